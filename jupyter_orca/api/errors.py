@@ -1,0 +1,44 @@
+"""The one error that reaches users, and the envelope that carries results."""
+
+from typing import Any, Literal
+
+ErrorCode = Literal[
+    "ambiguous",
+    "approval_required",
+    "conflict",
+    "forbidden",
+    "git_failed",
+    "inside_lane",
+    "internal",
+    "invalid_argument",
+    "invalid_config",
+    "missing_agent",
+    "no_commits",
+    "not_a_repository",
+    "not_found",
+    "refused",
+    "stale",
+    "timeout",
+    "too_large",
+    "unavailable",
+    "version_mismatch",
+]
+
+
+class OrcaError(Exception):
+    """A failure that the user can act on. The message gives the cause and the next step."""
+
+    def __init__(self, code: ErrorCode, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+    def envelope(self) -> dict[str, Any]:
+        return {"ok": False, "error": {"code": self.code, "message": self.message}}
+
+    def _render_traceback_(self) -> list[str]:
+        # IPython shows this in place of a traceback, which would only bury the message.
+        return [f"OrcaError: {self.message}"]

@@ -1,0 +1,115 @@
+"""Operations on races."""
+
+from typing import Annotated, NotRequired, TypedDict
+
+from jupyter_orca.api.declaration import Flag, Operation
+from jupyter_orca.api.operations.common import Commit, RepoFolder, Timeout, TrustLevel
+from jupyter_orca.api.results import Race, Text, Trust
+
+RaceName = Annotated[str, "The race's name or id"]
+LaneName = Annotated[str, "The lane's name"]
+
+
+class Entrant(TypedDict):
+    """A lane with settings of its own. Its `prompt` is added to the race's."""
+
+    agent: str
+    name: NotRequired[str]
+    model: NotRequired[str]
+    prompt: NotRequired[str]
+    trust: NotRequired[Trust]
+
+
+class StartRace(Operation[Race], operation="race.start", access="execute"):
+    """Give one prompt to several agents, each in its own copy of your current files."""
+
+    prompt: Annotated[str, "The task"]
+    agents: Annotated[list[str | Entrant], "One agent per lane", Flag("agent")] = []
+    check: Annotated[
+        str | None, "A shell command that scores a lane; its last line may be JSON with metrics"
+    ] = None
+    minimize: Annotated[str | None, "The metric that ranks lanes, lowest first"] = None
+    maximize: Annotated[str | None, "The metric that ranks lanes, highest first"] = None
+    data: Annotated[list[str] | None, "Files or folders of which each lane gets a copy"] = None
+    protect: Annotated[
+        list[str] | None, "Paths that the check takes from your files (default: those it names)"
+    ] = None
+    name: Annotated[str | None, "The race's name (default: from the prompt)"] = None
+    trust: TrustLevel = None
+    allow: Annotated[list[str], "Commands that agents may run unasked, besides the check"] = []
+    network: Annotated[bool, "Let agents use the network unasked"] = False
+    env: Annotated[
+        dict[str, str | None], "Variables for agents and checks; {lane} expands, None removes"
+    ] = {}
+    check_timeout: Annotated[float, "Seconds after which a check fails"] = 3600
+    repo: RepoFolder = None
+    origin: Annotated[
+        str | None, "The calling notebook or script; a repeated call attaches", Flag(None)
+    ] = None
+
+
+class RaceAgain(Operation[Race], operation="race.again", access="execute"):
+    """Start another race like this one, from your current files."""
+
+    race: RaceName
+
+
+class ListRaces(Operation[list[Race]], operation="race.list", access="read"):
+    """List the repository's races, or outside a repository all of them."""
+
+    repo: RepoFolder = None
+
+
+class ShowRace(Operation[Race], operation="race.show", access="read"):
+    """Show a race's scoreboard. A lane whose files have changed is checked again."""
+
+    race: RaceName
+
+
+class WaitForRace(Operation[Race], operation="race.wait", access="read"):
+    """Wait until every lane is scored, failed or stopped. Progress says who needs you."""
+
+    race: RaceName
+    timeout: Timeout = None
+
+
+class SendToLane(Operation[Race], operation="race.send", access="execute"):
+    """Give a lane another prompt. It is scored again when that turn ends."""
+
+    race: RaceName
+    lane: LaneName
+    text: Annotated[str, "The prompt"]
+
+
+class ReadCheckLog(Operation[Text], operation="race.log", access="read"):
+    """Show what the latest check printed."""
+
+    race: RaceName
+    lane: Annotated[str, "The lane's name, or baseline"]
+
+
+class PickLane(Operation[Race], operation="race.pick", access="execute"):
+    """Land a lane's change in your checkout and move all lanes to the trash."""
+
+    race: RaceName
+    lane: LaneName
+    commit: Commit = True
+
+
+class UndoRace(Operation[Race], operation="race.undo", access="execute"):
+    """Take back a pick or a discard: reverse what was landed and restore the lanes."""
+
+    race: RaceName
+
+
+class StopRace(Operation[Race], operation="race.stop", access="write"):
+    """Stop the agents and checks of a race, or of one lane. Their files stay."""
+
+    race: RaceName
+    lane: Annotated[str | None, "Stop only this lane"] = None
+
+
+class DiscardRace(Operation[Race], operation="race.discard", access="write"):
+    """Stop a race and move its lanes to the trash."""
+
+    race: RaceName

@@ -1,0 +1,1 @@
+"""The Jupyter server extension: thin handlers in front of the engine."""

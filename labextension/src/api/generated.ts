@@ -1,0 +1,477 @@
+// Written by scripts/generate.py from jupyter_orca/api. Do not edit.
+
+export type Status = 'queued' | 'starting' | 'working' | 'needs_you' | 'checking' | 'done' | 'failed' | 'rate_limited' | 'idle' | 'stopped';
+
+export type Trust = 'suggest' | 'auto-edit' | 'full';
+
+export type ErrorCode = 'ambiguous' | 'approval_required' | 'conflict' | 'forbidden' | 'git_failed' | 'inside_lane' | 'internal' | 'invalid_argument' | 'invalid_config' | 'missing_agent' | 'no_commits' | 'not_a_repository' | 'not_found' | 'refused' | 'stale' | 'timeout' | 'too_large' | 'unavailable' | 'version_mismatch';
+
+export type OrcaEvent = IState | IChanged | IProgress | ISaveDocuments | IFilesWritten | IServerInfo | IUnavailable;
+
+export interface IOperations {
+  /** Start an agent in a worktree. */
+  'agent.run': {
+    args: { worktree: string; agent?: string | null; prompt?: string | null; trust?: Trust | null; model?: string | null; repo?: string | null };
+    result: IAgent;
+  };
+  /** List the repository's agents, or outside a repository all of them. */
+  'agent.list': {
+    args: { repo?: string | null };
+    result: IAgent[];
+  };
+  /** Give an agent another prompt. It waits while the agent is busy or at a dialog. */
+  'agent.send': {
+    args: { id: string; text: string };
+    result: IAgent;
+  };
+  /** Wait until the agent's turn ends or it needs you. */
+  'agent.wait': {
+    args: { id: string; timeout?: number | null };
+    result: IAgent;
+  };
+  /** End an agent and every process it started. Its files stay. */
+  'agent.stop': {
+    args: { id: string };
+    result: IAgent;
+  };
+  /** Give one prompt to several agents, each in its own copy of your current files. */
+  'race.start': {
+    args: { prompt: string; agents?: (string | IEntrant)[]; check?: string | null; minimize?: string | null; maximize?: string | null; data?: string[] | null; protect?: string[] | null; name?: string | null; trust?: Trust | null; allow?: string[]; network?: boolean; env?: Record<string, string | null>; check_timeout?: number; repo?: string | null; origin?: string | null };
+    result: IRace;
+  };
+  /** Start another race like this one, from your current files. */
+  'race.again': {
+    args: { race: string };
+    result: IRace;
+  };
+  /** List the repository's races, or outside a repository all of them. */
+  'race.list': {
+    args: { repo?: string | null };
+    result: IRace[];
+  };
+  /** Show a race's scoreboard. A lane whose files have changed is checked again. */
+  'race.show': {
+    args: { race: string };
+    result: IRace;
+  };
+  /** Wait until every lane is scored, failed or stopped. Progress says who needs you. */
+  'race.wait': {
+    args: { race: string; timeout?: number | null };
+    result: IRace;
+  };
+  /** Give a lane another prompt. It is scored again when that turn ends. */
+  'race.send': {
+    args: { race: string; lane: string; text: string };
+    result: IRace;
+  };
+  /** Show what the latest check printed. */
+  'race.log': {
+    args: { race: string; lane: string };
+    result: IText;
+  };
+  /** Land a lane's change in your checkout and move all lanes to the trash. */
+  'race.pick': {
+    args: { race: string; lane: string; commit?: boolean };
+    result: IRace;
+  };
+  /** Take back a pick or a discard: reverse what was landed and restore the lanes. */
+  'race.undo': {
+    args: { race: string };
+    result: IRace;
+  };
+  /** Stop the agents and checks of a race, or of one lane. Their files stay. */
+  'race.stop': {
+    args: { race: string; lane?: string | null };
+    result: IRace;
+  };
+  /** Stop a race and move its lanes to the trash. */
+  'race.discard': {
+    args: { race: string };
+    result: IRace;
+  };
+  /** Show a repository's agents and its defaults for a race. */
+  'repo.show': {
+    args: { repo?: string | null };
+    result: IProject;
+  };
+  /** Show what the repository's orca.yaml would run, and approve it. */
+  'approve': {
+    args: { yes?: boolean; digests?: string[]; repo?: string | null };
+    result: IApproval[];
+  };
+  /** Check git, the configuration and the agents. */
+  'doctor': {
+    args: { repo?: string | null };
+    result: IFinding[];
+  };
+  /** Show the processes that serve this home. */
+  'status': {
+    args: Record<string, never>;
+    result: IEngineStatus;
+  };
+  /** Stop the engine, unless a Jupyter server holds it. Agents go on running. */
+  'shutdown': {
+    args: { terminals?: boolean };
+    result: INothing;
+  };
+  /** An editor's answer to a `save_documents` event. */
+  'documents.saved': {
+    args: { request: string; unsaved?: string[] };
+    result: INothing;
+  };
+  /** Open a terminal in a worktree, with that worktree's Python environment. */
+  'terminal.create': {
+    args: { worktree: string; command?: string | null; repo?: string | null };
+    result: ITerminal;
+  };
+  /** Read a terminal's screen and recent lines. */
+  'terminal.read': {
+    args: { terminal: string };
+    result: IText;
+  };
+  /** Type into a terminal, for instance to answer an agent's dialog. */
+  'terminal.send': {
+    args: { terminal: string; text?: string; enter?: boolean };
+    result: ITerminal;
+  };
+  /** End a terminal's program and every process it started. */
+  'terminal.close': {
+    args: { terminal: string };
+    result: ITerminal;
+  };
+  /** Create a worktree on a new branch. */
+  'worktree.create': {
+    args: { name: string; base?: string | null; parent?: string | null; repo?: string | null };
+    result: IWorktree;
+  };
+  /** List the repository's worktrees, or outside a repository all of them. */
+  'worktree.list': {
+    args: { repo?: string | null };
+    result: IWorktree[];
+  };
+  /** List worktrees with their agents and change counts. */
+  'worktree.ps': {
+    args: { repo?: string | null };
+    result: IWorktreeActivity[];
+  };
+  /** Land a worktree's files, committed or not, on a branch. All or nothing. */
+  'worktree.merge': {
+    args: { worktree: string; into?: string | null; commit?: boolean; repo?: string | null };
+    result: ILanding;
+  };
+  /** Stop a worktree's terminals and move it to the trash. */
+  'worktree.remove': {
+    args: { worktree: string; repo?: string | null };
+    result: IRemoval;
+  };
+  /** Bring a worktree back from the trash, with its commits, edits and ignored files. */
+  'worktree.restore': {
+    args: { worktree: string; repo?: string | null };
+    result: IWorktree;
+  };
+  /** List the repository's removed worktrees, or outside a repository all of them. */
+  'trash.list': {
+    args: { repo?: string | null };
+    result: IWorktree[];
+  };
+  /** Delete the repository's removed worktrees for good. */
+  'trash.empty': {
+    args: { repo?: string | null };
+    result: ITrashEmptied;
+  };
+  /** Show how a worktree's files differ from its base; notebooks by cell. */
+  'diff': {
+    args: { worktree: string; summary?: boolean; offset?: number; limit?: number; repo?: string | null };
+    result: IDiff;
+  };
+  /** One changed file in full: both texts, or the changed cells with their outputs. */
+  'diff.file': {
+    args: { worktree: string; path: string };
+    result: IFileDiff;
+  };
+}
+
+/** A CLI in a terminal. `detail` is what it is doing or asking, or its last message. */
+export interface IAgent {
+  id: string;
+  name: string;
+  status: Status;
+  detail: string;
+  terminal: string | null;
+  worktree: string;
+  exit_code: number | null;
+  started_at: number;
+}
+
+/** An agent that can be asked for by name. */
+export interface IAgentChoice {
+  name: string;
+  label: string;
+  installed: boolean;
+}
+
+/** Something in `orca.yaml` that would run, with the script files it names. */
+export interface IApproval {
+  digest: string;
+  subject: string;
+  text: string;
+  files: Record<string, string>;
+  approved: boolean;
+}
+
+/** A changed cell. Indexes count from 0; outputs are nbformat's, and are not to be trusted. */
+export interface ICellDiff {
+  status: 'added' | 'removed' | 'modified' | 'moved';
+  cell_type: string;
+  old_index: number | null;
+  new_index: number | null;
+  changes: ('source' | 'outputs' | 'metadata')[];
+  before: string;
+  after: string;
+  patch: string;
+  outputs_before?: Record<string, unknown>[];
+  outputs_after?: Record<string, unknown>[];
+}
+
+/** The items that are new or different, and the ids of those that no longer exist. */
+export interface IChanged {
+  repositories: IRepository[];
+  worktrees: IWorktree[];
+  agents: IAgent[];
+  terminals: ITerminal[];
+  races: IRace[];
+  type: 'changed';
+  gone: string[];
+}
+
+/** One page of a worktree's `total` changed files. */
+export interface IDiff {
+  worktree: string;
+  name: string;
+  files: IFileDiff[];
+  total: number;
+}
+
+/** The processes that serve this home. `host_pid` is null while no terminal host runs. */
+export interface IEngineStatus {
+  version: string;
+  home: string;
+  engine_pid: number;
+  host_pid: number | null;
+  headless: boolean;
+  working_agents: number;
+}
+
+/** A lane with settings of its own. Its `prompt` is added to the race's. */
+export interface IEntrant {
+  agent: string;
+  name?: string;
+  model?: string;
+  prompt?: string;
+  trust?: Trust;
+}
+
+/** A changed file. `note` says why it isn't shown as its kind usually is. */
+export interface IFileDiff {
+  path: string;
+  status: 'added' | 'deleted' | 'modified';
+  kind: 'text' | 'notebook' | 'binary';
+  additions: number;
+  deletions: number;
+  size_before: number | null;
+  size_after: number | null;
+  note: string | null;
+  patch?: string;
+  cells?: ICellDiff[];
+  before?: string;
+  after?: string;
+  language?: string;
+}
+
+/** We changed these files (absolute paths), so editors should load them again. */
+export interface IFilesWritten {
+  type: 'files_written';
+  paths: string[];
+}
+
+/** One thing that `doctor` looked at. */
+export interface IFinding {
+  subject: string;
+  level: 'ok' | 'warning' | 'error';
+  detail: string;
+}
+
+/** A change written to a checkout. `message` says whether it was committed, or why not. */
+export interface ILanding {
+  committed: boolean;
+  commit: string | null;
+  branch: string | null;
+  files: string[];
+  message: string;
+}
+
+/** One agent of a race. `agent` and `worktree` are ids; `flags` are warnings about it. */
+export interface ILane {
+  status: Status;
+  detail: string;
+  passed: boolean | null;
+  metrics: Record<string, number>;
+  score: number | null;
+  name: string;
+  path: string;
+  worktree: string;
+  agent: string;
+  agent_name: string;
+  terminal: string | null;
+  started_at: number;
+  ended_at: number | null;
+  flags: string[];
+}
+
+/** The result of an operation that has nothing to report. */
+export type INothing = Record<string, never>;
+
+/** How far the request with this `call` id has come. */
+export interface IProgress {
+  type: 'progress';
+  call: string;
+  message: string;
+}
+
+/** A repository with its agents and the defaults for a new race. */
+export interface IProject {
+  path: string;
+  name: string;
+  branch: string | null;
+  agents: IAgentChoice[];
+  default_agent: string;
+  check: string | null;
+  minimize: string | null;
+  maximize: string | null;
+  data: string[];
+}
+
+/** One prompt given to several agents. `notes` are things the user should read. */
+export interface IRace {
+  id: string;
+  name: string;
+  repo: string;
+  prompt: string;
+  state: 'running' | 'finished' | 'picked' | 'discarded';
+  check: string | null;
+  metric: string | null;
+  goal: 'minimize' | 'maximize' | null;
+  protected: string[];
+  baseline: IScore | null;
+  lanes: ILane[];
+  best: string | null;
+  picked: string | null;
+  landing: ILanding | null;
+  summary: string;
+  notes: string[];
+  created_at: number;
+}
+
+/** A worktree that went to the trash. A branch with unmerged commits is kept. */
+export interface IRemoval {
+  id: string;
+  name: string;
+  branch: string | null;
+  branch_kept: boolean;
+  notes: string[];
+}
+
+/** A main checkout. */
+export interface IRepository {
+  path: string;
+  name: string;
+}
+
+/** Editors save what they have open under `folder`, then call `documents.saved`. */
+export interface ISaveDocuments {
+  type: 'save_documents';
+  request: string;
+  folder: string;
+}
+
+/** A check's outcome. `passed` is null until it has run; `score` is the ranking metric. */
+export interface IScore {
+  status: Status;
+  detail: string;
+  passed: boolean | null;
+  metrics: Record<string, number>;
+  score: number | null;
+}
+
+/** Sent to browsers by the Jupyter server: the real path of its root folder. */
+export interface IServerInfo {
+  type: 'server';
+  root: string;
+}
+
+/** Everything there is. It replaces what the subscriber knew. */
+export interface IState {
+  repositories: IRepository[];
+  worktrees: IWorktree[];
+  agents: IAgent[];
+  terminals: ITerminal[];
+  races: IRace[];
+  type: 'state';
+}
+
+/** One PTY. `worktree` is an id. */
+export interface ITerminal {
+  id: string;
+  title: string;
+  worktree: string;
+  running: boolean;
+  exit_code: number | null;
+}
+
+/** Plain text, without escape sequences. */
+export interface IText {
+  text: string;
+}
+
+/** The worktrees that were deleted for good. */
+export interface ITrashEmptied {
+  names: string[];
+}
+
+/** Sent to browsers by the Jupyter server when it can't reach an engine. */
+export interface IUnavailable {
+  type: 'unavailable';
+  message: string;
+}
+
+/** One task's folder and branch. A lane has a `race` and no `branch`. */
+export interface IWorktree {
+  id: string;
+  name: string;
+  path: string;
+  branch: string | null;
+  repo: string;
+  parent: string | null;
+  race: string | null;
+  state: 'ready' | 'broken' | 'removed';
+  created_at: number;
+  notes: string[];
+}
+
+/** A worktree with its agents and the number of files that differ from its base. */
+export interface IWorktreeActivity {
+  id: string;
+  name: string;
+  path: string;
+  branch: string | null;
+  repo: string;
+  parent: string | null;
+  race: string | null;
+  state: 'ready' | 'broken' | 'removed';
+  created_at: number;
+  notes: string[];
+  agents: IAgent[];
+  added: number;
+  modified: number;
+  deleted: number;
+}
