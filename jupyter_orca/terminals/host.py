@@ -1,0 +1,177 @@
+"""The terminals of one home, and the requests that act on them."""
+
+import asyncio
+import logging
+import shutil
+import time
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.terminals import protocol
+from jupyter_orca.terminals.events import HookEvent
+from jupyter_orca.terminals.folder import terminal_folder, terminals_folder
+from jupyter_orca.terminals.hooks import hook_payload, install_hook
+from jupyter_orca.terminals.launch import launch
+from jupyter_orca.terminals.processes import end_processes, session_members, sessions_of
+from jupyter_orca.terminals.protocol import MAX_INPUT, MAX_LINE, Reply, encode
+from jupyter_orca.terminals.terminal import Pacer, Terminal
+from jupyter_orca.terminals.viewer import Viewer
+
+EXIT_SECONDS = 5.0
+
+log = logging.getLogger(__name__)
+
+
+class Host:
+    def __init__(self, home: Path, greeting: protocol.Greeting) -> None:
+        self._home = home
+        self._greeting = encode(greeting)
+        self._running: dict[str, Terminal] = {}
+        self._starting: dict[str, asyncio.Task[None]] = {}
+        # For each terminal that ended here, what its leader left behind in its session.
+        self._ended: dict[str, set[psutil.Process]] = {}
+        self._memory: dict[str, dict[str, str]] = {}
+        self._watchers: set[asyncio.StreamWriter] = set()
+        self._connections = 0
+        self._engine: int | None = None
+        self._closing = False
+        self._pacer = Pacer()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._running or self._connections)
+
+    def reap(self) -> None:
+        for name, terminal in list(self._running.items()):
+            if terminal.finish_if_exited():
+                del self._running[name]
+                self._ended[name] = session_members(terminal.pid)
+
+    async def stop_all(self) -> None:
+        self._closing = True
+        await self._stop([*self._starting, *self._running, *self._ended])
+
+    async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._connections += 1
+        try:
+            writer.write(self._greeting)
+            request = protocol.decode(await reader.readline(), protocol.Request)
+            if isinstance(request, protocol.Watch):
+                await self._watch(reader, writer)
+            elif isinstance(request, protocol.Attach):
+                terminal = self._running.get(request.terminal)
+                writer.write(encode(Reply(terminal is not None)))
+                if terminal:
+                    await Viewer(terminal, reader, writer).serve()
+            elif isinstance(request, protocol.Hook):
+                await self._hook(request.terminal, reader)
+            else:
+                writer.write(encode(await self._reply(request)))
+        except (ConnectionError, asyncio.CancelledError):
+            pass
+        finally:
+            self._connections -= 1
+            writer.close()
+
+    async def _reply(self, request: protocol.Request) -> Reply:
+        try:
+            return Reply(await self._perform(request))
+        except OrcaError as error:
+            return Reply(error=(error.code, error.message))
+        except Exception as error:
+            log.exception("%s failed", type(request).__name__)
+            return Reply(error=("internal", f"The terminal host failed: {error}"))
+
+    async def _perform(self, request: protocol.Request) -> Any:
+        match request:
+            case protocol.Spawn(name):
+                if self._closing:
+                    raise OrcaError("unavailable", "The terminals are being shut down. Try again.")
+                if name not in self._starting:
+                    self._starting[name] = asyncio.create_task(self._spawn(request))
+                await self._starting[name]
+            case protocol.Write(name, data):
+                self._write(name, data)
+            case protocol.Stop(names, caller):
+                self._engine = caller
+                await self._stop(names)
+            case protocol.Running():
+                return list(self._running)
+            case protocol.Remember(key, value):
+                self._memory[key] = value
+            case protocol.Recall(key):
+                return self._memory.get(key)
+        return None
+
+    async def _spawn(self, request: protocol.Spawn) -> None:
+        name = request.terminal
+        try:
+            folder = terminal_folder(self._home, name)
+            if name in self._running or name in self._ended or folder.exists():
+                return
+            terminals_folder(self._home).mkdir(0o700, exist_ok=True)
+            folder.mkdir(0o700)
+            try:
+                install_hook(self._home, folder)
+                pty = await asyncio.to_thread(launch, request, folder)
+                self._running[name] = Terminal(folder, pty, self._pacer, lambda: self._tell(name))
+            except Exception:
+                shutil.rmtree(folder, ignore_errors=True)
+                raise
+            # Its SIGCHLD may have come before it was on the list.
+            self.reap()
+        finally:
+            del self._starting[name]
+
+    def _write(self, name: str, data: bytes) -> None:
+        if not (terminal := self._running.get(name)):
+            raise protocol.ended(name)
+        if terminal.queued + len(data) > MAX_INPUT:
+            raise OrcaError(
+                "too_large",
+                f"The program in terminal {name} isn't reading its input. Open it to see why.",
+            )
+        terminal.write(data)
+
+    async def _stop(self, names: list[str]) -> None:
+        starting = [self._starting[name] for name in names if name in self._starting]
+        await asyncio.gather(*starting, return_exceptions=True)
+        folders = [terminal_folder(self._home, name) for name in names]
+        running = [self._running[name] for name in names if name in self._running]
+        left = [process for name in names for process in self._ended.get(name, ())]
+        sessions = {terminal.pid for terminal in running} | sessions_of(left)
+        await asyncio.to_thread(end_processes, folders, sessions, self._engine)
+        if running:
+            exits = [terminal.exit_code for terminal in running]
+            _, spared = await asyncio.wait(exits, timeout=EXIT_SECONDS)
+            if spared:
+                raise OrcaError(
+                    "refused", "That terminal's program is the engine itself. Quit it from there."
+                )
+
+    async def _hook(self, name: str, reader: asyncio.StreamReader) -> None:
+        try:
+            await reader.readexactly(MAX_LINE)
+        except asyncio.IncompleteReadError as end:
+            payload = hook_payload(end.partial)
+            if payload is not None and name in self._running:
+                self._running[name].record(HookEvent(time.time(), payload))
+
+    async def _watch(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        writer.write(encode(Reply()))
+        self._watchers.add(writer)
+        try:
+            await reader.read()
+        finally:
+            self._watchers.discard(writer)
+
+    def _tell(self, name: str) -> None:
+        for watcher in self._watchers:
+            if watcher.transport.get_write_buffer_size() > 1 << 20:
+                # It catches up on everything when it connects again.
+                watcher.transport.abort()
+            elif not watcher.is_closing():
+                watcher.write(f"{name}\n".encode())

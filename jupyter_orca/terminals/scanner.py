@@ -1,0 +1,133 @@
+"""Picks queries, status reports and mode changes out of a program's output.
+
+Everything else, colours and cursor moves included, is passed over inside one regular expression.
+"""
+
+import base64
+import re
+from typing import NamedTuple
+
+from jupyter_orca.terminals.modes import BRACKETED_PASTE, Modes
+
+# Lengths are bounded so that an unfinished sequence can't hold output back for ever.
+_PARAMETERS = rb"[0-9;]{0,64}"
+_BODY = rb"[^\x07\x1b]{0,16384}"
+_STRING_START = rb"(?:\](?:7501|4|1[012]);|P[$+]q)"
+_SEQUENCE = re.compile(
+    rb"\x1b(?:\[(?:\?%(p)s(?:[hlnu]|\$p)|>%(p)s[cq]|=%(p)sc|%(p)s(?:[cnrt]|\$p)|!p)"
+    rb"|%(start)s%(body)s(?:\x07|\x1b\\)|[c=>])"
+    % {b"p": _PARAMETERS, b"start": _STRING_START, b"body": _BODY}
+)
+_UNFINISHED = re.compile(
+    rb"\x1b(?:\[[?>=!]?%s\$?|\][0-9]{0,4}|P[$+]?|%s%s\x1b?)?" % (_PARAMETERS, _STRING_START, _BODY)
+)
+_WINDOW_REPORT = re.compile(rb"\[(?:1[1345689]|2[01])(?:;[0-9;]*)?t")
+
+
+class Query(NamedTuple):
+    """A question to the terminal, without its leading ESC and any string terminator."""
+
+    text: bytes
+
+
+class Status(NamedTuple):
+    state: str
+    kind: str
+    message: str
+    id: str
+
+
+class PasteOn(NamedTuple):
+    """Bracketed paste was turned on."""
+
+
+class ModeReport(NamedTuple):
+    """A question about a private mode, with the mode's value at that point of the stream."""
+
+    mode: int
+    on: bool | None
+
+
+# Bytes are what viewers get.
+Token = bytes | Query | Status | PasteOn | ModeReport
+
+
+class Scanner:
+    """Gives the same tokens however the stream is cut, apart from where bytes are split."""
+
+    def __init__(self) -> None:
+        self.modes = Modes()
+        self._held = b""
+
+    def feed(self, data: bytes) -> list[Token]:
+        data, self._held = self._held + data, b""
+        if b"\x1b" not in data:
+            return [data]
+        tokens: list[Token] = []
+        shown = scanned = 0
+        for match in _SEQUENCE.finditer(data):
+            scanned = match.end()
+            token = self._interpret(match[0][1:])
+            if token is not None:
+                tokens += (
+                    data[shown : scanned if isinstance(token, PasteOn) else match.start()],
+                    token,
+                )
+                shown = scanned
+        end = _unfinished_from(data, scanned)
+        self._held = data[end:]
+        return [*tokens, data[shown:end]]
+
+    def flush(self) -> bytes:
+        """The start of a sequence that the program never finished."""
+        held, self._held = self._held, b""
+        return held
+
+    def _interpret(self, text: bytes) -> Token | None:
+        """None for a sequence that only viewers act on."""
+        if text.startswith((b"]", b"P")):
+            return _string(text.removesuffix(b"\x07").removesuffix(b"\x1b\\"))
+        if text in (b"c", b"[!p"):
+            self.modes.reset(soft=text != b"c")
+        elif text in (b"=", b">"):
+            self.modes.set_keypad(text == b"=")
+        elif text.endswith(b"r"):
+            self.modes.margins = b"\x1b" + text
+        elif text.endswith((b"h", b"l")):
+            modes = [int(mode) for mode in text[2:-1].split(b";") if mode]
+            for mode in modes:
+                self.modes.set(mode, text.endswith(b"h"))
+            if text.endswith(b"h") and BRACKETED_PASTE in modes:
+                return PasteOn()
+        elif asked := re.fullmatch(rb"\[\?([0-9]+)\$p", text):
+            return ModeReport(int(asked[1]), self.modes.get(int(asked[1])))
+        elif not text.endswith(b"t") or _WINDOW_REPORT.fullmatch(text):
+            return Query(text)
+        return None
+
+
+def _unfinished_from(data: bytes, start: int) -> int:
+    """Where the tail begins that more bytes could turn into one of our sequences."""
+    last = data.rfind(b"\x1b", start)
+    if last < 0:
+        return len(data)
+    # A final ESC can be the first half of a string's terminator.
+    for position in (data.rfind(b"\x1b", start, last), last):
+        if position >= 0 and _UNFINISHED.fullmatch(data, position):
+            return position
+    return len(data)
+
+
+def _string(text: bytes) -> Query | Status | None:
+    if text.startswith(b"P") or b"?" in text.split(b";")[1:]:
+        return Query(text)
+    if not text.startswith(b"]7501;"):
+        return None
+    pairs = text.removeprefix(b"]7501;").decode(errors="replace").split(":")
+    fields = dict(pair.partition("=")[::2] for pair in pairs)
+    try:
+        # Padding is optional for senders, and too much of it does no harm.
+        message = base64.b64decode(fields.get("msg", "") + "==").decode(errors="replace")
+    except ValueError:
+        message = ""
+    return Status(fields.get("state", ""), fields.get("kind", ""), message, fields.get("id", ""))
