@@ -1,0 +1,67 @@
+"""Finding the command that was asked for, and the help that lists them."""
+
+from typing import Any
+
+from jupyter_orca.api.declaration import Operation
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.operations import OPERATIONS
+
+PROGRAM = "jupyter-orca"
+HELP_FLAGS = ("-h", "--help")
+# Commands that run in this process and not in the engine.
+LOCAL = {
+    "demo": "Make a small repository and open JupyterLab on a race in it.",
+    "serve": "Run an engine in the foreground, without JupyterLab.",
+}
+
+
+def command_name(operation: str) -> str:
+    return operation.replace(".", " ").replace("_", "-")
+
+
+COMMANDS = {
+    command_name(name): operation
+    for name, operation in OPERATIONS.items()
+    if not operation.internal
+}
+
+
+def find(words: list[str]) -> tuple[type[Operation[Any]], list[str]]:
+    """The operation that the first words name, and the words after them."""
+    for length in (2, 1):
+        if operation := COMMANDS.get(" ".join(words[:length])):
+            return operation, words[length:]
+    if verbs := [name.split()[1] for name in _group(words[0])]:
+        cause = f"has no command {words[1]!r}" if words[1:] else "needs a command"
+        raise OrcaError("invalid_argument", f"`{words[0]}` {cause}. It has: {', '.join(verbs)}.")
+    known = sorted({name.split()[0] for name in (*COMMANDS, *LOCAL)})
+    raise OrcaError(
+        "invalid_argument", f"There is no command {words[0]!r}. There are: {', '.join(known)}."
+    )
+
+
+def overview(words: list[str]) -> str | None:
+    """The list of all commands or of a group's, if that is what the words ask for."""
+    if not words or words[0] in (*HELP_FLAGS, "help"):
+        listed = {name: operation.__doc__ or "" for name, operation in COMMANDS.items()} | LOCAL
+    elif words[1:] and words[1] in HELP_FLAGS and _group(words[0]):
+        listed = {name: COMMANDS[name].__doc__ or "" for name in _group(words[0])}
+    else:
+        return None
+    width = max(map(len, listed))
+    order = sorted(listed, key=lambda name: (" " not in name, name.split()[0]))
+    return "\n".join(
+        [
+            f"usage: {PROGRAM} COMMAND [FLAGS] [--json]",
+            "",
+            "Race CLI coding agents in git worktrees, and land the winner.",
+            "",
+            *(f"  {name:{width}}  {listed[name]}" for name in order),
+            "",
+            f"`{PROGRAM} COMMAND --help` lists a command's flags; --version shows the version.",
+        ]
+    )
+
+
+def _group(word: str) -> list[str]:
+    return [name for name in COMMANDS if name.startswith(f"{word} ")]

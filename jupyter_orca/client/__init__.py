@@ -1,0 +1,1 @@
+"""The connection to the engine, and the Python API on top of it."""

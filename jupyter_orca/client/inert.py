@@ -1,0 +1,80 @@
+"""The race that a notebook gets inside a lane or a check, so that it still runs to its end."""
+
+import math
+import sys
+from collections import defaultdict
+from collections.abc import Generator
+from typing import Any
+
+from jupyter_orca.api.declaration import Operation
+from jupyter_orca.client.nesting import INSIDE_LANE
+from jupyter_orca.client.race import Lane, Race
+from jupyter_orca.client.records import Diff, Record, Text
+
+
+def say_inert() -> None:
+    # Not on stdout, where a check's last line holds its metrics.
+    print(INSIDE_LANE, file=sys.stderr)
+
+
+def _no_score() -> Record:
+    metrics: dict[str, float] = defaultdict(lambda: math.nan)
+    return Record(status="idle", detail="", passed=None, metrics=metrics, score=math.nan)
+
+
+class InertLane(Lane):
+    def diff(self) -> Diff:
+        say_inert()
+        return Diff(worktree="", name=self.name, files=[], total=0)
+
+    def log(self) -> Text:
+        say_inert()
+        return Text(text="")
+
+    def _record(self) -> Any:
+        return dict.fromkeys(self._fields) | _no_score() | {"name": self.name, "flags": []}
+
+
+class InertRace(Race):
+    def __init__(self, id: str = "", metric: str | None = None) -> None:
+        super().__init__(id)
+        self._metric = metric
+
+    @property
+    def best(self) -> Lane:
+        return self._lane("best")
+
+    def pick(self, lane: Lane | str | None, commit: bool = True) -> None:
+        say_inert()
+
+    def again(self) -> Race:
+        say_inert()
+        return self
+
+    def _record(self) -> Record:
+        return Record(
+            dict.fromkeys(self._fields),
+            state="finished",
+            summary=INSIDE_LANE,
+            metric=self._metric,
+            baseline=_no_score(),
+            lanes=[],
+            notes=[],
+            protected=[],
+        )
+
+    def _lane(self, name: str) -> Lane:
+        return InertLane(self, name)
+
+    def _change(self, operation: Operation[Any], report: bool = False) -> None:
+        say_inert()
+
+    def __await__(self) -> Generator[Any, None, Race]:
+        yield from ()
+        return self.wait()
+
+    def __repr__(self) -> str:
+        return INSIDE_LANE
+
+    def _ipython_display_(self) -> None:
+        print(INSIDE_LANE)

@@ -1,0 +1,159 @@
+"""The names that `jupyter_orca` offers: a function per operation, made from its declaration."""
+
+import dataclasses
+import inspect
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from jupyter_orca.api import results
+from jupyter_orca.api.declaration import Argument, Operation
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.operations import OPERATIONS
+from jupyter_orca.api.operations.races import RaceAgain, StartRace
+from jupyter_orca.api.operations.system import Approve
+from jupyter_orca.client.inert import InertRace, say_inert
+from jupyter_orca.client.nesting import inside_lane
+from jupyter_orca.client.race import Agent, Lane, Race, launch
+from jupyter_orca.client.records import Records, Text, as_object
+from jupyter_orca.client.session import origin, run, say
+from jupyter_orca.client.text import render
+
+# A group is reached by its plural, such as `worktrees`, unless it has none.
+UNCOUNTABLE = {"trash"}
+
+
+class Group:
+    """The operations on one kind of thing."""
+
+    def __init__(self, name: str) -> None:
+        self.__name__ = f"jupyter_orca.{name}"
+
+    def __getattr__(self, name: str) -> Any:
+        # `import jupyter_orca.races.x` must still find `x` under the name that this group took.
+        if subpackage := sys.modules.get(vars(self).get("__name__", "")):
+            return getattr(subpackage, name)
+        raise AttributeError(f"{self!r} has no operation {name!r}")
+
+    def __repr__(self) -> str:
+        verbs = ", ".join(name for name in vars(self) if not name.startswith("_"))
+        return f"<{vars(self).get('__name__')}: {verbs}>"
+
+
+def _perform(operation: Operation[Any]) -> Any:
+    if operation.operation.startswith("race.") and inside_lane():
+        return _do_nothing(operation)
+    for argument in operation.arguments():
+        if argument.value_type is str:
+            setattr(operation, argument.name, _name(argument, getattr(operation, argument.name)))
+    if isinstance(operation, StartRace):
+        operation.agents = _entrants(operation.agents)
+        operation.origin = operation.origin or origin()
+    if isinstance(operation, StartRace | RaceAgain):
+        return launch(operation)
+
+    result, result_type = run(operation), operation.result_type()
+    if isinstance(operation, Approve):
+        return _show_approvals(result)
+    if result_type is results.Race:
+        return Race(result["id"])
+    if result_type == list[results.Race]:
+        return Records([Race(race["id"]) for race in result], render(result_type, result))
+    return as_object(result_type, result)
+
+
+def _do_nothing(operation: Operation[Any]) -> Any:
+    say_inert()
+    if operation.result_type() is results.Race:
+        return InertRace(metric=vars(operation).get("minimize") or vars(operation).get("maximize"))
+    return Text(text="") if operation.result_type() is results.Text else []
+
+
+def _name(argument: Argument, value: Any) -> Any:
+    """What the engine calls a thing that was passed as its record or object."""
+    if isinstance(value, Race):
+        return value.id
+    if isinstance(value, Lane):
+        field = {"lane": "name", "id": "agent", "terminal": "terminal"}.get(argument.name)
+        return getattr(value, field or "worktree")
+    if isinstance(value, Mapping):
+        # An agent's record also stands for its worktree and its terminal.
+        if argument.name in ("worktree", "terminal") and argument.name in value:
+            return value[argument.name]
+        return value.get("path" if argument.name == "repo" else "id", value)
+    return value
+
+
+def _entrants(agents: Any) -> Any:
+    if isinstance(agents, Mapping):
+        return [_entrant(agent, name=name) for name, agent in agents.items()]
+    if isinstance(agents, list | tuple):
+        return [_entrant(agent) if isinstance(agent, Agent) else agent for agent in agents]
+    return [_entrant(agents)] if isinstance(agents, Agent) else agents
+
+
+def _entrant(agent: Any, **named: str) -> dict[str, Any]:
+    fields = dataclasses.asdict(agent) if isinstance(agent, Agent) else {"agent": agent}
+    return {key: value for key, value in fields.items() if value is not None} | named
+
+
+def _show_approvals(approvals: list[results.Approval]) -> Records:
+    waiting = sum(not approval["approved"] for approval in approvals)
+    if approvals:
+        say(render(list[results.Approval], approvals))
+    else:
+        say("Nothing in this repository needs approval.")
+    if waiting:
+        say("\nTo let this run with your rights, call `approve(yes=True)`.")
+    records = as_object(list[results.Approval], approvals)
+    return Records(records, f"{len(approvals) - waiting} of {len(approvals)} approved")
+
+
+def _function(declaration: type[Operation[Any]], name: str) -> Callable[..., Any]:
+    def function(*values: Any, **named: Any) -> Any:
+        return _perform(declaration(*values, **named))
+
+    arguments = declaration.arguments()
+    parameters = [
+        inspect.Parameter(
+            argument.name,
+            inspect.Parameter.POSITIONAL_OR_KEYWORD,
+            default=inspect.Parameter.empty if argument.required else argument.default,
+            annotation=argument.type,
+        )
+        for argument in arguments
+    ]
+    lines = [declaration.__doc__ or ""]
+    if arguments:
+        lines += ["", "Parameters", "----------"]
+        lines += [f"{argument.name}\n    {argument.help}." for argument in arguments]
+    function.__doc__ = "\n".join(lines)
+    function.__name__ = function.__qualname__ = name
+    function.__module__ = "jupyter_orca"
+    vars(function)["__signature__"] = inspect.Signature(parameters)
+    return function
+
+
+def _names() -> dict[str, Any]:
+    names: dict[str, Any] = {"Agent": Agent, "Lane": Lane, "OrcaError": OrcaError, "Race": Race}
+    for name, declaration in OPERATIONS.items():
+        if declaration.internal:
+            continue
+        group, _, verb = name.replace("-", "_").rpartition(".")
+        if not group:
+            names[verb] = _function(declaration, verb)
+            continue
+        if group not in UNCOUNTABLE:
+            group = group.removesuffix("s") + "s"
+        setattr(names.setdefault(group, Group(group)), verb, _function(declaration, verb))
+    names["races"].get = _function(OPERATIONS["race.show"], "get")
+    names["races"].get.__doc__ = "Find a race again by its name or id."
+    names["race"] = _function(StartRace, "race")
+    names["race"].__doc__ += (
+        "\n\nReturns\n-------\nRace\n    At once. The same call again returns the same race."
+        "\n\nNotes\n-----\n`agents` may be a dict from lane names to agents or `Agent` objects."
+    )
+    return names
+
+
+NAMES = _names()

@@ -1,0 +1,75 @@
+"""Results as Python objects."""
+
+from typing import Any, cast
+
+from jupyter_orca.api import results
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.operations.worktrees import DiffFile
+from jupyter_orca.client.connection import call
+from jupyter_orca.client.text import render
+
+
+class Record(dict[str, Any]):
+    """A result as it was when it was returned. `record.path` is `record["path"]`."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(f"No field {name!r}. There are: {', '.join(self)}.") from None
+
+    def __dir__(self) -> list[str]:
+        return list(self)
+
+
+class Records(list[Any]):
+    """A list of results, which a notebook shows as the CLI's table."""
+
+    def __init__(self, items: list[Any], text: str) -> None:
+        super().__init__(items)
+        self._text = text
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(self._text)
+
+
+class Text(Record):
+    """A log or a terminal's screen. It prints as its `text`."""
+
+    def __repr__(self) -> str:
+        return render(results.Text, self)
+
+
+class Diff(Record):
+    """Changed `files`. It renders in a cell, and prints as a patch."""
+
+    def __repr__(self) -> str:
+        return render(results.Diff, self)
+
+    def _repr_html_(self) -> str:
+        from jupyter_orca.widgets.diff import diff_html
+
+        files = [self._with_outputs(file) for file in self["files"]]
+        return diff_html(cast(results.Diff, {**self, "files": files}))
+
+    def _with_outputs(self, file: results.FileDiff) -> results.FileDiff:
+        if not any("outputs" in cell["changes"] for cell in file.get("cells", ())):
+            return file
+        try:
+            return call(DiffFile(self["worktree"], file["path"]))
+        except OrcaError:
+            # The worktree may be gone by the time that its diff is shown.
+            return file
+
+
+def as_object(result_type: Any, result: Any) -> Any:
+    if isinstance(result, list):
+        return Records(_nested(result), render(result_type, result))
+    special = {results.Diff: Diff, results.Text: Text}
+    return special.get(result_type, Record)(_nested(result))
+
+
+def _nested(value: Any) -> Any:
+    if isinstance(value, dict):
+        return Record({key: _nested(item) for key, item in value.items()})
+    return [_nested(item) for item in value] if isinstance(value, list) else value

@@ -1,0 +1,1 @@
+"""How records look in a notebook. Nothing here talks to the engine."""

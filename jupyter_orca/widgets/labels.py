@@ -1,0 +1,110 @@
+"""The words, glyphs and numbers that the CLI and the scoreboard both show."""
+
+import time
+
+from jupyter_orca.api.results import CellDiff, Diff, FileDiff, Lane, Race, Score, Status
+
+GLYPHS: dict[Status, str] = {
+    "queued": "…",
+    "starting": "◌",
+    "working": "●",
+    "needs_you": "?",
+    "checking": "●",
+    "done": "✓",
+    "failed": "✗",
+    "rate_limited": "!",
+    "idle": "○",
+    "stopped": "■",
+}
+# Controls that move the cursor, start an escape sequence or reorder the text around them.
+_CONTROLS = (*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
+_SPELLED = {code: ascii(chr(code))[1:-1] for code in _CONTROLS if chr(code) not in "\n\t"}
+
+
+def harmless(text: str) -> str:
+    """The text with its control characters spelled out, except for newlines and tabs."""
+    return text.translate(_SPELLED)
+
+
+def status_word(status: Status) -> str:
+    return status.replace("_", " ")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def elapsed(lane: Lane) -> str:
+    seconds = max(int((lane["ended_at"] or time.time()) - lane["started_at"]), 0)
+    minutes, seconds = divmod(seconds, 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.5g}"
+
+
+def score_heading(race: Race) -> str:
+    if race["metric"]:
+        return f"{race['metric']} {'↓' if race['goal'] == 'minimize' else '↑'}"
+    return "check" if race["check"] else ""
+
+
+def score(entry: Score) -> str:
+    if entry["passed"] is False:
+        return "check failed"
+    if entry["score"] is not None:
+        return number(entry["score"])
+    return "passed" if entry["passed"] else ""
+
+
+def change(race: Race, lane: Lane) -> tuple[str, str]:
+    """A lane's score against the baseline's: the difference, and "better", "worse" or "same"."""
+    before = race["baseline"]["score"] if race["baseline"] else None
+    if before is None or lane["score"] is None or not lane["passed"]:
+        return "", ""
+    difference = lane["score"] - before
+    if difference == 0:
+        return "", "same"
+    verdict = "better" if (difference < 0) == (race["goal"] == "minimize") else "worse"
+    share = abs(difference / before) if before else 0
+    size = f"{share:.1%}" if 0.001 <= share < 10 else f"{abs(difference):.3g}"
+    return f"{'-' if difference < 0 else '+'}{size}", verdict
+
+
+def mark(race: Race, lane: Lane) -> str:
+    if lane["name"] == race["picked"]:
+        return "picked"
+    return "best" if lane["name"] == race["best"] else ""
+
+
+def diff_heading(diff: Diff) -> str:
+    if not diff["total"]:
+        return f"{diff['name']}: no changes"
+    heading = f"{diff['name']}: {count(diff['total'], 'file')} changed"
+    if len(diff["files"]) < diff["total"]:
+        heading += f", {len(diff['files']):,} shown (offset and limit choose which)"
+    return heading
+
+
+def file_size_change(file: FileDiff) -> str:
+    sizes = (file["size_before"], file["size_after"])
+    return " → ".join(count(size, "byte") for size in sizes if size is not None)
+
+
+def cell_heading(cell: CellDiff) -> str:
+    old, new = cell["old_index"], cell["new_index"]
+    heading = f"{cell['cell_type']} cell {(new if new is not None else old or 0) + 1}"
+    if cell["status"] == "moved" and old is not None:
+        heading += f" moved from {old + 1}"
+    elif cell["status"] != "modified":
+        return f"{heading} {cell['status']}"
+    return f"{heading}: {', '.join(cell['changes'])} changed" if cell["changes"] else heading
+
+
+def patch_lines(patch: str) -> list[tuple[str, str]]:
+    """Each line of a unified diff's hunks with its kind: hunk, added, removed or context."""
+    kinds = {"@": "hunk", "+": "added", "-": "removed"}
+    lines = patch.replace("\r\n", "\n").removesuffix("\n").split("\n") if patch else []
+    return [(kinds.get(line[:1], "context"), line) for line in lines]
