@@ -1,0 +1,1 @@
+"""Notebooks compared and merged by cell."""

@@ -1,0 +1,1 @@
+"""Comparing sequences and texts."""

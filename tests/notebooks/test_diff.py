@@ -1,0 +1,105 @@
+import time
+
+from jupyter_orca.notebooks.diff import diff_cells
+from jupyter_orca.notebooks.document import parse
+from tests.notebooks.builders import code, markdown, notebook
+
+
+def diff(before, after, **options):
+    return diff_cells(parse(notebook(*before)), parse(notebook(*after)), **options)
+
+
+def outline(diffs):
+    return [(cell["status"], cell["old_index"], cell["new_index"]) for cell in diffs]
+
+
+def with_result(data, count):
+    result = {"output_type": "execute_result", "execution_count": count, "data": data}
+    return code("x", count=count) | {"outputs": [result | {"metadata": {}}]}
+
+
+def test_running_and_saving_again_is_no_change():
+    flushed_twice = code(["a\n", "b"], "a", ["1\n"], count=7, execution={"iopub.status.busy": "9"})
+    flushed_twice["outputs"] *= 2
+    before = notebook(code("a\nb", "a", "1\n1\n", count=1), with_result({"text/plain": "1\n2"}, 2))
+    after = notebook(
+        flushed_twice, with_result({"text/plain": ["1\n", "2"]}, 8), kernelspec={"name": "other"}
+    )
+    assert diff_cells(parse(before), parse(after)) == []
+
+
+def test_json_outputs_are_not_taken_for_lines():
+    before, after = ({"application/json": value} for value in (["a", "b"], ["ab"]))
+    assert diff([with_result(before, 1)], [with_result(after, 1)])[0]["changes"] == ["outputs"]
+
+
+def test_a_modified_cell_has_its_patch_and_outputs_on_demand():
+    before, after = [code("a\nb", "x", ["1\n"])], [code("a\nb\nc", "x", ["2\n"], tags=["slow"])]
+    assert diff(before, after) == [
+        {
+            "status": "modified",
+            "cell_type": "code",
+            "old_index": 0,
+            "new_index": 0,
+            "changes": ["source", "outputs", "metadata"],
+            "before": "a\nb",
+            "after": "a\nb\nc",
+            "patch": "@@ -1,2 +1,3 @@\n a\n b\n+c\n",
+        }
+    ]
+    [cell] = diff(before, after, outputs=True)
+    assert (cell["outputs_before"][0]["text"], cell["outputs_after"][0]["text"]) == ("1\n", "2\n")
+
+
+def test_changes_come_in_reading_order():
+    a, b, c, d, e = (code(name, name) for name in "abcde")
+    diffs = diff([a, b, c, d, e], [e, a, code("new", "n"), c, code("rewritten", "d")])
+    assert outline(diffs) == [
+        ("moved", 4, 0),
+        ("removed", 1, None),
+        ("added", None, 2),
+        ("modified", 3, 4),
+    ]
+
+
+def test_cells_without_ids_are_matched_by_likeness():
+    before = [code("import os"), code("model = fit(train, depth=3)"), code("plot(model)")]
+    after = [before[0], code("seed(1)"), code("model = fit(train, depth=9)"), before[2]]
+    assert outline(diff(before, after)) == [("added", None, 1), ("modified", 1, 2)]
+
+
+def test_a_cell_without_an_id_is_followed_when_it_is_moved_and_edited():
+    before = [code("model = fit(train, depth=3)"), code("a"), code("b")]
+    after = [*before[1:], code("model = fit(train, depth=9)")]
+    assert outline(diff(before, after)) == [("modified", 0, 2)]
+
+
+def test_new_ids_on_the_same_cells_are_no_change():
+    assert diff([code("a", "1"), code("b", "2")], [code("a", "3"), code("b", "4")]) == []
+
+
+def test_code_turned_into_text_is_shown_as_replaced():
+    diffs = diff([code("x", "a")], [markdown("x", "a")])
+    assert [(cell["status"], cell["cell_type"]) for cell in diffs] == [
+        ("removed", "code"),
+        ("added", "markdown"),
+    ]
+
+
+def test_a_changed_attachment_is_shown():
+    before, after = (markdown("x", attachments={"a.png": {"image/png": data}}) for data in "AB")
+    assert diff([before], [after])[0]["changes"] == ["metadata"]
+
+
+def test_a_new_or_deleted_file_lists_every_cell():
+    cells = parse(notebook(code("a"), code("")))
+    assert outline(diff_cells(None, cells)) == [("added", None, 0), ("added", None, 1)]
+    assert outline(diff_cells(cells, None)) == [("removed", 0, None), ("removed", 1, None)]
+
+
+def test_thousands_of_reformatted_cells_are_matched_quickly():
+    before = [code(f"value_{n}=load({n},'raw')") for n in range(3000)]
+    after = [code(f'value_{n} = load({n}, "raw")') for n in range(3000)]
+    started = time.process_time()
+    assert outline(diff(before, after)) == [("modified", n, n) for n in range(3000)]
+    assert time.process_time() - started < 5

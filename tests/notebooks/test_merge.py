@@ -1,0 +1,131 @@
+import json
+
+import nbformat
+import pytest
+
+from jupyter_orca.notebooks.document import BrokenNotebook
+from jupyter_orca.notebooks.merge import NotebookConflict, merge_notebooks
+from tests.notebooks.builders import cells_of, code, markdown, notebook, sources
+
+A, B, C, D = (code(name, name) for name in "abcd")
+
+
+def merge(base, ours, theirs):
+    merged = merge_notebooks(notebook(*base), notebook(*ours), notebook(*theirs))
+    assert not list(nbformat.validator.iter_validate(json.loads(merged)))
+    return merged
+
+
+def test_edits_to_different_lines_of_one_cell_merge():
+    base, ours, theirs = (
+        [code(text.splitlines(keepends=True), "x")] for text in ("a\nb\nc", "a\nB\nc", "a\nb\nc\nd")
+    )
+    assert cells_of(merge(base, ours, theirs))[0]["source"] == ["a\n", "B\n", "c\n", "d"]
+
+
+@pytest.mark.parametrize("id", ["x", None])
+def test_rewriting_the_same_cell_is_a_conflict_that_shows_both(id):
+    base, ours, theirs = ([A, code(source, id)] for source in ("old()", "mine()", "lane()"))
+    with pytest.raises(NotebookConflict, match=r"(?s)Cell 2 was changed.*mine\(\).*lane\(\)"):
+        merge(base, ours, theirs)
+
+
+def test_a_conflict_in_a_long_cell_shows_where_it_is():
+    base, ours, theirs = ([code("same\n" * 500 + end, "x")] for end in ("old", "mine", "lane"))
+    with pytest.raises(NotebookConflict, match=r"(?s)mine.*lane") as conflict:
+        merge(base, ours, theirs)
+    assert len(str(conflict.value)) < 200
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "cause"),
+    [
+        ([A, C, D], [A, code("edited", "b"), C, D], "deleted on the other"),
+        ([A, code("edited", "b"), C, D], [A, C, D], "deleted on the other"),
+        ([A, code("mine", "m"), C, D], [A, code("lane", "l"), C, D], "replaced on both sides"),
+        ([A, B, C, D, code("mine", "n")], [A, B, C, D, code("lane", "n")], "added on both sides"),
+        ([D, A, B, C], [A, D, B, C], "moved to two places"),
+    ],
+)
+def test_other_disagreements_are_conflicts(ours, theirs, cause):
+    with pytest.raises(NotebookConflict, match=cause):
+        merge([A, B, C, D], ours, theirs)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "expected"),
+    [
+        ([A, B, C, code("m", "m")], [A, B, C, code("l", "l")], "abcml"),
+        ([A, code("n", "m"), B, C], [A, code("n", "l"), B], "anb"),
+        ([A, B, code("m", "m"), C], [A, code("l", "l"), C], "almc"),
+        ([A, code("m", "m"), C], [A, code("l", "l"), B, C], "almc"),
+        ([A, B, code("C", "c")], [C, A, B], "Cab"),
+        ([C, A, B], [A, code("B", "b"), C], "caB"),
+        ([A, code("b", "b", "just ran"), C], [A, C], "ac"),
+    ],
+)
+def test_cells_keep_their_places(ours, theirs, expected):
+    assert "".join(sources(merge([A, B, C], ours, theirs))) == expected
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "expected"),
+    [
+        (("x", "mine"), ("y", "lane"), "lane"),
+        (("y", "base"), ("x", "lane"), "base"),
+        (("x", "mine"), ("x", "lane"), "mine"),
+        (("x", "base"), ("x", "lane"), "lane"),
+    ],
+)
+def test_outputs_follow_the_source_that_won_and_else_the_side_that_changed_them(
+    ours, theirs, expected
+):
+    our_cell = code(ours[0], "a", ours[1], count=2, execution={"by": "ours"})
+    their_cell = code(theirs[0], "a", theirs[1], count=3, execution={"by": "theirs"})
+    [cell] = cells_of(merge([code("x", "a", "base", count=1)], [our_cell], [their_cell]))
+    assert cell["outputs"][0]["text"] == expected
+    assert cell == (their_cell if expected == "lane" else our_cell)
+
+
+def test_notebook_metadata_never_conflicts():
+    merged = merge_notebooks(
+        notebook(A, title="old", gone=1),
+        notebook(A, title="mine", gone=1),
+        notebook(A, title="lane", new=2),
+    )
+    assert json.loads(merged)["metadata"] == {"title": "mine", "new": 2}
+
+
+def test_tags_from_both_sides_are_kept():
+    sides = ([code("x", "a", tags=tags)] for tags in (["old"], ["old", "mine"], ["lane"]))
+    assert cells_of(merge(*sides))[0]["metadata"] == {"tags": ["mine", "lane"]}
+
+
+def test_attachments_merge_by_name():
+    def picture(**names):
+        return [markdown("x", "a", attachments={n: {"image/png": d} for n, d in names.items()})]
+
+    assert cells_of(merge(picture(), picture(a="A"), picture(b="B"))) == picture(a="A", b="B")
+    with pytest.raises(NotebookConflict):
+        merge(picture(), picture(a="A"), picture(a="B"))
+
+
+def test_a_cell_turned_into_text_loses_its_outputs():
+    merged = merge([code("x", "a")], [code("x", "a", "ran", count=1)], [markdown("x", "a")])
+    assert cells_of(merged) == [markdown("x", "a")]
+
+
+def test_their_cells_are_fitted_to_our_format():
+    handwritten = {"cell_type": "code", "source": "new"}
+    assert "id" in cells_of(merge([A], [A, B], [handwritten, A]))[0]
+    assert "id" not in cells_of(merge([code("a")], [code("a"), code("b")], [C, A]))[0]
+
+
+def test_a_file_that_both_sides_made_has_the_cells_of_both():
+    assert sources(merge_notebooks(b"", notebook(A, B), notebook(A, C))) == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("theirs", [b"{", notebook(A, A)])
+def test_a_broken_notebook_does_not_land_even_on_an_untouched_file(theirs):
+    with pytest.raises(BrokenNotebook):
+        merge_notebooks(notebook(A), notebook(A), theirs)
