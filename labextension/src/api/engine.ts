@@ -1,0 +1,138 @@
+import { URLExt } from '@jupyterlab/coreutils';
+import { ServerConnection } from '@jupyterlab/services';
+import { UUID } from '@lumino/coreutils';
+import { Signal } from '@lumino/signaling';
+
+import { Fleet } from './fleet';
+import type { ErrorCode, IOperations, OrcaEvent } from './generated';
+import { PersistentSocket } from './socket';
+
+export type Operation = keyof IOperations;
+export type Args<O extends Operation> = IOperations[O]['args'];
+export type Result<O extends Operation> = IOperations[O]['result'];
+
+export class OrcaError extends Error {
+  constructor(
+    readonly code: ErrorCode,
+    message: string
+  ) {
+    super(message);
+  }
+}
+
+export function hasCode(error: unknown, code: ErrorCode): boolean {
+  return error instanceof OrcaError && error.code === code;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Where the user is: a folder as a contents path, and the active notebook's kernelspec. */
+export interface IWhereabouts {
+  cwd: string;
+  kernel?: string;
+}
+
+export interface IView {
+  link: 'loading' | 'connected' | 'disconnected' | 'unavailable';
+  /** Why the engine is unavailable. */
+  reason: string;
+  fleet: Fleet;
+}
+
+/** Our envelope, or Jupyter's own refusal, which has only a message. */
+interface IAnswer<T> {
+  ok?: boolean;
+  result: T;
+  error?: { code: ErrorCode; message: string };
+  message?: string;
+}
+
+/** The engine as this page sees it: operations to call, and its state as pushed to us. */
+export class Engine {
+  readonly changed = new Signal<this, void>(this);
+  readonly received = new Signal<this, OrcaEvent>(this);
+
+  view: IView = { link: 'loading', reason: '', fleet: Fleet.empty };
+
+  /** The real path of the server's root folder. */
+  root = '';
+
+  private readonly progress = new Map<string, (message: string) => void>();
+
+  constructor(
+    readonly settings: ServerConnection.ISettings,
+    private readonly whereabouts: () => IWhereabouts
+  ) {
+    new PersistentSocket(settings, 'events', {
+      received: data => this.receive(JSON.parse(data as string) as OrcaEvent),
+      lost: () => this.update({ link: 'disconnected' })
+    });
+  }
+
+  get fleet(): Fleet {
+    return this.view.fleet;
+  }
+
+  async call<O extends Operation>(
+    operation: O,
+    args: Args<O>,
+    onProgress?: (message: string) => void
+  ): Promise<Result<O>> {
+    const call = UUID.uuid4();
+    if (onProgress) {
+      this.progress.set(call, onProgress);
+    }
+    try {
+      return await this.post(operation, { args, call, ...this.whereabouts() });
+    } finally {
+      this.progress.delete(call);
+    }
+  }
+
+  private async post<T>(operation: Operation, body: object): Promise<T> {
+    const response = await ServerConnection.makeRequest(
+      URLExt.join(this.settings.baseUrl, 'orca/api', operation),
+      { method: 'POST', body: JSON.stringify(body) },
+      this.settings
+    ).catch(() => {
+      throw new OrcaError('unavailable', 'The Jupyter server did not answer. Is it running?');
+    });
+    // A proxy, or a server without our extension, answers with a page of HTML.
+    const answer = (await response.json().catch(() => ({}))) as IAnswer<T>;
+    if (answer.ok) {
+      return answer.result;
+    }
+    throw new OrcaError(
+      answer.error?.code ?? (response.status === 403 ? 'forbidden' : 'unavailable'),
+      answer.error?.message ??
+        answer.message ??
+        `The Jupyter server answered ${response.status}. Run jupyter-orca doctor to find out why.`
+    );
+  }
+
+  private receive(event: OrcaEvent): void {
+    switch (event.type) {
+      case 'server':
+        this.root = event.root;
+        break;
+      case 'state':
+      case 'changed':
+        this.update({ link: 'connected', fleet: this.fleet.with(event) });
+        break;
+      case 'unavailable':
+        this.update({ link: 'unavailable', reason: event.message });
+        break;
+      case 'progress':
+        this.progress.get(event.call)?.(event.message);
+        break;
+    }
+    this.received.emit(event);
+  }
+
+  private update(change: Partial<IView>): void {
+    this.view = { ...this.view, ...change };
+    this.changed.emit();
+  }
+}

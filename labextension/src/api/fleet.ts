@@ -1,0 +1,79 @@
+import type {
+  IAgent,
+  IChanged,
+  ILane,
+  IRace,
+  IRepository,
+  IState,
+  ITerminal,
+  IWorktree
+} from './generated';
+
+export interface IRaceLane {
+  race: IRace;
+  lane: ILane;
+}
+
+/** What the engine has told us, by id. Immutable, so React can tell when it has changed. */
+export class Fleet {
+  static readonly empty = new Fleet(new Map(), new Map(), new Map(), new Map(), new Map());
+
+  /** Lanes by the id of their worktree. */
+  readonly lanes = new Map<string, IRaceLane>();
+
+  /** Terminals that no agent runs in. */
+  readonly shells: Map<string, ITerminal>;
+
+  private constructor(
+    readonly repositories: ReadonlyMap<string, IRepository>,
+    readonly races: ReadonlyMap<string, IRace>,
+    readonly worktrees: ReadonlyMap<string, IWorktree>,
+    readonly agents: ReadonlyMap<string, IAgent>,
+    readonly terminals: ReadonlyMap<string, ITerminal>
+  ) {
+    for (const race of races.values()) {
+      race.lanes.forEach(lane => this.lanes.set(lane.worktree, { race, lane }));
+    }
+    this.shells = new Map(terminals);
+    agents.forEach(agent => agent.terminal && this.shells.delete(agent.terminal));
+  }
+
+  with(event: IState | IChanged): Fleet {
+    const known = event.type === 'state' ? Fleet.empty : this;
+    const gone = event.type === 'state' ? [] : event.gone;
+    const merge = <T>(old: ReadonlyMap<string, T>, items: T[], key: (item: T) => string) => {
+      const merged = new Map(old);
+      items.forEach(item => merged.set(key(item), item));
+      gone.forEach(id => merged.delete(id));
+      return merged;
+    };
+    const id = (item: { id: string }) => item.id;
+    return new Fleet(
+      merge(known.repositories, event.repositories, repository => repository.path),
+      merge(known.races, event.races, id),
+      merge(known.worktrees, event.worktrees, id),
+      merge(known.agents, event.agents, id),
+      merge(known.terminals, event.terminals, id)
+    );
+  }
+
+  /** The lane or worktree's own name, short enough for a tab. */
+  shortName(worktree: string): string {
+    return this.lanes.get(worktree)?.lane.name ?? this.worktrees.get(worktree)?.name ?? '';
+  }
+
+  /** A name that tells apart the lanes of different races. */
+  fullName(worktree: string): string {
+    const entry = this.lanes.get(worktree);
+    return entry ? `${entry.race.name}/${entry.lane.name}` : this.shortName(worktree);
+  }
+
+  isReady(worktree: string): boolean {
+    return this.worktrees.get(worktree)?.state === 'ready';
+  }
+}
+
+/** Whether a race still has its lanes. */
+export function isOpen(race: IRace): boolean {
+  return race.state === 'running' || race.state === 'finished';
+}

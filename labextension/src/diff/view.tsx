@@ -1,0 +1,99 @@
+import { refreshIcon } from '@jupyterlab/ui-components';
+import * as React from 'react';
+
+import type { Fleet } from '../api/fleet';
+import { CommandIDs } from '../commands/ids';
+import { Badge } from '../ui/badge';
+import { Action } from '../ui/buttons';
+import { LinkNotice, useView } from '../ui/context';
+import { Notes } from '../ui/notes';
+import { Best, Score } from '../ui/score';
+import { DiffContext, type IDiffContext } from './context';
+import { FilePage } from './files';
+
+type Props = Pick<IDiffContext, 'worktree' | 'languages' | 'rendermime'>;
+
+export default function DiffView({ worktree, languages, rendermime }: Props): React.ReactElement {
+  const { fleet, link } = useView();
+  const [refreshes, refresh] = React.useReducer((count: number) => count + 1, 0);
+  const [sideBySide, setSideBySide] = React.useState(false);
+
+  const entry = fleet.lanes.get(worktree);
+  const workers = entry
+    ? [entry.lane]
+    : [...fleet.agents.values()].filter(agent => agent.worktree === worktree);
+  const revision = [refreshes, link, ...workers.map(worker => worker.status)].join();
+  const context = React.useMemo(
+    () => ({ worktree, languages, rendermime, sideBySide, revision }),
+    [worktree, languages, rendermime, sideBySide, revision]
+  );
+
+  if (!fleet.isReady(worktree)) {
+    return link === 'connected' ? <Gone fleet={fleet} worktree={worktree} /> : <LinkNotice />;
+  }
+  return (
+    <DiffContext.Provider value={context}>
+      <div className="jp-orca-toolbar">
+        {entry && <Badge status={entry.lane.status} />}
+        {entry && entry.race.best === entry.lane.name && <Best />}
+        <span className="jp-orca-toolbar-text">
+          {entry ? (
+            <>
+              {entry.lane.score !== null && entry.race.metric} <Score of={entry.lane} />
+            </>
+          ) : (
+            fleet.worktrees.get(worktree)?.branch
+          )}
+        </span>
+        <button
+          type="button"
+          className="jp-orca-button jp-mod-icon"
+          title="Refresh"
+          aria-label="Refresh"
+          onClick={refresh}
+        >
+          <refreshIcon.react tag="span" />
+        </button>
+        <button
+          type="button"
+          className="jp-orca-button"
+          aria-pressed={sideBySide}
+          onClick={() => setSideBySide(!sideBySide)}
+        >
+          Side by side
+        </button>
+        <Action run={[CommandIDs.promptLane, worktree]} label="Follow up" />
+        <Action run={[CommandIDs.pickLane, worktree]} label="Pick" primary />
+        <Action run={[CommandIDs.mergeWorktree, worktree]} label="Merge" primary />
+      </div>
+      <div className="jp-orca-files">
+        <LinkNotice />
+        <Notes of={entry?.lane.flags ?? []} />
+        <FilePage offset={0} />
+      </div>
+    </DiffContext.Provider>
+  );
+}
+
+function Gone({ fleet, worktree }: { fleet: Fleet; worktree: string }): React.ReactElement {
+  const race = fleet.lanes.get(worktree)?.race;
+  const state = fleet.worktrees.get(worktree)?.state ?? 'deleted';
+  const name = fleet.shortName(worktree);
+  const fate = {
+    removed: `${name} is in the trash.`,
+    broken: `The folder of ${name} is missing or damaged.`,
+    deleted: 'This worktree no longer exists.',
+    ready: ''
+  };
+  return (
+    <div className="jp-orca-empty">
+      {race && <p>{race.summary}</p>}
+      <p>{fate[state]}</p>
+      {race ? (
+        <Action run={[CommandIDs.undoRace, race.id]} label="Undo" />
+      ) : (
+        <Action run={[CommandIDs.restoreWorktree, worktree]} label="Restore" />
+      )}
+    </div>
+  );
+}

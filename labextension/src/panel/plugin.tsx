@@ -1,0 +1,98 @@
+import { ILayoutRestorer, type JupyterFrontEndPlugin } from '@jupyterlab/application';
+import { IDefaultFileBrowser } from '@jupyterlab/filebrowser';
+import { IStateDB } from '@jupyterlab/statedb';
+import { Panel } from '@lumino/widgets';
+import * as React from 'react';
+
+import type { Engine } from '../api/engine';
+import { CommandIDs } from '../commands/ids';
+import { IOrca } from '../tokens';
+import { raceIcon } from '../ui/icons';
+import { orcaWidget } from '../ui/widget';
+import { Overview } from './overview';
+
+const REVEALED_KEY = 'jupyter-orca:revealed';
+
+export const panelPlugin: JupyterFrontEndPlugin<void> = {
+  id: 'jupyter-orca:panel',
+  description: 'The side panel of repositories, races and worktrees.',
+  autoStart: true,
+  requires: [IOrca, IDefaultFileBrowser, IStateDB],
+  optional: [ILayoutRestorer],
+  activate: (
+    app,
+    orca: IOrca,
+    browser: IDefaultFileBrowser,
+    state: IStateDB,
+    restorer: ILayoutRestorer | null
+  ) => {
+    const panel = new SidePanel(orca, browser);
+    app.shell.add(panel, 'left', { rank: 250 });
+    restorer?.add(panel, panel.id);
+
+    orca.actions.register(CommandIDs.showPanel, {
+      label: 'Show Races and Worktrees',
+      caption: 'Open the Orca panel',
+      run: () => {
+        app.shell.activateById(panel.id);
+        panel.node.focus();
+      }
+    });
+
+    // A newcomer doesn't know that the panel is there. After once, it is theirs to open.
+    void app.restored.then(async () => {
+      if (!(await state.fetch(REVEALED_KEY))) {
+        await firstRunningRace(orca.engine);
+        app.shell.activateById(panel.id);
+        await state.save(REVEALED_KEY, true);
+      }
+    });
+  }
+};
+
+function firstRunningRace(engine: Engine): Promise<void> {
+  return new Promise(resolve => {
+    const look = () => {
+      if ([...engine.fleet.races.values()].some(race => race.state === 'running')) {
+        engine.changed.disconnect(look);
+        resolve();
+      }
+    };
+    engine.changed.connect(look);
+    look();
+  });
+}
+
+/** It has content only while it is on screen, so a closed panel costs no requests or drawing. */
+class SidePanel extends Panel {
+  constructor(
+    private readonly orca: IOrca,
+    private readonly browser: IDefaultFileBrowser
+  ) {
+    super();
+    this.id = 'jp-orca-panel';
+    this.title.icon = raceIcon;
+    this.node.tabIndex = -1;
+    this.node.setAttribute('role', 'region');
+    this.node.setAttribute('aria-label', 'Races and worktrees');
+    orca.engine.changed.connect(() => this.signpost(), this);
+    this.signpost();
+  }
+
+  protected override onBeforeShow(): void {
+    if (this.widgets.length === 0) {
+      this.addWidget(orcaWidget(this.orca, <Overview folders={this.browser.model} />));
+    }
+  }
+
+  protected override onAfterHide(): void {
+    this.widgets.at(0)?.dispose();
+  }
+
+  private signpost(): void {
+    const agents = [...this.orca.engine.fleet.agents.values()];
+    const needed = agents.some(agent => agent.status === 'needs_you');
+    this.title.className = needed ? 'jp-orca-needed' : '';
+    this.title.caption = `Races and Worktrees${needed ? ': an agent needs you' : ''}`;
+  }
+}

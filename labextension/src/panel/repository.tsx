@@ -1,0 +1,59 @@
+import * as React from 'react';
+
+import { isOpen } from '../api/fleet';
+import type { IRepository } from '../api/generated';
+import { CommandIDs } from '../commands/ids';
+import { Action } from '../ui/buttons';
+import { useView } from '../ui/context';
+import { Fold } from '../ui/fold';
+import { Race } from './race';
+import { Trash, Worktree } from './worktree';
+
+export function Repository({ repository }: { repository: IRepository }): React.ReactElement {
+  const { fleet } = useView();
+  const { path, name } = repository;
+  const newestFirst = <T extends { repo: string; created_at: number }>(all: Iterable<T>) =>
+    [...all].filter(item => item.repo === path).sort((a, b) => b.created_at - a.created_at);
+  const races = newestFirst(fleet.races.values());
+  const past = races.filter(race => !isOpen(race));
+  const worktrees = newestFirst(fleet.worktrees.values());
+  const ordinary = worktrees.filter(({ race, state }) => !race && state !== 'removed');
+  const removed = worktrees.filter(({ state }) => state === 'removed');
+
+  return (
+    <Fold className="jp-orca-repository" open summary={<h2 title={path}>{name}</h2>}>
+      <div className="jp-orca-heading">
+        <h3>Races</h3>
+        <Action run={[CommandIDs.newRace, path]} label="New race" primary={races.length === 0} />
+      </div>
+      {races.length === 0 && (
+        <p className="jp-orca-hint">
+          No races yet. A race gives one prompt to several agents and scores what they do. Start one
+          here, or with <code>orca.race(…)</code> in a notebook.
+        </p>
+      )}
+      {races.filter(isOpen).map(race => (
+        <Race key={race.id} race={race} />
+      ))}
+      {past.length > 0 && (
+        <Fold className="jp-orca-group" summary={`Past races (${past.length})`}>
+          {past.map(race => (
+            <Race key={race.id} race={race} />
+          ))}
+        </Fold>
+      )}
+
+      <div className="jp-orca-heading">
+        <h3>Worktrees</h3>
+        <Action run={[CommandIDs.newWorktree, path]} label="New worktree" />
+      </div>
+      {ordinary.length === 0 && (
+        <p className="jp-orca-hint">A worktree is a folder and a branch for one task.</p>
+      )}
+      {ordinary.map(worktree => (
+        <Worktree key={worktree.id} worktree={worktree} />
+      ))}
+      {removed.length > 0 && <Trash repo={path} worktrees={removed} />}
+    </Fold>
+  );
+}

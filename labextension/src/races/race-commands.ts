@@ -1,0 +1,85 @@
+import { isOpen } from '../api/fleet';
+import type { IRace } from '../api/generated';
+import { askForApproval } from '../commands/approval';
+import { CommandIDs } from '../commands/ids';
+import { perform } from '../commands/perform';
+import { RACE } from '../commands/subjects';
+import type { IOrca } from '../tokens';
+import { announce, confirm } from '../ui/dialogs';
+import { raceIcon } from '../ui/icons';
+import { showCheckLog } from './check-log';
+import { askForRace } from './new-race';
+
+export function addRaceCommands({ engine, actions, commands }: IOrca): void {
+  const act = (verb: 'again' | 'stop' | 'discard' | 'undo', race: IRace, doing: string) =>
+    perform(engine, `race.${verb}`, { race: race.id }, { doing, repo: race.repo });
+
+  actions.addForRepository(CommandIDs.newRace, {
+    label: 'New Race…',
+    caption: 'Give one prompt to several agents, each in its own copy of your files',
+    icon: raceIcon,
+    run: async project => {
+      if (await askForRace(engine, project)) {
+        await commands.execute(CommandIDs.showPanel);
+      }
+    }
+  });
+
+  actions.add(CommandIDs.raceAgain, RACE, {
+    label: 'Race Again',
+    caption: 'Start another race like this one, from your current files',
+    when: race => race.state !== 'running',
+    run: async race => {
+      await act('again', race, 'Starting the race…');
+      await commands.execute(CommandIDs.showPanel);
+    }
+  });
+
+  actions.add(CommandIDs.stopRace, RACE, {
+    label: 'Stop Race',
+    caption: 'Stop its agents and checks. Their files stay',
+    when: race => race.state === 'running',
+    run: race => act('stop', race, `Stopping ${race.name}…`)
+  });
+
+  actions.add(CommandIDs.discardRace, RACE, {
+    label: 'Discard Race…',
+    caption: 'Stop it and move its lanes to the trash',
+    when: isOpen,
+    run: async race => {
+      const effect = 'Its agents are stopped and its lanes go to the trash. Undo brings them back.';
+      if (await confirm(`Discard ${race.name}?`, effect, 'Discard')) {
+        announce((await act('discard', race, `Discarding ${race.name}…`)).summary);
+      }
+    }
+  });
+
+  actions.add(CommandIDs.undoRace, RACE, {
+    label: 'Undo Pick or Discard…',
+    caption: 'Reverse what was landed and restore the lanes',
+    when: race => !isOpen(race),
+    run: async race => {
+      const effect = `The change from ${race.picked} is taken out of your checkout, and the lanes come back.`;
+      if (race.state === 'discarded' || (await confirm(`Undo ${race.name}?`, effect, 'Undo'))) {
+        announce((await act('undo', race, `Undoing ${race.name}…`)).summary);
+      }
+    }
+  });
+
+  actions.add(CommandIDs.showBaselineLog, RACE, {
+    label: 'Show Baseline Check Log',
+    caption: 'What the check printed for your unchanged files',
+    when: race => race.baseline !== null && isOpen(race),
+    run: race => showCheckLog(engine, race, 'baseline')
+  });
+
+  actions.addForRepository(CommandIDs.approve, {
+    label: 'Review orca.yaml…',
+    caption: 'Read and approve what this repository would run',
+    run: async project => {
+      if ((await askForApproval(engine, project.path)) === 'needless') {
+        announce(`Nothing in ${project.name} is waiting for approval.`);
+      }
+    }
+  });
+}

@@ -1,0 +1,44 @@
+import { Dialog, Notification, showDialog } from '@jupyterlab/apputils';
+import * as React from 'react';
+
+import { messageOf } from '../api/engine';
+
+/** JupyterLab cuts a notification off after this many characters. */
+const TOAST_LENGTH = 140;
+const TOAST_MS = 8000;
+
+/** Ask before something destructive. Enter alone cancels. */
+export async function confirm(
+  title: string,
+  body: string | React.ReactElement,
+  accept: string
+): Promise<boolean> {
+  const { button } = await showDialog({
+    title,
+    body,
+    buttons: [Dialog.cancelButton(), Dialog.warnButton({ label: accept })],
+    defaultButton: 0
+  });
+  return button.accept;
+}
+
+export async function showMessage(title: string, body: string | React.ReactElement): Promise<void> {
+  await showDialog({
+    title,
+    body: typeof body === 'string' ? <p className="jp-orca-message">{body}</p> : body,
+    buttons: [Dialog.okButton({ label: 'Close' })]
+  });
+}
+
+export function showError(title: string, error: unknown): Promise<void> {
+  return showMessage(title, messageOf(error));
+}
+
+/** Report an outcome. A warning stays until it is dismissed. */
+export function announce(message: string, type: 'success' | 'warning' = 'success'): void {
+  const more = { label: 'Read all', callback: () => void showMessage('Orca', message) };
+  Notification.emit(message, type, {
+    autoClose: type === 'success' && TOAST_MS,
+    actions: message.length > TOAST_LENGTH ? [more] : []
+  });
+}

@@ -1,0 +1,17 @@
+import { LabIcon } from '@jupyterlab/ui-components';
+
+// JupyterLab's themes recolour the jp-icon3 class.
+function icon(name: string, path: string): LabIcon {
+  return new LabIcon({
+    name: `jupyter-orca:${name}`,
+    svgstr: `<svg xmlns="http://www.w3.org/2000/svg" width="16" viewBox="0 0 24 24"><path class="jp-icon3 jp-icon-selectable" fill="#616161" fill-rule="evenodd" d="${path}"/></svg>`
+  });
+}
+
+/** A chequered flag. */
+export const raceIcon = icon(
+  'race',
+  'M3 2h2v1h17v13H5v6H3zM5 4.5v3.3h3.9V4.5zm7.8 0v3.3h3.9V4.5zM8.9 7.8v3.4h3.9V7.8zm7.8 0v3.4h3.8V7.8zM5 11.2v3.3h3.9v-3.3zm7.8 0v3.3h3.9v-3.3z'
+);
+
+export const diffIcon = icon('diff', 'M11 3h2v5h5v2h-5v5h-2v-5H6V8h5zM6 18h12v2H6z');

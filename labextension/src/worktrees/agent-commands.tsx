@@ -1,0 +1,91 @@
+import * as React from 'react';
+
+import type { Fleet } from '../api/fleet';
+import type { IAgent, IProject } from '../api/generated';
+import { CommandIDs } from '../commands/ids';
+import { perform } from '../commands/perform';
+import { AGENT, WORKTREE } from '../commands/subjects';
+import type { IOrca } from '../tokens';
+import { askForFollowUp, TrustField, trustOf } from '../ui/fields';
+import { Field, showForm, TextField, type Values } from '../ui/form';
+
+/** A lane's agent is steered through its race, which has to score it again. */
+function worksAlone(agent: IAgent, fleet: Fleet): boolean {
+  return fleet.isReady(agent.worktree) && !fleet.lanes.has(agent.worktree);
+}
+
+export function addAgentCommands({ engine, actions }: IOrca): void {
+  const task = (agent: IAgent, verb: string) => ({
+    doing: `${verb} ${agent.name}…`,
+    repo: engine.fleet.worktrees.get(agent.worktree)?.repo
+  });
+
+  actions.add(CommandIDs.runAgent, WORKTREE, {
+    label: 'Run Agent…',
+    caption: 'Start an agent in this worktree',
+    when: worktree => !worktree.race && worktree.state === 'ready',
+    run: async ({ id, name, repo }) => {
+      const project = await engine.call('repo.show', { repo });
+      await showForm({
+        title: `Run an agent in ${name}`,
+        accept: 'Run',
+        initial: { agent: project.default_agent },
+        fields: values => <AgentFields project={project} values={values} />,
+        submit: values =>
+          perform(
+            engine,
+            'agent.run',
+            {
+              repo,
+              worktree: id,
+              agent: values.agent,
+              prompt: values.prompt || undefined,
+              model: values.model || undefined,
+              trust: trustOf(values)
+            },
+            { doing: `Starting ${values.agent}…`, repo }
+          )
+      });
+    }
+  });
+
+  actions.add(CommandIDs.promptAgent, AGENT, {
+    label: 'Send Follow-up to Agent…',
+    caption: 'Give it another prompt',
+    when: worksAlone,
+    run: agent =>
+      askForFollowUp(agent.name, text =>
+        perform(engine, 'agent.send', { id: agent.id, text }, task(agent, 'Sending to'))
+      )
+  });
+
+  actions.add(CommandIDs.stopAgent, AGENT, {
+    label: 'Stop Agent',
+    caption: 'End it and every process it started. Its files stay',
+    when: (agent, fleet) =>
+      worksAlone(agent, fleet) && agent.exit_code === null && agent.status !== 'stopped',
+    run: agent => perform(engine, 'agent.stop', { id: agent.id }, task(agent, 'Stopping'))
+  });
+}
+
+function AgentFields(props: { project: IProject; values: Values }): React.ReactElement {
+  const { project, values } = props;
+  return (
+    <>
+      <TextField values={values} name="prompt" label="Prompt" rows={4} />
+      <div className="jp-orca-columns">
+        <Field label="Agent">
+          <select name="agent" defaultValue={values.agent}>
+            {project.agents.map(agent => (
+              <option key={agent.name} value={agent.name}>
+                {agent.installed ? agent.label : `${agent.label} (not installed)`}
+              </option>
+            ))}
+          </select>
+        </Field>
+        <TextField values={values} name="model" label="Model" placeholder="The agent’s default" />
+      </div>
+      <TrustField values={values} />
+    </>
+  );
+}
