@@ -60,7 +60,7 @@ def score(entry: Score) -> str:
 
 
 def change(race: Race, lane: Lane) -> tuple[str, str]:
-    """A lane's score against the baseline's: the difference, and "better", "worse" or "same"."""
+    """A lane's score against the baseline's: its distance, and "better", "worse" or "same"."""
     before = race["baseline"]["score"] if race["baseline"] else None
     if before is None or lane["score"] is None or not lane["passed"]:
         return "", ""
@@ -69,8 +69,7 @@ def change(race: Race, lane: Lane) -> tuple[str, str]:
         return "", "same"
     verdict = "better" if (difference < 0) == (race["goal"] == "minimize") else "worse"
     share = abs(difference / before) if before else 0
-    size = f"{share:.1%}" if 0.001 <= share < 10 else f"{abs(difference):.3g}"
-    return f"{'-' if difference < 0 else '+'}{size}", verdict
+    return f"{share:.1%}" if 0.001 <= share < 10 else f"{abs(difference):.3g}", verdict
 
 
 def mark(race: Race, lane: Lane) -> str:
