@@ -1,7 +1,7 @@
 import { ILayoutRestorer, type JupyterFrontEndPlugin } from '@jupyterlab/application';
 import { ICommandPalette } from '@jupyterlab/apputils';
+import { DocumentWidget } from '@jupyterlab/docregistry';
 import { IDefaultFileBrowser } from '@jupyterlab/filebrowser';
-import { INotebookTracker } from '@jupyterlab/notebook';
 
 import { Engine } from './api/engine';
 import { Actions } from './commands/actions';
@@ -20,18 +20,23 @@ const corePlugin: JupyterFrontEndPlugin<IOrca> = {
   description: 'Connects to the engine.',
   provides: IOrca,
   requires: [IDefaultFileBrowser],
-  optional: [INotebookTracker, ICommandPalette, ILayoutRestorer],
+  optional: [ICommandPalette, ILayoutRestorer],
   activate: (
     app,
     browser: IDefaultFileBrowser,
-    notebooks: INotebookTracker | null,
     palette: ICommandPalette | null,
     restorer: ILayoutRestorer | null
   ) => {
     const { contents, serverSettings } = app.serviceManager;
+    let notebook: DocumentWidget | undefined;
+    app.shell.currentChanged?.connect((_, { newValue }) => {
+      if (newValue instanceof DocumentWidget && newValue.context.path.endsWith('.ipynb')) {
+        notebook = newValue as DocumentWidget;
+      }
+    });
     const engine = new Engine(serverSettings, () => ({
       cwd: contents.localPath(browser.model.path),
-      kernel: notebooks?.currentWidget?.sessionContext.session?.kernel?.name
+      kernel: notebook?.context.sessionContext.session?.kernel?.name
     }));
     return {
       engine,

@@ -1,7 +1,6 @@
 import type { JupyterFrontEnd } from '@jupyterlab/application';
 import type { IDocumentManager } from '@jupyterlab/docmanager';
 import type { DocumentRegistry } from '@jupyterlab/docregistry';
-import { NotebookModel } from '@jupyterlab/notebook';
 
 import { announce } from '../ui/dialogs';
 
@@ -101,8 +100,8 @@ export class OpenDocuments {
   }
 }
 
+/** A notebook's cells without their outputs. Undefined for other documents. */
 function sourcesOf({ model }: Context): string | undefined {
-  return model instanceof NotebookModel
-    ? JSON.stringify(model.sharedModel.cells.map(cell => [cell.cell_type, cell.source]))
-    : undefined;
+  const { cells } = model.sharedModel as { cells?: { cell_type: string; source: string }[] };
+  return cells && JSON.stringify(cells.map(cell => [cell.cell_type, cell.source]));
 }

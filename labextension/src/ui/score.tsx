@@ -2,7 +2,10 @@ import * as React from 'react';
 
 import type { IScore } from '../api/generated';
 
-const SCORE = new Intl.NumberFormat('en', { maximumSignificantDigits: 5, useGrouping: false });
+function rounded(score: number): string {
+  const whole = Math.abs(score) >= 1e5 && Math.abs(score) < 1e15;
+  return whole ? Math.round(score).toLocaleString('en') : String(Number(score.toPrecision(5)));
+}
 
 /** The ranking metric, or without one whether the check passed. All metrics are in its tooltip. */
 export function Score({ of }: { of: IScore }): React.ReactElement | null {
@@ -13,7 +16,7 @@ export function Score({ of }: { of: IScore }): React.ReactElement | null {
   const outcome = of.passed ? 'passed' : 'check failed';
   return (
     <span className="jp-orca-score" title={metrics.join('\n')}>
-      {of.passed && of.score !== null ? SCORE.format(of.score) : outcome}
+      {of.passed && of.score !== null ? rounded(of.score) : outcome}
     </span>
   );
 }
