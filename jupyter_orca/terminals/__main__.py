@@ -8,6 +8,7 @@ if __name__ == "__main__":
     # As an orphan, the host leaves no zombie in the process that started it.
     if os.fork():
         os._exit(0)
+    os.setsid()
 
     from jupyter_orca.terminals.daemon import run
 
