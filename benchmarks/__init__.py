@@ -1,0 +1,1 @@
+"""Speed against a baseline measured in the same run. Run `python -m benchmarks`."""
