@@ -10,8 +10,8 @@ from typing import NamedTuple
 from jupyter_orca.terminals.modes import BRACKETED_PASTE, Modes
 
 # Lengths are bounded so that an unfinished sequence can't hold output back for ever.
-_PARAMETERS = rb"[0-9;]{0,64}"
-_BODY = rb"[^\x07\x1b]{0,16384}"
+_PARAMETERS = rb"[0-9;]{0,64}+"
+_BODY = rb"[^\x07\x1b]{0,16384}+"
 _STRING_START = rb"(?:\](?:7501|4|1[012]);|P[$+]q)"
 _SEQUENCE = re.compile(
     rb"\x1b(?:\[(?:\?%(p)s(?:[hlnu]|\$p)|>%(p)s[cq]|=%(p)sc|%(p)s(?:[cnrt]|\$p)|!p)"

@@ -24,7 +24,7 @@ from jupyter_orca.terminals.protocol import MAX_INPUT
 from jupyter_orca.terminals.scanner import PasteOn, Scanner, Status
 from jupyter_orca.terminals.screen import DEFAULT_SIZE, Cursor, size_mark
 
-WATCHED_BATCH = 64 << 10
+WATCHED_BATCH = 128 << 10
 UNWATCHED_BATCH = 16 << 10
 # More than a PTY holds, so that the leader's last words are read even if its children flood on.
 FINAL_BATCH = 256 << 10
