@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 from unittest import mock
 
+import psutil
+
 import jupyter_orca as orca
 from jupyter_orca.api.home import engine_socket, home_folder
 
@@ -73,6 +75,29 @@ def elapsed_ms(work: Callable[..., object], *args: object, **named: object) -> f
 
 def median_ms(work: Callable[[], object], repeats: int = 5) -> float:
     return statistics.median(elapsed_ms(work) for _ in range(repeats))
+
+
+def settled_ms(server: Server, work: Callable[[], object]) -> float:
+    settle(server)
+    return elapsed_ms(work)
+
+
+def settle(server: Server) -> None:
+    """Wait for earlier writes and the server's background work, which would slow what's next."""
+    os.sync()
+    wait_for(lambda: _is_at_rest(server), "the server to come to rest", seconds=300)
+
+
+def cpu_percent(server: Server, seconds: float) -> float:
+    """The share of one core that the server and the commands it runs use over this time."""
+    process = psutil.Process(server.pid)
+    before = sum(process.cpu_times()[:4])
+    time.sleep(seconds)
+    return (sum(process.cpu_times()[:4]) - before) / seconds * 100
+
+
+def _is_at_rest(server: Server) -> bool:
+    return cpu_percent(server, 0.3) < 10 and not psutil.Process(server.pid).children()
 
 
 def wait_for(condition: Callable[[], Value | None], what: str, seconds: float = 60) -> Value:

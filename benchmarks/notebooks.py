@@ -1,0 +1,102 @@
+"""Diffing a worktree in which notebooks changed, against nbdime on the same pairs."""
+
+import base64
+import copy
+import random
+from pathlib import Path
+from typing import Any
+
+import nbdime
+import nbformat
+from nbformat import v4
+
+import jupyter_orca as orca
+from benchmarks.harness import Row, jupyter_server, median_ms, scratch_home, settled_ms
+from benchmarks.trees import commit_all
+
+Pairs = dict[str, tuple[bytes, bytes]]
+NOTEBOOKS, CELLS = 8, 250
+WORDS = ["model", "data", "train", "test", "fit", "score", "loss", "rate", "depth", "mean", "plot"]
+
+
+def measure(folder: Path | None = None) -> list[Row]:
+    pairs = _read_pairs(folder) if folder else _generated_pairs()
+    with scratch_home() as scratch:
+        repo = scratch / "repo"
+        repo.mkdir()
+        for name, (before, _) in pairs.items():
+            (repo / name).write_bytes(before)
+        commit_all(repo)
+        with jupyter_server(repo) as server:
+            worktree = Path(orca.worktrees.create("edited", repo=repo).path)
+            for name, (_, after) in pairs.items():
+                (worktree / name).write_bytes(after)
+            # Only the first diff of these files counts, so that no cache can answer it.
+            ours = settled_ms(server, lambda: _diff(repo, len(pairs)))
+    baseline = median_ms(lambda: _nbdime_diff(pairs), repeats=3)
+    megabytes = sum(len(after) for _, after in pairs.values()) / 1e6
+    work = (
+        f"Diff of {len(pairs)} {'given' if folder else 'generated'} notebooks ({megabytes:.0f} MB)"
+    )
+    return [Row(work, ours, "ms", baseline, "nbdime", target=25)]
+
+
+def _diff(repo: Path, expected: int) -> None:
+    files = orca.diff("edited", limit=expected, repo=repo).files
+    if sum("cells" in file for file in files) != expected:
+        raise SystemExit("Not every pair was diffed by cell. Each must be two differing notebooks.")
+
+
+def _nbdime_diff(pairs: Pairs) -> None:
+    for pair in pairs.values():
+        nbdime.diff_notebooks(*(nbformat.reads(side.decode(), as_version=4) for side in pair))
+
+
+def _read_pairs(folder: Path) -> Pairs:
+    names = sorted(
+        path.name.removesuffix(".before.ipynb") for path in folder.glob("*.before.ipynb")
+    )
+    if not names:
+        raise SystemExit(f"{folder} has no X.before.ipynb and X.after.ipynb files.")
+    return {
+        f"{name}.ipynb": (
+            (folder / f"{name}.before.ipynb").read_bytes(),
+            (folder / f"{name}.after.ipynb").read_bytes(),
+        )
+        for name in names
+    }
+
+
+def _generated_pairs() -> Pairs:
+    """Long notebooks with plots, in which a few cells were edited, run again, added and deleted."""
+    chance = random.Random(0)
+    pairs = {}
+    for number in range(NOTEBOOKS):
+        before = v4.new_notebook(cells=[_cell(chance) for _ in range(CELLS)])
+        after = copy.deepcopy(before)
+        for cell in chance.sample(after.cells, 10):
+            cell.source += f"\n{_lines(chance, 1)}"
+            if cell.cell_type == "code":
+                cell.outputs = _outputs(chance)
+        after.cells.insert(chance.randrange(CELLS), _cell(chance))
+        del after.cells[chance.randrange(CELLS)]
+        pairs[f"notebook{number}.ipynb"] = v4.writes(before).encode(), v4.writes(after).encode()
+    return pairs
+
+
+def _cell(chance: random.Random) -> Any:
+    source = _lines(chance, chance.randint(1, 12))
+    if chance.random() < 0.4:
+        return v4.new_markdown_cell(source)
+    return v4.new_code_cell(source, outputs=_outputs(chance))
+
+
+def _outputs(chance: random.Random) -> list[Any]:
+    if chance.random() < 0.2:
+        plot = base64.b64encode(chance.randbytes(35_000)).decode()
+        return [v4.new_output("display_data", {"image/png": plot, "text/plain": "<Figure>"})]
+    return [v4.new_output("stream", text=_lines(chance, chance.randint(1, 10)))]
+
+
+def _lines(chance: random.Random, count: int) -> str:
+    return "\n".join(" ".join(chance.choices(WORDS, k=6)) for _ in range(count))

@@ -1,0 +1,1 @@
+"""`jupyter-orca demo`: a small repository, and a race in it between scripted agents."""
