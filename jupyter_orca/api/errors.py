@@ -10,6 +10,7 @@ ErrorCode = Literal[
     "git_failed",
     "inside_lane",
     "internal",
+    "interrupted",
     "invalid_argument",
     "invalid_config",
     "missing_agent",

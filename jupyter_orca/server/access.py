@@ -31,7 +31,7 @@ class SameOrigin(JupyterHandler):
         return False
 
 
-class GuardedSocket(WebSocketMixin, SameOrigin, WebSocketHandler):  # type: ignore[misc]
+class GuardedSocket(WebSocketMixin, SameOrigin, WebSocketHandler):
     """A WebSocket that opens only for an authenticated, authorized user of this origin."""
 
     access: Access

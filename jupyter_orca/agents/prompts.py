@@ -1,0 +1,97 @@
+"""Get a prompt to an agent as text: never as an option, a slash command or keys."""
+
+import os
+import re
+from pathlib import Path
+
+from jupyter_orca.agents.adapters import ADAPTERS
+from jupyter_orca.agents.catalog import has_placeholder, presets
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.store.records import Launch
+
+PROMPT_LIMIT = 10**6
+# Linux allows 128 KiB in one argument.
+ARGUMENT_LIMIT = 120_000
+# A terminal drops what goes past 4 KiB on one line, unless the program reads raw keys.
+TYPED_LINE_LIMIT = 4000
+CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def _size(text: str) -> int:
+    return len(text.encode())
+
+
+def checked_prompt(prompt: str, launch: Launch) -> str:
+    """The prompt without control characters, which a terminal would take for keys."""
+    text = CONTROLS.sub("", re.sub(r"\r\n?", "\n", prompt.encode(errors="replace").decode()))
+    if not text.strip():
+        raise OrcaError("invalid_argument", "The prompt is empty. Say what the agent should do.")
+    if _size(text) > PROMPT_LIMIT:
+        raise OrcaError("too_large", "The prompt is over 1 MB. Put it in a file and name that.")
+    if _size(text) > ARGUMENT_LIMIT and any("{prompt}" in word for word in launch.command):
+        raise OrcaError(
+            "too_large",
+            f"The prompt is over {ARGUMENT_LIMIT // 1000} kB, too long for a command line. "
+            f"Use {{prompt_file}} in the command of agent {launch.name}.",
+        )
+    return text
+
+
+def goes_on_command_line(launch: Launch, prompt: str) -> bool:
+    return _size(prompt) <= ARGUMENT_LIMIT if launch.preset else has_placeholder(launch.command)
+
+
+def _guarded(prompt: str) -> str:
+    # The CLIs trim these spaces. The first stops `!` and `/` from starting a command of theirs,
+    # the last closes the file pop-up that `@name` opens.
+    return f" {prompt} "
+
+
+def _fill(word: str, values: dict[str, str]) -> str:
+    # In one pass, so that braces in the prompt stay as they are.
+    return re.sub(r"\{(\w+)\}", lambda match: values.get(match[1], match[0]), word)
+
+
+def preset_command(
+    launch: Launch, prompt: str | None, session: str, resume: bool, venv: Path
+) -> list[str]:
+    assert launch.preset
+    preset = presets()[launch.preset]
+    levels = preset.trust | (preset.trust_as_root if os.geteuid() == 0 else {})
+    words = {
+        "{options}": levels[launch.trust]
+        + ([f"--model={launch.model}"] if launch.model else [])
+        + ADAPTERS[launch.preset].options(launch, venv),
+        "{session}": [session],
+        "{prompt}": [_guarded(prompt)] if prompt else [],
+    }
+    template = preset.resume if resume else preset.start
+    return launch.command + [part for word in template for part in words.get(word, [word])]
+
+
+def custom_command(launch: Launch, prompt: str | None, prompt_file: Path) -> list[str]:
+    prompt = prompt or ""
+    if any("{prompt_file}" in word for word in launch.command):
+        prompt_file.write_text(prompt, encoding="utf-8")
+    values = {"prompt": prompt, "prompt_file": str(prompt_file), "model": launch.model or ""}
+    argv: list[str] = []
+    for word in launch.command:
+        option_like = word.startswith("{prompt}") and prompt.startswith("-") and "--" not in argv
+        argv.append(" " * option_like + _fill(word, values))
+    return argv
+
+
+def keys_for(prompt: str, launch: Launch, takes_paste: bool) -> bytes:
+    """What to write to a running agent, before Enter."""
+    if launch.preset:
+        # Ctrl-U clears what an interrupted turn put back into the input box.
+        return f"\x15\x1b[200~{_guarded(prompt)}\x1b[201~".encode()
+    if takes_paste:
+        return f"\x1b[200~{prompt}\x1b[201~".encode()
+    if max(map(_size, prompt.split("\n"))) > TYPED_LINE_LIMIT:
+        raise OrcaError(
+            "too_large",
+            f"A line of the prompt is over {TYPED_LINE_LIMIT} bytes, more than can be typed into "
+            f"{launch.name}. Break it into shorter lines.",
+        )
+    return prompt.encode()

@@ -1,0 +1,36 @@
+"""The two configuration files that apply to a repository."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from jupyter_orca.config.schema import Config, read_config
+
+T = TypeVar("T")
+
+
+class Settings:
+    """Always read from the user's checkout: a worktree's copy is the agent's to edit."""
+
+    def __init__(self, home: Path, root: Path | None) -> None:
+        self.user = read_config(home / "config.yaml")
+        self.repository = read_config(root / "orca.yaml") if root else Config()
+
+    def value(self, select: Callable[[Config], T | None]) -> T | None:
+        """The repository's value if it has one, else the user's."""
+        own = select(self.repository)
+        return select(self.user) if own is None else own
+
+    def metric(self) -> tuple[str | None, str | None]:
+        """`minimize` and `maximize`, from one file."""
+        own = self.repository.race
+        race = own if own.minimize or own.maximize else self.user.race
+        return race.minimize, race.maximize
+
+    def notes(self) -> list[str]:
+        files = {"config.yaml": self.user, "orca.yaml": self.repository}
+        return [
+            f"{name} has keys that this version does not act on: {', '.join(keys)}."
+            for name, config in files.items()
+            if (keys := config.inactive_keys())
+        ]

@@ -1,0 +1,1 @@
+"""The engine: owns all state and policy, and serves the operations on a private socket."""

@@ -1,0 +1,92 @@
+"""The engine's parts, wired together."""
+
+import logging
+import sqlite3
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TypeVar
+
+from jupyter_orca.agents.manager import Agents
+from jupyter_orca.agents.status import UNDER_WAY, status_of
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.engine.events import Events
+from jupyter_orca.races.checks import Checks
+from jupyter_orca.races.manager import Races
+from jupyter_orca.races.referee import Referee
+from jupyter_orca.races.starting import Starter
+from jupyter_orca.review.diffs import Diffs
+from jupyter_orca.store.records import Record
+from jupyter_orca.store.tables import Store
+from jupyter_orca.terminals.client import HostClient
+from jupyter_orca.worktrees.environments import Environments
+from jupyter_orca.worktrees.landing import Landings
+from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.merging import Merges
+from jupyter_orca.worktrees.shells import Shells
+from jupyter_orca.worktrees.trash import Trash
+
+R = TypeVar("R", bound=Record)
+log = logging.getLogger(__name__)
+
+
+def _recover_each(records: Iterable[R], recover: Callable[[R], object]) -> None:
+    for record in records:
+        try:
+            recover(record)
+        except (OrcaError, OSError):
+            # One repository that is out of reach must not keep the others from working.
+            log.exception("Could not recover %s", record.id)
+
+
+class Engine:
+    def __init__(self, home: Path, headless: bool) -> None:
+        self.home = home
+        self.headless = headless
+        try:
+            self.store = store = Store(home / "state.sqlite")
+        except sqlite3.Error as error:
+            raise OrcaError(
+                "unavailable", f"Can't open {home / 'state.sqlite'}: {error}. It was left as it is."
+            ) from error
+        self.host = HostClient(home)
+        self.events = Events(store)
+        self.shells = shells = Shells(store, self.host)
+        self.worktrees = worktrees = Worktrees(home, store)
+        self.environments = environments = Environments(home, store, self.host)
+        self.trash = Trash(store, worktrees, shells, environments)
+        self.landings = Landings(store, worktrees, self.events)
+        self.merges = Merges(store, worktrees, self.landings)
+        self.diffs = Diffs(worktrees)
+        self.agents = agents = Agents(store, worktrees, shells, environments)
+        self.checks = Checks(store, worktrees, shells, environments)
+        self.referee = Referee(store, worktrees, agents, self.checks)
+        self.starter = Starter(store, worktrees, environments, agents, self.checks, self.events)
+        self.races = Races(
+            store, worktrees, self.trash, self.landings, agents, self.starter, self.referee
+        )
+
+    def start(self) -> None:
+        """Catch up with what happened, or was cut short, while no engine ran."""
+        # A host of another version must not keep `shutdown --terminals` from being served.
+        for step in (self.shells.start, self._recover, self.agents.start, self.referee.start):
+            try:
+                step()
+            except OrcaError:
+                log.exception("The engine started without catching up")
+
+    def _recover(self) -> None:
+        _recover_each(self.store.landings.all(), self.landings.recover)
+        _recover_each(self.store.worktrees.all(), self.trash.recover)
+        _recover_each(self.store.races.all(), lambda race: self.races.settle(race.id))
+        self.merges.recover()
+
+    def working_agents(self) -> int:
+        return sum(status_of(agent) in UNDER_WAY for agent in self.store.agents.all())
+
+    def is_busy(self) -> bool:
+        """An agent is working, or a check is running."""
+        return bool(self.working_agents() or self.shells.of(None))
+
+    def close(self) -> None:
+        self.host.close()
+        self.store.close()

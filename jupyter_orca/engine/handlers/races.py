@@ -1,0 +1,122 @@
+"""Races."""
+
+import os
+from pathlib import Path
+
+from jupyter_orca.api import results
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.home import LANE_VARIABLE
+from jupyter_orca.api.operations import races as ops
+from jupyter_orca.engine.core import Engine
+from jupyter_orca.engine.dispatch import handler
+from jupyter_orca.engine.handlers.agents import refuse_agents
+from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.races.checks import BASELINE
+from jupyter_orca.races.manager import find_lane
+from jupyter_orca.store.records import RaceRequest
+from jupyter_orca.worktrees.calls import Call
+
+
+def _refuse_lanes(call: Call) -> None:
+    if LANE_VARIABLE in call.env:
+        raise OrcaError("inside_lane", "Race calls do nothing inside a lane or a check.")
+
+
+def _answer(engine: Engine, race: str, notes: list[str]) -> results.Race:
+    view = engine.races.view(race)
+    view["notes"] = notes + view["notes"]
+    return view
+
+
+@handler
+def start(engine: Engine, call: Call, op: ops.StartRace) -> results.Race:
+    _refuse_lanes(call)
+    entrants = [ops.Entrant(agent=one) if isinstance(one, str) else one for one in op.agents]
+    if "full" in (op.trust, *(entrant.get("trust") for entrant in entrants)):
+        refuse_agents(call, "grant full trust")
+    # The checkout where the caller stands, even if it is one of ours: that is what they see.
+    folder = Path(os.path.realpath(call.cwd / os.path.expanduser(op.repo or ".")))
+    repo = Checkout.containing(folder)
+    request = RaceRequest(
+        folder="" if folder == repo.path else folder.relative_to(repo.path).as_posix(),
+        prompt=op.prompt,
+        agents=entrants,
+        check=op.check,
+        minimize=op.minimize or None,
+        maximize=op.maximize or None,
+        data=op.data,
+        protect=op.protect,
+        trust=op.trust,
+        allow=op.allow,
+        network=op.network,
+        check_timeout=op.check_timeout,
+    )
+    race, notes = engine.starter.start_or_attach(call, repo, request, op.env, op.name, op.origin)
+    return _answer(engine, race.id, notes)
+
+
+@handler
+def again(engine: Engine, call: Call, op: ops.RaceAgain) -> results.Race:
+    _refuse_lanes(call)
+    return engine.races.view(engine.starter.again(call, engine.races.find(op.race)).id)
+
+
+@handler
+def list_races(engine: Engine, call: Call, op: ops.ListRaces) -> list[results.Race]:
+    scope = engine.worktrees.scope(call, op.repo)
+    races = engine.store.races.all()
+    return [engine.races.view(race.id) for race in races if scope in (None, race.repo)]
+
+
+@handler
+def show(engine: Engine, call: Call, op: ops.ShowRace) -> results.Race:
+    return engine.races.show(engine.races.find(op.race))
+
+
+@handler
+def wait(engine: Engine, call: Call, op: ops.WaitForRace) -> results.Race:
+    return engine.races.wait(call, engine.races.find(op.race), op.timeout)
+
+
+@handler
+def send(engine: Engine, call: Call, op: ops.SendToLane) -> results.Race:
+    _refuse_lanes(call)
+    race = engine.races.find(op.race)
+    engine.races.send(call, race, op.lane, op.text)
+    return engine.races.view(race.id)
+
+
+@handler
+def check_log(engine: Engine, call: Call, op: ops.ReadCheckLog) -> results.Text:
+    race = engine.races.find(op.race)
+    lane = (
+        None if op.lane == BASELINE else engine.store.worktrees[find_lane(race, op.lane).worktree]
+    )
+    return results.Text(text=engine.checks.log(race, lane))
+
+
+@handler
+def pick(engine: Engine, call: Call, op: ops.PickLane) -> results.Race:
+    _refuse_lanes(call)
+    race = engine.races.find(op.race)
+    return _answer(engine, race.id, engine.races.pick(call, race, op.lane, op.commit))
+
+
+@handler
+def undo(engine: Engine, call: Call, op: ops.UndoRace) -> results.Race:
+    _refuse_lanes(call)
+    race = engine.races.find(op.race)
+    return _answer(engine, race.id, engine.races.undo(call, race))
+
+
+@handler
+def stop(engine: Engine, call: Call, op: ops.StopRace) -> results.Race:
+    race = engine.races.find(op.race)
+    engine.races.stop(race, op.lane)
+    return engine.races.view(race.id)
+
+
+@handler
+def discard(engine: Engine, call: Call, op: ops.DiscardRace) -> results.Race:
+    race = engine.races.find(op.race)
+    return _answer(engine, race.id, engine.races.discard(race))

@@ -1,0 +1,126 @@
+"""Be the one engine of a home: take its lock, announce a socket, and step down cleanly."""
+
+import fcntl
+import json
+import os
+import socket
+import tempfile
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.home import PROTOCOL, address_file, engine_socket
+from jupyter_orca.api.operations.system import Shutdown
+from jupyter_orca.engine.core import Engine
+from jupyter_orca.engine.listener import Listener
+
+
+def announcement(home: Path) -> dict[str, Any]:
+    try:
+        found: dict[str, Any] = json.loads(Path(address_file(str(home))).read_bytes())
+    except FileNotFoundError:
+        return {}
+    return found
+
+
+def connect(home: Path) -> socket.socket | None:
+    if path := engine_socket(str(home)):
+        connection = socket.socket(socket.AF_UNIX)
+        if connection.connect_ex(path) == 0:
+            return connection
+        connection.close()
+    return None
+
+
+def ask_to_yield(home: Path) -> None:
+    """Have a headless engine step down. It answers once it has let go of the lock."""
+    if announcement(home).get("headless") and (connection := connect(home)):
+        request = {"protocol": PROTOCOL, "operation": Shutdown.operation, "args": {}}
+        with connection, suppress(ConnectionError):
+            connection.sendall(json.dumps(request | {"caller": {"cwd": "/"}}).encode() + b"\n")
+            connection.recv(1 << 16)
+
+
+def require_same_host(home: Path) -> None:
+    """Call this when another process has the lock."""
+    host = announcement(home).get("host", socket.gethostname())
+    if host != socket.gethostname() and not engine_socket(str(home)):
+        raise OrcaError(
+            "unavailable",
+            f"The engine for {home} runs on {host}. Work there, stop it there with "
+            "`jupyter-orca shutdown`, or set JUPYTER_ORCA_HOME to a folder for this machine.",
+        )
+
+
+def _remove_socket(path: str | None) -> None:
+    if path:
+        with suppress(OSError):
+            os.unlink(path)
+            os.rmdir(os.path.dirname(path))
+
+
+class Holder:
+    def __init__(self, home: Path, *, headless: bool) -> None:
+        self.home = home
+        self.listener: Listener | None = None
+        self.released = threading.Event()
+        self._headless = headless
+        self._held = ExitStack()
+        self._guard = threading.Lock()
+
+    def try_hold(self, on_shutdown: Callable[[], None] = lambda: None) -> bool:
+        """Start serving, unless another process has the lock."""
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with self._guard, ExitStack() as held:
+            if self.released.is_set():
+                return False
+            lock = held.enter_context((self.home / "engine.lock").open("a"))
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return False
+            _remove_socket(engine_socket(str(self.home)))
+            engine = Engine(self.home, self._headless)
+            held.callback(engine.close)
+            engine.start()
+            # Not under TMPDIR or the home: a socket's path must be short, and on a local disk.
+            path = Path(tempfile.mkdtemp(prefix="orca-", dir="/tmp"), "engine")
+            listener = held.enter_context(Listener(path, engine, on_shutdown))
+            held.callback(_remove_socket, str(path))
+            serve = threading.Thread(target=_accept, args=[listener], name="orca", daemon=True)
+            serve.start()
+            held.callback(_interrupt, listener)
+            self._announce(path)
+            self.listener, self._held = listener, held.pop_all()
+            return True
+
+    def release(self, patience: float | None = None) -> None:
+        with self._guard:
+            if self.listener:
+                self.listener.drain(patience)
+            self._held.close()
+            self.listener = None
+            self.released.set()
+
+    def _announce(self, path: Path) -> None:
+        address = Path(address_file(str(self.home)))
+        details = {"socket": str(path), "host": socket.gethostname(), "headless": self._headless}
+        address.with_suffix(".new").write_text(json.dumps(details))
+        address.with_suffix(".new").replace(address)
+
+
+def _accept(listener: Listener) -> None:
+    listener.serve_forever(poll_interval=5)
+
+
+def _interrupt(listener: Listener) -> None:
+    """Stop accepting at once: connections wake the loop, which otherwise looks up rarely."""
+    stopper = threading.Thread(target=listener.shutdown, daemon=True)
+    stopper.start()
+    while stopper.is_alive():
+        with socket.socket(socket.AF_UNIX) as nudge:
+            nudge.connect_ex(str(listener.server_address))
+        stopper.join(0.01)

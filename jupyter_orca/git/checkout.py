@@ -1,0 +1,132 @@
+"""A checkout's place, branches and state."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.git.command import GitFolder
+
+# Our private commits must not depend on the user having an identity or a signing key at hand.
+PRIVATE_IDENTITY = {
+    f"GIT_{role}_{part}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for part, value in (("NAME", "jupyter-orca"), ("EMAIL", "jupyter-orca@localhost"))
+}
+UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisect",
+}
+
+
+class Checkout(GitFolder):
+    """A main checkout or a linked worktree."""
+
+    def __init__(self, path: Path, git_dir: Path, common_dir: Path) -> None:
+        super().__init__(path)
+        self.git_dir = git_dir
+        self.common_dir = common_dir
+
+    @classmethod
+    def containing(cls, folder: Path) -> Self:
+        outcome = GitFolder(folder).attempt(
+            "rev-parse",
+            "--path-format=absolute",
+            "--show-toplevel",
+            "--git-dir",
+            "--git-common-dir",
+        )
+        if outcome.code:
+            raise OrcaError(
+                "not_a_repository",
+                f"{folder} is not in a git repository ({outcome.message}). Go to one, name it "
+                "with `repo`, or run `git init` there and commit.",
+            )
+        return cls(*map(Path, os.fsdecode(outcome.stdout).removesuffix("\n").split("\n")))
+
+    @classmethod
+    def at(cls, root: str | Path) -> Self:
+        """The checkout rooted here: never an outer one that merely contains the folder."""
+        if not Path(root, ".git").exists():
+            raise OrcaError("not_a_repository", f"{root} was moved or deleted. Put it back first.")
+        return cls.containing(Path(root))
+
+    def resolve(self, revision: str) -> str | None:
+        return self.line_or_none(
+            "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
+        )
+
+    def head(self) -> str:
+        if commit := self.resolve("HEAD"):
+            return commit
+        raise OrcaError(
+            "no_commits",
+            f"{self.path} has no commits yet. Make one first: "
+            '`git add -A && git commit -m "First commit"`.',
+        )
+
+    def tree(self, commit: str) -> str:
+        return self.line("rev-parse", f"{commit}^{{tree}}")
+
+    def branch(self) -> str | None:
+        ref = self.line_or_none("symbolic-ref", "--quiet", "HEAD")
+        return ref.removeprefix("refs/heads/") if ref else None
+
+    def branches(self) -> dict[str, str]:
+        """Each local branch, with the folder where it is checked out or an empty string."""
+        listing = self.line(
+            "for-each-ref", "--format=%(refname:lstrip=2) %(worktreepath)", "refs/heads"
+        )
+        return dict(line.split(" ", 1) for line in listing.split("\n") if line)
+
+    def tip(self, branch: str) -> str | None:
+        return self.resolve(f"refs/heads/{branch}")
+
+    def is_valid_branch(self, name: str) -> bool:
+        return self.line_or_none("check-ref-format", "--branch", name) == name != "@"
+
+    def is_ancestor(self, commit: str, descendant: str) -> bool:
+        return self.attempt("merge-base", "--is-ancestor", commit, descendant).code == 0
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self.line_or_none("merge-base", one, other)
+
+    def is_pushed(self, commit: str) -> bool:
+        return bool(self.line("for-each-ref", "--count=1", "--contains", commit, "refs/remotes"))
+
+    def unfinished_operation(self) -> str | None:
+        found = (name for file, name in UNFINISHED.items() if (self.git_dir / file).exists())
+        return next(found, None)
+
+    def pin(self, name: str, tree: str, parents: list[str]) -> str:
+        """Keep a tree and commits from `git gc`, under a ref that is no branch and isn't pushed."""
+        options = [word for parent in parents for word in ("-p", parent)]
+        commit = self.with_env(PRIVATE_IDENTITY).line(
+            "commit-tree", "--no-gpg-sign", *options, "-m", "jupyter-orca snapshot", tree
+        )
+        self.run("update-ref", f"refs/orca/{name}", commit)
+        return commit
+
+    def unpin(self, name: str) -> None:
+        """Drop a pin, or all pins beneath that name."""
+        deletions = self.run("for-each-ref", "--format=delete %(refname)", f"refs/orca/{name}")
+        self.run("update-ref", "--stdin", stdin=deletions)
+
+    @contextmanager
+    def scratch_index(self, *, copy: bool) -> Iterator[GitFolder]:
+        """Git with a throwaway index, so that what the user staged stays as it is."""
+        with tempfile.TemporaryDirectory(prefix="orca-index-") as folder:
+            index = Path(folder, "index")
+            if copy:
+                with suppress(FileNotFoundError):
+                    # The copy keeps its time: git needs it to notice edits of the same instant.
+                    shutil.copy2(self.git_dir / "index", index)
+            yield self.with_env({"GIT_INDEX_FILE": str(index)})

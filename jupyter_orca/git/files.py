@@ -1,0 +1,117 @@
+"""Files named by paths relative to a checkout, seen as git sees them."""
+
+import os
+import shutil
+import stat
+from collections.abc import Container, Iterable, Iterator
+from pathlib import Path
+
+from jupyter_orca.api.errors import OrcaError
+
+GIGABYTE = 10**9
+COPY_LIMIT = 5 * GIGABYTE
+
+
+def parents(path: str) -> Iterator[str]:
+    """`a` and `a/b` for `a/b/c`."""
+    end = path.find("/")
+    while end > 0:
+        yield path[:end]
+        end = path.find("/", end + 1)
+
+
+def is_within(path: str, folders: Container[str]) -> bool:
+    return path in folders or any(parent in folders for parent in parents(path))
+
+
+class Region:
+    """Some paths with all that is beneath them, and any file or link where their folders go."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._paths = set(paths)
+        self._folders = {parent for path in self._paths for parent in parents(path)}
+
+    def __contains__(self, path: object) -> bool:
+        if not self._paths or not isinstance(path, str):
+            return False
+        return path in self._folders or is_within(path, self._paths)
+
+
+def blocking_parent(root: Path, path: str) -> str | None:
+    """The link or file that stands where one of the path's folders should be."""
+    for parent in parents(path):
+        try:
+            if not stat.S_ISDIR(os.lstat(root / parent).st_mode):
+                return parent
+        except FileNotFoundError:
+            break
+    return None
+
+
+def file_stat(root: Path, path: str) -> os.stat_result | None:
+    """The status of the file or link at the path. What lies behind a linked folder isn't there."""
+    if blocking_parent(root, path):
+        return None
+    try:
+        status = os.lstat(root / path)
+    except FileNotFoundError:
+        return None
+    return status if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode) else None
+
+
+def signature(status: os.stat_result | None) -> tuple[int, ...]:
+    """Differs once the file has been written."""
+    if status is None:
+        return ()
+    return status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def read_file(path: Path) -> bytes:
+    """A file's bytes, or a link's target: a link is never followed out of its checkout."""
+    return os.fsencode(os.readlink(path)) if path.is_symlink() else path.read_bytes()
+
+
+def copy_file(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.unlink(missing_ok=True)
+    shutil.copy2(source, target, follow_symlinks=False)
+
+
+def delete_tree(folder: Path) -> None:
+    """Delete a folder of ours, read-only parts included."""
+    for parent, names, _ in os.walk(folder):
+        for child in (os.path.join(parent, name) for name in names):
+            if not os.path.islink(child):
+                os.chmod(child, 0o700)
+    if folder.exists():
+        shutil.rmtree(folder)
+
+
+def format_size(size: int) -> str:
+    for unit, scale in (("GB", GIGABYTE), ("MB", 10**6), ("kB", 10**3)):
+        if size >= scale:
+            return f"{size / scale:.1f} {unit}"
+    return f"{size} bytes"
+
+
+def listed(names: Iterable[str], most: int = 5) -> str:
+    everything = list(names)
+    rest = len(everything) - most
+    return ", ".join(everything[:most]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def require_room(what: str, size: int, copies: int, folder: Path, advice: str) -> None:
+    """Refuse a copy that is past the limit or would fill the disk."""
+    if size > COPY_LIMIT:
+        raise OrcaError(
+            "too_large",
+            f"{what}: {format_size(size)} is more than the {format_size(COPY_LIMIT)} "
+            f"that we copy. {advice}",
+        )
+    free = shutil.disk_usage(folder).free
+    if size * copies > free:
+        raise OrcaError(
+            "too_large",
+            f"{what}: the copies need {format_size(size * copies)}, but {folder} has "
+            f"{format_size(free)} free. Make room, or run `jupyter-orca trash empty`.",
+        )

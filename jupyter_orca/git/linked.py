@@ -1,0 +1,62 @@
+"""Add linked worktrees to a repository, and take them out without deleting anything."""
+
+import os
+import re
+import shutil
+from collections.abc import Mapping
+from itertools import count
+from pathlib import Path
+
+from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.command import GitFolder
+
+
+def add_worktree(
+    repo: Checkout, path: Path, commit: str, *, new_branch: str | None, env: Mapping[str, str]
+) -> None:
+    """From a commit id, so that git sets up no tracking and needs no lock on its config."""
+    options = ["-b", new_branch] if new_branch else ["--detach"]
+    repo.with_env(env).run(
+        "-c", "checkout.workers=0", "worktree", "add", "--quiet", *options, str(path), commit
+    )
+
+
+def switch_branch(path: Path, branch: str) -> None:
+    """Point a worktree's HEAD at a branch that is at the same commit."""
+    GitFolder(path).run("symbolic-ref", "HEAD", f"refs/heads/{branch}")
+
+
+def admin_folder(repo: Checkout, path: Path) -> Path | None:
+    """Git's own folder for the worktree at this path, even if the worktree is gone."""
+    likely = repo.common_dir / "worktrees" / path.name / "gitdir"
+    for pointers in ([likely], repo.common_dir.glob("worktrees/*/gitdir")):
+        for pointer in filter(Path.exists, pointers):
+            target = pointer.parent / os.fsdecode(pointer.read_bytes()).removesuffix("\n")
+            if Path(os.path.normpath(target)) == path / ".git":
+                return pointer.parent
+    return None
+
+
+def pin_worktree(repo: Checkout, admin: Path, name: str) -> tuple[str | None, str | None]:
+    """Keep what only this worktree's HEAD, reflog and index hold. Gives its commit and branch."""
+    git = GitFolder(admin, {"GIT_DIR": str(admin)})
+    head = git.line_or_none("rev-parse", "--verify", "--quiet", "HEAD")
+    ref = (admin / "HEAD").read_text(errors="surrogateescape").strip()
+    reflog = admin / "logs/HEAD"
+    visited = re.findall(rb"^\w+ (\w+) ", reflog.read_bytes(), re.M) if reflog.exists() else []
+    commits = {commit.decode() for commit in visited if commit.strip(b"0")} | {head}
+    # An index with conflicts has no tree, but then its versions come from commits.
+    tree = git.line_or_none("write-tree") or repo.line("mktree")
+    repo.pin(name, tree, sorted(filter(None, commits)))
+    return head, ref.removeprefix("ref: refs/heads/") if ref.startswith("ref: ") else None
+
+
+def reattach(repo: Checkout, saved_admin: Path, path: Path) -> None:
+    """Register a worktree again from the admin folder that was moved away."""
+    parent = repo.common_dir / "worktrees"
+    parent.mkdir(exist_ok=True)
+    names = (f"{path.name}{number or ''}" for number in count())
+    admin = next(parent / name for name in names if not (parent / name).exists())
+    (saved_admin / "gitdir").write_bytes(os.fsencode(f"{path}/.git\n"))
+    (path / ".git").write_bytes(os.fsencode(f"gitdir: {admin}\n"))
+    shutil.move(saved_admin, admin)

@@ -1,0 +1,203 @@
+"""A checkout's files at one moment, taken without touching its index, stash or branch."""
+
+import os
+import tempfile
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.command import GitFolder, nul_joined
+from jupyter_orca.git.files import Region, file_stat, listed, require_room
+from jupyter_orca.git.raw import SUBMODULE, RawStore, Version, blob_id
+
+LARGE_FILE = 10 * 10**6
+# Left behind by merely running code, in repositories that don't ignore them.
+LITTER = ("__pycache__", ".ipynb_checkpoints")
+UNTRACKED = ("--others", "--exclude-standard", *(f"--exclude={name}/" for name in LITTER))
+
+ChangeStatus = Literal["added", "deleted", "modified"]
+
+
+class Snapshot(Struct, frozen=True):
+    """A git tree, overlaid with the `raw` files whose bytes on disk it lacks."""
+
+    tree: str
+    raw: dict[str, Version] = {}
+
+
+def tree_files(git: GitFolder, tree: str) -> dict[str, Version]:
+    files = {}
+    for entry in git.fields("ls-tree", "-r", "-z", tree):
+        header, path = entry.split("\t", 1)
+        files[path] = Version(header[:6], header.rpartition(" ")[2])
+    return files
+
+
+def index_entries(git: GitFolder) -> tuple[list[str], list[str], list[str]]:
+    """All paths in the index, those whose edits git was told not to see, and the submodules."""
+    paths, unwatched, submodules = [], [], []
+    for entry in git.fields("ls-files", "-z", "-v", "--stage"):
+        header, path = entry.split("\t", 1)
+        paths.append(path)
+        if header[2:8] == SUBMODULE:
+            submodules.append(path)
+        elif header[0] == "S" or header[0].islower():
+            unwatched.append(path)
+    return paths, unwatched, submodules
+
+
+def update_index(git: GitFolder, paths: Collection[str]) -> None:
+    """Make the index agree with the disk at these paths."""
+    gone = {
+        path for path in paths if not (file_stat(git.path, path) or _is_repository(git.path / path))
+    }
+    for selection, options in (
+        (gone, ["--force-remove"]),
+        (set(paths) - gone, ["--add", "--remove", "--replace"]),
+    ):
+        if selection:
+            command = ["-c", "core.safecrlf=false", "update-index", *options, "-z", "--stdin"]
+            git.run(*command, stdin=nul_joined(sorted(selection)))
+
+
+def ignored_files(checkout: Checkout, left_out: Region) -> dict[str, int]:
+    """The size of each file that git ignores, apart from litter."""
+    paths = checkout.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+    return {
+        path: status.st_size
+        for path in paths
+        if path not in left_out
+        and not any(part in LITTER for part in path.split("/"))
+        and (status := file_stat(checkout.path, path))
+    }
+
+
+def _is_repository(folder: Path) -> bool:
+    return not folder.is_symlink() and os.path.exists(folder / ".git")
+
+
+def _nested_files(root: Path, folder: str) -> Iterator[str]:
+    if _is_repository(root / folder):
+        for path in GitFolder(root / folder).fields("ls-files", "-z", "--cached", *UNTRACKED):
+            nested = f"{folder}/{path}".rstrip("/")
+            yield nested
+            yield from _nested_files(root, nested)
+
+
+def _filtered(git: GitFolder, paths: list[str]) -> list[str]:
+    """Files that a filter changes on their way into git. LFS gives the same bytes back."""
+    drivers = git.line_or_none("config", "--name-only", "--get-regexp", r"^filter\.") or ""
+    lossy = {key.split(".", 1)[1].rpartition(".")[0] for key in drivers.splitlines()} - {"lfs"}
+    if not lossy:
+        return []
+    fields = git.fields("check-attr", "-z", "--stdin", "filter", stdin=nul_joined(paths))
+    return [path for path, name in zip(fields[::3], fields[2::3], strict=True) if name in lossy]
+
+
+class Snapshots:
+    """Takes, compares and writes out snapshots."""
+
+    def __init__(self, raw_folder: Path) -> None:
+        self.raw = RawStore(raw_folder)
+
+    def take(
+        self,
+        checkout: Checkout,
+        *,
+        left_out: Iterable[str] = (),
+        base: Snapshot | None = None,
+        keep: bool = True,
+    ) -> Snapshot:
+        """Snapshot a checkout; `base` is the snapshot it was made from, if any.
+
+        Without `keep` no raw copies are made: the result can be compared, but not written out.
+        """
+        root, skipped = checkout.path, Region(left_out)
+        raw = set(base.raw) if base else set()
+        with checkout.scratch_index(copy=True) as git:
+            tracked, unwatched, submodules = index_entries(git)
+            raw.update(unwatched)
+            nested = [] if base else submodules
+            small = []
+            for path in git.fields("ls-files", "-z", *UNTRACKED):
+                if path in raw or path.rstrip("/") in skipped:
+                    continue
+                if path.endswith("/"):
+                    nested.append(path.rstrip("/"))
+                elif (status := file_stat(root, path)) and status.st_size > LARGE_FILE:
+                    raw.add(path)
+                else:
+                    small.append(path)
+            edited = git.fields("diff-files", "-z", "--name-only", "--ignore-submodules=dirty")
+            update_index(git, [path for path in edited if path not in skipped] + small)
+            tree = git.line("write-tree")
+            raw.update(_filtered(git, tracked + small))
+        raw.update(path for folder in nested for path in _nested_files(root, folder))
+        return Snapshot(tree, self._versions(root, (p for p in raw if p not in skipped), keep))
+
+    def _versions(self, root: Path, paths: Iterable[str], keep: bool) -> dict[str, Version]:
+        present = {path: status for path in sorted(paths) if (status := file_stat(root, path))}
+        if keep and present:
+            largest = sorted(present, key=lambda path: -present[path].st_size)
+            require_room(
+                f"Files that git doesn't hold ({listed(largest, 3)})",
+                sum(status.st_size for status in present.values()),
+                1,
+                self.raw.folder,
+                "Add those that aren't needed to .gitignore.",
+            )
+        read = self.raw.keep if keep else self.raw.identify
+        return {path: read(root / path, status) for path, status in present.items()}
+
+    def files(self, checkout: Checkout, snapshot: Snapshot) -> dict[str, Version]:
+        return tree_files(checkout, snapshot.tree) | snapshot.raw
+
+    def changes(
+        self, checkout: Checkout, old: Snapshot, new: Snapshot, left_out: Iterable[str] = ()
+    ) -> dict[str, ChangeStatus]:
+        """The paths that differ, in order. `old` must have been kept."""
+        if old == new:
+            return {}
+        before, after = self.files(checkout, old), self.files(checkout, new)
+        skipped = Region(left_out)
+        paths = {path for path, _ in before.items() ^ after.items() if path not in skipped}
+        # A filter can make a file on disk differ from its blob without anyone having edited it.
+        if doubtful := (paths & before.keys() & new.raw.keys()) - old.raw.keys():
+            with tempfile.TemporaryDirectory(prefix="orca-compare-") as folder:
+                self.export(checkout, old, doubtful, Path(folder))
+                paths -= {
+                    path
+                    for path in doubtful
+                    if after[path] == Version(before[path].mode, blob_id(Path(folder, path)))
+                }
+        return {
+            path: "added" if path not in before else "modified" if path in after else "deleted"
+            for path in sorted(paths)
+        }
+
+    def export(
+        self, checkout: Checkout, snapshot: Snapshot, paths: Collection[str], folder: Path
+    ) -> None:
+        """Write some of a snapshot's files into a folder, as they were on disk."""
+        folder.mkdir(parents=True, exist_ok=True)
+        if from_tree := [path for path in paths if path not in snapshot.raw]:
+            with checkout.scratch_index(copy=False) as git:
+                git.run("read-tree", snapshot.tree)
+                command = ["checkout-index", "--force", f"--prefix={folder}/", "-z", "--stdin"]
+                git.run(*command, stdin=nul_joined(from_tree))
+        for path in paths:
+            if path in snapshot.raw:
+                self.raw.write(snapshot.raw[path], folder / path)
+
+    def sizes(self, checkout: Checkout, snapshot: Snapshot, paths: Iterable[str]) -> dict[str, int]:
+        """The size of each of these paths that is a file in a kept snapshot."""
+        sizes = {}
+        for entry in checkout.fields("ls-tree", "-r", "-z", "--long", snapshot.tree):
+            header, path = entry.split("\t", 1)
+            if not header.startswith(SUBMODULE):
+                sizes[path] = int(header.rpartition(" ")[2])
+        sizes |= {path: self.raw.size(version) for path, version in snapshot.raw.items()}
+        return {path: sizes[path] for path in paths if path in sizes}

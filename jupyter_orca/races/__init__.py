@@ -1,0 +1,1 @@
+"""Races: one prompt, several agents, one check, one winner."""

@@ -1,0 +1,269 @@
+"""What users do with a race: look, wait, steer, pick, undo, stop and discard."""
+
+from pathlib import Path
+
+from jupyter_orca.agents.manager import Agents
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.results import Race
+from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.files import Region, format_size, listed
+from jupyter_orca.git.snapshot import ignored_files
+from jupyter_orca.races.referee import Referee
+from jupyter_orca.races.standings import UNSETTLED, awaits_score, lane_view, race_view
+from jupyter_orca.races.starting import Starter
+from jupyter_orca.store.records import LaneRecord, RaceRecord, ScoreRecord, new_id
+from jupyter_orca.store.tables import Store
+from jupyter_orca.store.workers import Locks
+from jupyter_orca.worktrees.calls import Call
+from jupyter_orca.worktrees.landing import Landings
+from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.trash import Trash
+
+SUBJECT_LIMIT = 72
+
+
+def find_lane(race: RaceRecord, name: str) -> LaneRecord:
+    if lane := next((lane for lane in race.lanes if lane.name == name), None):
+        return lane
+    known = ", ".join(lane.name for lane in race.lanes)
+    raise OrcaError("not_found", f"The race {race.name} has no lane {name!r}. It has: {known}.")
+
+
+def _subject(race: RaceRecord) -> str:
+    line = race.request.prompt.strip().split("\n")[0].strip()
+    return line if len(line) <= SUBJECT_LIMIT else f"{line[: SUBJECT_LIMIT - 3]}..."
+
+
+def _commit_message(race: RaceRecord, view: Race, lane: str) -> str:
+    entry = next(entry for entry in view["lanes"] if entry["name"] == lane)
+    body = f"Lane {lane} ({entry['agent_name']}) of the race {race.name}."
+    if entry["score"] is not None:
+        body += f"\n{view['metric']}: {entry['score']:g}"
+        if view["baseline"] and view["baseline"]["score"] is not None:
+            body += f" (baseline {view['baseline']['score']:g})"
+    return f"{_subject(race)}\n\n{body}\n"
+
+
+class Races:
+    def __init__(
+        self,
+        store: Store,
+        worktrees: Worktrees,
+        trash: Trash,
+        landings: Landings,
+        agents: Agents,
+        starter: Starter,
+        referee: Referee,
+    ) -> None:
+        self._store = store
+        self._worktrees = worktrees
+        self._trash = trash
+        self._landings = landings
+        self._agents = agents
+        self._starter = starter
+        self._referee = referee
+        self._locks = Locks()
+
+    def find(self, name: str) -> RaceRecord:
+        races = self._store.races.all()
+        if race := next((race for race in races if name in (race.id, race.name)), None):
+            return race
+        known = listed((race.name for race in reversed(races)), 10) or "none"
+        raise OrcaError("not_found", f"There is no race {name!r}. There are: {known}.")
+
+    def view(self, id: str) -> Race:
+        with self._store.changed:
+            return race_view(self._store, self._store.races[id])
+
+    def show(self, race: RaceRecord) -> Race:
+        self._referee.expire_stale(race, race.lanes)
+        return self.view(race.id)
+
+    def wait(self, call: Call, race: RaceRecord, timeout: float | None) -> Race:
+        deadline = call.deadline(timeout)
+        told: set[str] = set()
+
+        def questions() -> set[str]:
+            return {
+                f"{lane['name']} needs you: {lane['detail']}"
+                for lane in self.view(race.id)["lanes"]
+                if lane["status"] == "needs_you" and lane["detail"]
+            }
+
+        def running() -> bool:
+            return self.view(race.id)["state"] == "running"
+
+        # Twice only: a lane with a process that writes for ever would never be fresh.
+        for _ in range(2):
+            self.show(self._store.races[race.id])
+            while running():
+                call.wait(
+                    self._store.wait_for,
+                    lambda: not running() or questions() != told,
+                    deadline,
+                    f"The race {race.name} is still running.",
+                )
+                asked = questions()
+                for question in sorted(asked - told):
+                    call.progress(question)
+                told.clear()
+                told.update(asked)
+        return self.view(race.id)
+
+    def send(self, call: Call, race: RaceRecord, lane: str, text: str) -> None:
+        with self._locks[race.id]:
+            race = self._open(race.id)
+            self._agents.send(call, find_lane(race, lane).agent, text)
+            self.revive(race.id)
+
+    def revive(self, id: str) -> None:
+        """Run the baseline again if it was stopped or couldn't run: lanes need it to be ranked."""
+        with self._store.transaction():
+            race = self._store.races[id]
+            if race.state == "open" and race.baseline and race.baseline.stopped:
+                self._store.races.update(id, baseline=None)
+
+    def stop(self, race: RaceRecord, lane: str | None = None) -> None:
+        lanes = [find_lane(race, lane)] if lane else race.lanes
+        self._agents.stop([lane.agent for lane in lanes])
+        with self._store.transaction():
+            race = self._store.races[race.id]
+            for entry in (find_lane(race, lane.name) for lane in lanes):
+                agent = self._store.agents[entry.agent]
+                if awaits_score(entry, agent):
+                    stopped = ScoreRecord(turn=agent.turns_ended, stopped=True)
+                    self._referee.set_score(race.id, entry.name, stopped)
+            if not lane and race.rules.check and not race.baseline:
+                self._store.races.update(race.id, baseline=ScoreRecord(stopped=True))
+
+    def pick(self, call: Call, race: RaceRecord, name: str, commit: bool) -> list[str]:
+        """Returns notes for the caller."""
+        with self._locks[race.id]:
+            race = self._store.races[race.id]
+            lane = find_lane(race, name)
+            if race.picked == name and race.state == "picked":
+                return [f"{name} was already picked; nothing was done."]
+            race = self._open(race.id)
+            status = lane_view(self._store, race, lane)["status"]
+            if status in UNSETTLED:
+                raise OrcaError(
+                    "refused",
+                    f"{name} isn't finished (status: {status}). Wait for it, or stop it first.",
+                )
+            worktree = self._store.worktrees[lane.worktree]
+            files = self._worktrees.files(worktree, race.base, keep=True)
+            if race.rules.check and self._referee.expire_stale(race, [lane]):
+                raise OrcaError(
+                    "stale",
+                    f"The files of {name} have changed since it was scored, so it is being "
+                    "checked again. Nothing was landed. Pick it once it has its new score.",
+                )
+            built = ignored_files(self._worktrees.checkout(worktree), Region(worktree.data))
+            message = _commit_message(race, self.view(race.id), name) if commit else None
+            landing = new_id("landing")
+            self._store.races.update(race.id, state="picking", picked=name, landing=landing)
+            try:
+                self._landings.land(
+                    landing,
+                    call,
+                    Checkout.at(race.repo),
+                    race.branch,
+                    (race.base, files),
+                    left_out=worktree.data,
+                    message=message,
+                    private_base=True,
+                )
+            finally:
+                notes = self.settle(race.id)
+        if built:
+            largest = sorted(built, key=lambda path: -built[path])
+            notes.append(
+                f"{name} also made files that git ignores, which were not landed: "
+                f"{listed(f'{path} ({format_size(built[path])})' for path in largest)}. They are "
+                f"in the trash; `jupyter-orca worktree restore --worktree {worktree.id}` gets them."
+            )
+        return notes
+
+    def undo(self, call: Call, race: RaceRecord) -> list[str]:
+        with self._locks[race.id]:
+            race = self._store.races[race.id]
+            if race.state == "open":
+                return ["There was nothing to undo."]
+            if race.state == "discarded":
+                return self._reopen(race)
+            assert race.landing
+            reversal = new_id("landing")
+            self._store.races.update(race.id, state="undoing", reversal=reversal)
+            try:
+                landing = self._store.landings[race.landing]
+                self._landings.reverse(reversal, call, landing, f'Revert "{_subject(race)}"\n')
+            finally:
+                notes = self.settle(race.id)
+            return notes
+
+    def discard(self, race: RaceRecord) -> list[str]:
+        with self._locks[race.id]:
+            if self._store.races[race.id].state != "open":
+                return []
+            return self._close(self._store.races.update(race.id, state="discarded"))
+
+    def settle(self, id: str) -> list[str]:
+        """Finish or forget a pick or an undo, as its landing turned out. Also after a crash."""
+        race = self._store.races[id]
+        if race.state not in ("picking", "undoing"):
+            return []
+        landing = self._store.landings.get(
+            (race.landing if race.state == "picking" else race.reversal) or ""
+        )
+        if landing and landing.state != "done":
+            self._landings.recover(landing)
+            landing = self._store.landings.get(landing.id)
+        if race.state == "undoing":
+            if landing:
+                return self._reopen(race)
+            self._store.races.update(id, state="picked", reversal=None)
+        elif landing:
+            return self._close(self._store.races.update(id, state="picked"))
+        else:
+            self._store.races.update(id, state="open", picked=None, landing=None)
+        return []
+
+    def delete_if_removed(self, race: RaceRecord) -> bool:
+        """Forget a race whose lanes are all in the trash, so that they can be deleted."""
+        with self._locks[race.id]:
+            if any(self._store.worktrees[lane.worktree].state != "removed" for lane in race.lanes):
+                return False
+            self.stop(race)
+            self._store.races.delete(race.id)
+            for landing in filter(None, (race.landing, race.reversal)):
+                self._landings.forget(landing)
+            self._starter.release(race.id, Path(race.repo))
+            return True
+
+    def _open(self, id: str) -> RaceRecord:
+        race = self._store.races[id]
+        if race.state != "open":
+            ended = f"{race.picked} was picked" if race.picked else "it was discarded"
+            raise OrcaError("refused", f"The race {race.name} is over: {ended}. Undo that first.")
+        return race
+
+    def _close(self, race: RaceRecord) -> list[str]:
+        self.stop(race)
+        notes = []
+        for lane in race.lanes:
+            if (worktree := self._store.worktrees[lane.worktree]).state == "ready":
+                try:
+                    self._trash.remove(worktree)
+                except (OrcaError, OSError) as error:
+                    notes.append(f"The lane {lane.name} was not removed: {error}")
+        return notes
+
+    def _reopen(self, race: RaceRecord) -> list[str]:
+        notes = []
+        for lane in race.lanes:
+            try:
+                self._trash.restore(self._store.worktrees[lane.worktree])
+            except (OrcaError, OSError) as error:
+                notes.append(f"The lane {lane.name} was not restored: {error}")
+        self._store.races.update(race.id, state="open", picked=None)
+        return notes

@@ -1,0 +1,116 @@
+"""Settle how a race is scored, from its arguments and the configuration."""
+
+import os
+import re
+from collections.abc import Container, Iterable
+from fnmatch import fnmatch
+from pathlib import Path
+
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.results import Approval
+from jupyter_orca.config.approval import describe, require
+from jupyter_orca.config.commands import named_paths, split_command
+from jupyter_orca.config.settings import Settings
+from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.files import is_within, parents
+from jupyter_orca.git.snapshot import UNTRACKED
+from jupyter_orca.store.records import RaceRequest, Rules
+from jupyter_orca.worktrees.data import repository_paths
+
+TEST_FILES = ("test_*.py", "*_test.py", "conftest.py")
+TEST_FOLDERS = ("test", "tests")
+# Protected even if they don't exist, since adding one can skip every test.
+PYTEST_SETUP = ("conftest.py", "pytest.ini")
+
+
+def check_approval(check: str, root: Path, approved: Container[str]) -> Approval:
+    return describe("the race's check", check, split_command(check, operators=True), root, approved)
+
+
+def _tests(repo: Checkout, folder: str) -> set[str]:
+    found = {os.path.join(place, name) for place in {"", folder} for name in PYTEST_SETUP}
+    for path in repo.fields("ls-files", "-z", "--cached", *UNTRACKED):
+        test_folders = (p for p in parents(path) if os.path.basename(p) in TEST_FOLDERS)
+        if test_folder := next(test_folders, None):
+            found.add(test_folder)
+        elif any(fnmatch(os.path.basename(path), pattern) for pattern in TEST_FILES):
+            found.add(path)
+    return found
+
+
+def _named_by_check(repo: Checkout, check: str, folder: str, data: list[str]) -> set[str]:
+    words = split_command(check, operators=True)
+    paths = {path for path in named_paths(words, repo.path, folder) if (repo.path / path).is_file()}
+    if any(os.path.basename(word) in ("pytest", "py.test", "unittest") for word in words):
+        paths |= _tests(repo, folder)
+    return {path for path in paths if not is_within(path, data)}
+
+
+def _mentioned(paths: Iterable[str], prompts: str, root: Path) -> list[str]:
+    return [
+        path
+        for path in sorted(paths)
+        if (root / path).is_file()
+        and re.search(rf"(?<![\w.-]){re.escape(os.path.basename(path))}(?![\w-]|\.\w)", prompts)
+    ]
+
+
+def settle_rules(
+    request: RaceRequest,
+    repo: Checkout,
+    settings: Settings,
+    approved: Container[str],
+    configured_data: list[str],
+) -> Rules:
+    root, origin = repo.path, repo.path / request.folder
+    if request.minimize and request.maximize:
+        raise OrcaError("invalid_argument", "Give `minimize` or `maximize`, not both.")
+    if not request.check_timeout > 0:
+        raise OrcaError("invalid_argument", "`check_timeout` is a positive number of seconds.")
+    configured = settings.value(lambda config: config.race.check)
+    check = (configured if request.check is None else request.check.strip()) or None
+    # What a file configures is meant from the repository's root, wherever the caller stands.
+    folder = "" if request.check is None else request.folder
+    minimize, maximize = request.minimize, request.maximize
+    if check and not (minimize or maximize) and (check == configured or not configured):
+        minimize, maximize = settings.metric()
+    if (minimize or maximize) and not check:
+        raise OrcaError(
+            "invalid_argument",
+            f"The metric {minimize or maximize} needs a `check`: a command whose last line of "
+            f'output is JSON, such as {{"{minimize or maximize}": 0.5}}.',
+        )
+    data = configured_data
+    if request.data is not None:
+        data = repository_paths(request.data, root, origin, "The data")
+
+    protected: set[str] = set()
+    if check and request.check is None and settings.repository.race.check:
+        approval = check_approval(check, root, approved)
+        require(approval)
+        protected.update(approval["files"])
+    configured_protect = settings.value(lambda config: config.race.protect)
+    if request.protect is not None:
+        protected.update(repository_paths(request.protect, root, origin, "The protected path"))
+    elif check and check == configured and configured_protect is not None:
+        protected.update(repository_paths(configured_protect, root, root, "The protected path"))
+    elif check:
+        protected |= _named_by_check(repo, check, folder, data)
+        prompts = "\n".join([request.prompt, *(lane.get("prompt", "") for lane in request.agents)])
+        if both := _mentioned(protected, prompts, root):
+            example = os.path.relpath(root / both[0], origin)
+            raise OrcaError(
+                "ambiguous",
+                f"Both the prompt and the check name {', '.join(both)}. The check uses your copy "
+                "of the files that it names, so an agent's edits there would not count. Say what "
+                f"is off limits with `protect`: protect=[{example!r}] "
+                "keeps it so, and protect=[] (a bare --protect) lets agents change anything.",
+            )
+    return Rules(
+        check=check,
+        folder=folder,
+        metric=minimize or maximize,
+        goal="minimize" if minimize else "maximize" if maximize else None,
+        protected=sorted(path for path in protected if not is_within(path, protected - {path})),
+        data=data,
+    )

@@ -1,0 +1,268 @@
+"""Start a race from what the user sees, or attach to the one that the same call started."""
+
+import hashlib
+import json
+import os
+import time
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from jupyter_orca.agents.catalog import Catalog
+from jupyter_orca.agents.manager import Agents
+from jupyter_orca.agents.prompts import checked_prompt
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.operations.races import Entrant
+from jupyter_orca.config.settings import Settings
+from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.files import delete_tree, is_within, listed
+from jupyter_orca.git.snapshot import Snapshot
+from jupyter_orca.races.briefing import BRIEFING_ROOM
+from jupyter_orca.races.checks import BASELINE, Checks
+from jupyter_orca.races.rules import settle_rules
+from jupyter_orca.store.records import LaneRecord, Launch, RaceRecord, RaceRequest, Rules, new_id
+from jupyter_orca.store.tables import Store
+from jupyter_orca.store.workers import Locks
+from jupyter_orca.worktrees.calls import Call, Editors
+from jupyter_orca.worktrees.data import copy_data, require_room_for_data
+from jupyter_orca.worktrees.environments import Environments, Overrides, check_overrides
+from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.names import checked_name, slug, unique
+from jupyter_orca.worktrees.venvs import probe
+
+LANE_LIMIT = 100
+DATA_FOLDERS = ("data", "dataset", "datasets", "input", "inputs")
+DATA_SUFFIXES = (".csv", ".tsv", ".parquet", ".feather", ".duckdb", ".sqlite", ".xlsx", ".npz")
+
+
+def _digest(*values: object) -> str:
+    text = json.dumps(msgspec.to_builtins(values), sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _lane_names(entrants: list[Entrant], launches: list[Launch]) -> list[str]:
+    given = [checked_name(entrant["name"], "A lane") for entrant in entrants if "name" in entrant]
+    if BASELINE in given or len(set(given)) < len(given):
+        raise OrcaError(
+            "invalid_argument", f"Each lane needs a name of its own, and not {BASELINE!r}."
+        )
+    names: list[str] = []
+    for entrant, launch in zip(entrants, launches, strict=True):
+        taken = {BASELINE, *given, *names}
+        names.append(entrant.get("name", "").strip() or unique(launch.name, taken.__contains__))
+    return names
+
+
+def _absent_data_notes(repo: Checkout, rules: Rules) -> list[str]:
+    ignored = repo.fields(
+        "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+    )
+    absent = [
+        path
+        for path in (entry.rstrip("/") for entry in ignored)
+        if (path.endswith(DATA_SUFFIXES) or any(part in DATA_FOLDERS for part in path.split("/")))
+        and not any(is_within(path, [given]) or is_within(given, [path]) for given in rules.data)
+    ]
+    note = f"Git ignores {listed(absent)}, so lanes don't have it. To give it to them, use `data`."
+    return [note] if absent else []
+
+
+class Starter:
+    def __init__(
+        self,
+        store: Store,
+        worktrees: Worktrees,
+        environments: Environments,
+        agents: Agents,
+        checks: Checks,
+        editors: Editors,
+    ) -> None:
+        self._store = store
+        self._worktrees = worktrees
+        self._environments = environments
+        self._agents = agents
+        self._checks = checks
+        self._editors = editors
+        self._locks = Locks()
+
+    def start_or_attach(
+        self,
+        call: Call,
+        repo: Checkout,
+        request: RaceRequest,
+        env: Overrides,
+        name: str | None,
+        origin: str | None,
+    ) -> tuple[RaceRecord, list[str]]:
+        """The race, and what to tell a caller who attached to it. No `origin` starts afresh."""
+        check_overrides(env)
+        name = name if name is None else checked_name(name, "A race")
+        arguments = _digest(request, env)
+        key = _digest(name) if name else origin and _digest(origin, arguments)
+        with self._locks[str(repo.path)]:
+            same = [r for r in self._store.races.all() if r.repo == str(repo.path) and r.key == key]
+            if origin and same:
+                return same[-1], self._attach(call, repo, same[-1], arguments, env, origin)
+            return self._start(call, repo, request, env, name, key, arguments), []
+
+    def again(self, call: Call, race: RaceRecord) -> RaceRecord:
+        """The new race takes the old one's place for the cell that started it."""
+        first = self._store.worktrees[race.lanes[0].worktree]
+        # A click in the panel knows nothing of the kernel that the race came from.
+        call, env = self._environments.original_call(call, first, race.id)
+        with self._locks[race.repo]:
+            repo = Checkout.at(race.repo)
+            return self._start(call, repo, race.request, env, race.name, race.key, race.arguments)
+
+    def _attach(
+        self,
+        call: Call,
+        repo: Checkout,
+        race: RaceRecord,
+        arguments: str,
+        env: Overrides,
+        origin: str,
+    ) -> list[str]:
+        notes = [
+            f"Attached to the race {race.name}, which exists already; nothing new was started. "
+            'For another, use "Race again" or a new `name`.'
+        ]
+        if arguments != race.arguments:
+            notes.append("It was started with other arguments than these.")
+        worktrees = [self._store.worktrees[lane.worktree] for lane in race.lanes]
+        if sorted(env) == worktrees[0].given_variables and not self._environments.is_remembered(
+            race.id
+        ):
+            self._adopt(call, race.id, race.lanes, env)
+        snapshots = self._worktrees.snapshots
+        now = snapshots.take(repo, left_out=race.rules.data, keep=False)
+        changes = snapshots.changes(repo, race.base, now, race.rules.data)
+        # The calling notebook changes whenever it is run.
+        if changed := [path for path in changes if not f"/{origin}".endswith(f"/{path}")]:
+            notes.append(f"Changed since it began: {listed(changed, 10)}.")
+        return notes
+
+    def _adopt(self, call: Call, race: str, lanes: list[LaneRecord], env: Overrides) -> None:
+        self._environments.remember_call(race, call, env, BASELINE)
+        for lane in lanes:
+            self._environments.adopt(self._store.worktrees[lane.worktree], call, env, lane.name)
+
+    def _start(
+        self,
+        call: Call,
+        repo: Checkout,
+        request: RaceRequest,
+        env: Overrides,
+        name: str | None,
+        key: str | None,
+        arguments: str,
+    ) -> RaceRecord:
+        head = repo.head()
+        notes = self._editors.save(repo.path)
+        settings = Settings(self._worktrees.home, repo.path)
+        approved = self._worktrees.approved(repo)
+        catalog = Catalog(settings, repo.path, approved)
+        entrants = request.agents or [Entrant(agent=catalog.default)]
+        if len(entrants) > LANE_LIMIT:
+            raise OrcaError("too_large", f"A race has at most {LANE_LIMIT} lanes.")
+        launches = [
+            catalog.launch(call, one["agent"], one.get("trust", request.trust), one.get("model"))
+            for one in entrants
+        ]
+        names = _lane_names(entrants, launches)
+        for entrant, launch in zip(entrants, launches, strict=True):
+            request = replace(request, prompt=checked_prompt(request.prompt, launch))
+            checked_prompt(request.prompt + entrant.get("prompt", "") + " " * BRIEFING_ROOM, launch)
+        data, data_notes = (
+            ([], [])
+            if request.data is not None
+            else self._worktrees.configured_data(settings, repo)
+        )
+        rules = settle_rules(request, repo, settings, approved, data)
+        probe(call.python)
+        # One copy for each lane, one as given, and one for the running check.
+        require_room_for_data(repo.path, rules.data, len(entrants) + 2, self._worktrees.home)
+        notes += settings.notes() + data_notes + _absent_data_notes(repo, rules)
+
+        id = new_id("race")
+        taken = {race.name for race in self._store.races.all()}
+        name = unique(name or slug(request.prompt[:200], "race"), taken.__contains__)
+        base = self._worktrees.snapshots.take(repo, left_out=rules.data)
+        try:
+            self._checks.data_folder(id).mkdir(parents=True)
+            copy_data(repo.path, rules.data, self._checks.data_folder(id))
+            commit = repo.pin(f"{id}/base", base.tree, [head])
+            lanes = [
+                LaneRecord(
+                    name=lane,
+                    worktree=self._add_lane(call, repo, id, f"{name}/{lane}", commit, base, rules),
+                    agent="",
+                    prompt=checked_prompt(extra, launch) if (extra := one.get("prompt")) else "",
+                )
+                for lane, one, launch in zip(names, entrants, launches, strict=True)
+            ]
+            self._adopt(call, id, lanes, env)
+            granted = {
+                "allow_exact": [rules.check] if rules.check else [],
+                "allow": request.allow,
+                "network": request.network,
+            }
+            branch = repo.branch()
+            with self._store.transaction():
+                lanes = [
+                    replace(
+                        lane,
+                        agent=self._agents.create(lane.worktree, replace(launch, **granted)).id,
+                    )
+                    for lane, launch in zip(lanes, launches, strict=True)
+                ]
+                return self._store.races.put(
+                    RaceRecord(
+                        id=id,
+                        name=name,
+                        repo=str(repo.path),
+                        key=key,
+                        arguments=arguments,
+                        request=request,
+                        rules=rules,
+                        branch=branch,
+                        base=base,
+                        created_at=time.time(),
+                        lanes=lanes,
+                        notes=notes,
+                    )
+                )
+        except BaseException:
+            for worktree in self._store.worktrees.all():
+                if worktree.race == id:
+                    self._worktrees.unmake(worktree)
+            self.release(id, repo.path)
+            raise
+
+    def _add_lane(
+        self,
+        call: Call,
+        repo: Checkout,
+        race: str,
+        name: str,
+        commit: str,
+        base: Snapshot,
+        rules: Rules,
+    ) -> str:
+        return self._worktrees.add(
+            call,
+            repo,
+            self._worktrees.free_name(str(repo.path), name),
+            data_source=self._checks.data_folder(race),
+            base_commit=commit,
+            base_files=base,
+            race=race,
+            data=rules.data,
+        ).id
+
+    def release(self, race: str, repo: Path) -> None:
+        """Delete what a race holds besides its lanes."""
+        delete_tree(self._checks.folder(race))
+        if os.path.exists(repo / ".git"):
+            Checkout.at(repo).unpin(race)

@@ -1,0 +1,1 @@
+"""What a worktree changed, for people to read."""

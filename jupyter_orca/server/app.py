@@ -1,0 +1,47 @@
+"""The extension's routes and life cycle."""
+
+import asyncio
+from datetime import UTC, datetime
+from pathlib import Path
+
+from jupyter_server.extension.application import ExtensionApp
+from jupyter_server.serverapp import ServerApp
+from tornado.ioloop import PeriodicCallback
+
+from jupyter_orca.api.home import home_folder
+from jupyter_orca.server.handlers import EventSocket, OperationHandler
+from jupyter_orca.server.link import EngineLink
+from jupyter_orca.server.terminal import TerminalSocket
+
+ACTIVITY_MILLISECONDS = 20_000
+
+
+class OrcaApp(ExtensionApp):
+    name = "jupyter_orca"
+
+    def initialize_handlers(self) -> None:
+        home = Path(home_folder())
+        self._link = EngineLink(home, self.log)
+        self._heartbeat = PeriodicCallback(self._report_activity, ACTIVITY_MILLISECONDS)
+        self.handlers = [
+            (r"/orca/api/([\w.-]+)", OperationHandler, {"link": self._link}),
+            (r"/orca/events", EventSocket, {"link": self._link}),
+            (r"/orca/terminals/([A-Za-z0-9_-]+)", TerminalSocket, {"home": home}),
+        ]
+
+    async def _start_jupyter_server_extension(self, serverapp: ServerApp) -> None:
+        self._link.start()
+        self._heartbeat.start()
+
+    def current_activity(self) -> bool:
+        """Keeps the server's own idle shutdown away while agents work."""
+        return self._link.is_busy()
+
+    def _report_activity(self) -> None:
+        """The same for JupyterHub's culler, which looks only at these times."""
+        if self.serverapp and self._link.is_busy():
+            self.serverapp.web_app.settings["last_activity_times"]["orca"] = datetime.now(UTC)
+
+    async def stop_extension(self) -> None:
+        self._heartbeat.stop()
+        await asyncio.to_thread(self._link.stop)

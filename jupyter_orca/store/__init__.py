@@ -1,0 +1,1 @@
+"""The engine's state: records in one SQLite file."""

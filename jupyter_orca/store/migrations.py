@@ -1,0 +1,28 @@
+"""The store's format. Migration N takes a file from version N to N + 1; never edit one."""
+
+import sqlite3
+
+from jupyter_orca.api.errors import OrcaError
+
+MIGRATIONS = [
+    """
+    CREATE TABLE repositories (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE worktrees (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE terminals (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE agents (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE races (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE landings (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    """,
+]
+
+
+def migrate(database: sqlite3.Connection) -> None:
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    if version > len(MIGRATIONS):
+        raise OrcaError(
+            "version_mismatch",
+            f"The state was written by a newer jupyter-orca (format {version}; this one reads up "
+            f"to {len(MIGRATIONS)}). Upgrade jupyter-orca.",
+        )
+    for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
+        database.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;")

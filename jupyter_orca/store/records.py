@@ -1,0 +1,188 @@
+"""What is stored. These are a file format: renaming or retyping a field needs a migration."""
+
+import secrets
+from typing import Literal
+
+from msgspec import Struct
+
+from jupyter_orca.api.operations.races import Entrant
+from jupyter_orca.api.results import Status, Trust
+from jupyter_orca.git.snapshot import Snapshot
+
+
+def new_id(prefix: str) -> str:
+    return f"{prefix}_{secrets.token_hex(5)}"
+
+
+class Record(Struct, frozen=True, kw_only=True):
+    id: str
+
+
+class RepositoryRecord(Record, frozen=True, kw_only=True):
+    """Its id is the checkout's path."""
+
+    approved: list[str] = []
+
+
+class Merged(Struct, frozen=True):
+    """A worktree's files and commit when it was last merged, and the commit that this made."""
+
+    files: Snapshot
+    tip: str
+    commit: str
+
+
+class WorktreeRecord(Record, frozen=True, kw_only=True):
+    name: str
+    repo: str
+    path: str
+    # The states in -ing are intents, which the next engine completes after a crash.
+    state: Literal["creating", "ready", "removing", "removed", "restoring"]
+    created_at: float
+    base_commit: str
+    # A lane's base: the user's files when the race began.
+    base_files: Snapshot | None = None
+    branch: str | None = None
+    target: str | None = None
+    parent: str | None = None
+    race: str | None = None
+    data: list[str] = []
+    merged: Merged | None = None
+    removed_at: float = 0
+    removed_head: str | None = None
+    removed_on_branch: str | None = None
+    # All that we store of the environment: see `Environments`.
+    python: str | None = None
+    kept_variables: dict[str, str] = {}
+    given_variables: list[str] = []
+
+
+class TerminalRecord(Record, frozen=True, kw_only=True):
+    worktree: str | None
+    title: str
+    running: bool = True
+    exit_code: int | None = None
+    # How much of the terminal's event log has been applied.
+    offset: int = 0
+
+
+class Launch(Struct, frozen=True, kw_only=True):
+    """How an agent is started: a preset's program, or a custom command with placeholders."""
+
+    name: str
+    preset: str | None
+    command: list[str]
+    trust: Trust
+    model: str | None = None
+    # Commands that it may run unasked: exactly, and with any arguments.
+    allow_exact: list[str] = []
+    allow: list[str] = []
+    network: bool = False
+    # The command comes from orca.yaml, so it runs only as approved.
+    from_repository: bool = False
+
+
+class AgentRecord(Record, frozen=True, kw_only=True):
+    worktree: str
+    launch: Launch
+    started_at: float
+    process: Literal["unborn", "live", "exited"] = "unborn"
+    terminal: str | None = None
+    exit_code: int | None = None
+    # The last state that the program itself reported, and the dialogs it has open, by id.
+    signal: str = ""
+    dialogs: dict[str, str] = {}
+    takes_paste: bool = False
+    turn: Literal["none", "sent", "running"] = "none"
+    turns_ended: int = 0
+    turn_ended_at: float | None = None
+    outcome: Status = "idle"
+    detail: str = ""
+    rate_limited: bool = False
+    stopping: bool = False
+    queue: list[str] = []
+    session: str | None = None
+    resumable: bool = False
+    transcript: str | None = None
+
+
+class ScoreRecord(Struct, frozen=True, kw_only=True):
+    """What the check made of `files`, as they were after the agent's turn number `turn`."""
+
+    turn: int = 0
+    files: Snapshot | None = None
+    stopped: bool = False
+    passed: bool | None = None
+    metrics: dict[str, float] = {}
+    detail: str = ""
+    flags: list[str] = []
+    changed: bool = False
+
+
+class LaneRecord(Struct, frozen=True, kw_only=True):
+    name: str
+    worktree: str
+    agent: str
+    prompt: str = ""
+    score: ScoreRecord | None = None
+
+
+class RaceRequest(Struct, frozen=True, kw_only=True):
+    """What the user asked for, from `folder`, apart from the values of `env`."""
+
+    folder: str
+    prompt: str
+    agents: list[Entrant]
+    check: str | None
+    minimize: str | None
+    maximize: str | None
+    data: list[str] | None
+    protect: list[str] | None
+    trust: Trust | None
+    allow: list[str]
+    network: bool
+    check_timeout: float
+
+
+class Rules(Struct, frozen=True, kw_only=True):
+    """How lanes are scored. Paths are relative to the repository; the check runs in `folder`."""
+
+    check: str | None
+    folder: str
+    metric: str | None
+    goal: Literal["minimize", "maximize"] | None
+    protected: list[str]
+    data: list[str]
+
+
+class RaceRecord(Record, frozen=True, kw_only=True):
+    name: str
+    repo: str
+    # The call that attaches to this race, and a digest of its arguments.
+    key: str | None
+    arguments: str
+    request: RaceRequest
+    rules: Rules
+    branch: str | None
+    base: Snapshot
+    created_at: float
+    lanes: list[LaneRecord]
+    baseline: ScoreRecord | None = None
+    state: Literal["open", "picking", "picked", "undoing", "discarded"] = "open"
+    picked: str | None = None
+    landing: str | None = None
+    reversal: str | None = None
+    notes: list[str] = []
+
+
+class LandingRecord(Record, frozen=True, kw_only=True):
+    """The journal of one write to a checkout. Its folder has the files `before` and `after`."""
+
+    checkout: str
+    branch: str | None
+    head: str
+    paths: list[str]
+    state: Literal["writing", "committing", "done"]
+    merged: str | None = None
+    commit: str | None = None
+    message: str = ""

@@ -1,0 +1,157 @@
+"""Tables of records, read from memory and written through to SQLite."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.store.migrations import migrate
+from jupyter_orca.store.records import (
+    AgentRecord,
+    LandingRecord,
+    RaceRecord,
+    Record,
+    RepositoryRecord,
+    TerminalRecord,
+    WorktreeRecord,
+)
+
+R = TypeVar("R", bound=Record)
+
+
+class StoreClosed(OrcaError):
+    def __init__(self) -> None:
+        super().__init__("unavailable", "The engine is shutting down. Try again.")
+
+
+class Table(Generic[R]):
+    def __init__(self, store: "Store", name: str, kind: type[R]) -> None:
+        self._store = store
+        self._name = name
+        rows = store.database.execute(f"SELECT record FROM {name} ORDER BY rowid")
+        records = (msgspec.convert(json.loads(text), kind) for (text,) in rows)
+        self._records = {record.id: record for record in records}
+
+    def get(self, id: str) -> R | None:
+        return self._records.get(id)
+
+    def __getitem__(self, id: str) -> R:
+        if record := self.get(id):
+            return record
+        raise OrcaError("not_found", f"There is no {id!r} among the {self._name}.")
+
+    def all(self) -> list[R]:
+        """Oldest first."""
+        with self._store.changed:
+            return list(self._records.values())
+
+    def select(self, ids: Iterable[str] | None) -> list[R]:
+        """Those of these ids that are here, or without ids all."""
+        return self.all() if ids is None else list(filter(None, map(self.get, ids)))
+
+    def put(self, record: R) -> R:
+        with self._store.transaction():
+            if record != self.get(record.id):
+                # The standard encoder, because file names need not be valid Unicode.
+                self._store.database.execute(
+                    f"INSERT INTO {self._name} VALUES (?1, ?2) "
+                    "ON CONFLICT (id) DO UPDATE SET record = ?2",
+                    (record.id, json.dumps(msgspec.to_builtins(record))),
+                )
+                self._store.note(record, self._undoer(record.id))
+                self._records[record.id] = record
+        return record
+
+    def update(self, id: str, **changes: Any) -> R:
+        with self._store.transaction():
+            return self.put(msgspec.structs.replace(self[id], **changes))
+
+    def delete(self, id: str) -> None:
+        with self._store.transaction():
+            if record := self.get(id):
+                self._store.database.execute(f"DELETE FROM {self._name} WHERE id = ?", (id,))
+                self._store.note(record, self._undoer(id))
+                del self._records[id]
+
+    def _undoer(self, id: str) -> Callable[[], object]:
+        if old := self.get(id):
+            return lambda: self._records.update({id: old})
+        return lambda: self._records.pop(id)
+
+
+class Store:
+    """`listeners` hear of each record that was written or deleted. They must not block."""
+
+    def __init__(self, path: Path) -> None:
+        self.database = sqlite3.connect(path, check_same_thread=False)
+        try:
+            # A rollback journal, since WAL needs shared memory that NFS can't give.
+            self.database.executescript(
+                "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = PERSIST;"
+            )
+            migrate(self.database)
+            self.repositories = Table(self, "repositories", RepositoryRecord)
+            self.worktrees = Table(self, "worktrees", WorktreeRecord)
+            self.terminals = Table(self, "terminals", TerminalRecord)
+            self.agents = Table(self, "agents", AgentRecord)
+            self.races = Table(self, "races", RaceRecord)
+            self.landings = Table(self, "landings", LandingRecord)
+        except BaseException:
+            self.database.close()
+            raise
+        self.changed = threading.Condition()
+        self.closed = False
+        self.listeners: list[Callable[[Record], None]] = []
+        self._pending: list[tuple[Record, Callable[[], object]]] | None = None
+
+    def holds(self, id: str) -> bool:
+        return any(table.get(id) for table in vars(self).values() if isinstance(table, Table))
+
+    def note(self, record: Record, undo: Callable[[], object]) -> None:
+        assert self._pending is not None
+        self._pending.append((record, undo))
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Reads and writes that happen as one, on disk and for other threads. Keep it short."""
+        with self.changed:
+            if self.closed:
+                raise StoreClosed
+            if self._pending is not None:
+                yield
+                return
+            pending = self._pending = []
+            try:
+                with self.database:
+                    yield
+            except BaseException:
+                for _, undo in reversed(pending):
+                    undo()
+                raise
+            finally:
+                self._pending = None
+            for record, _ in pending:
+                for listener in self.listeners:
+                    listener(record)
+            if pending:
+                self.changed.notify_all()
+
+    def wait_for(self, condition: Callable[[], object], timeout: float | None = None) -> bool:
+        """Wait until a write makes the condition true. False means that the time ran out."""
+        with self.changed:
+            met = self.changed.wait_for(lambda: self.closed or condition(), timeout)
+            if self.closed:
+                raise StoreClosed
+            return bool(met)
+
+    def close(self) -> None:
+        with self.changed:
+            self.closed = True
+            self.database.close()
+            self.changed.notify_all()

@@ -1,0 +1,1 @@
+"""Worktrees: their life cycle, environments and terminals, and landing their work."""

@@ -1,0 +1,99 @@
+"""A thin virtual environment: the caller's packages, a worktree's code, and its own installs."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from jupyter_orca.api.errors import OrcaError
+
+PROBE = """
+import json, os, site, sys, sysconfig
+user = site.ENABLE_USER_SITE
+known = site.getsitepackages() + [site.getusersitepackages()] * bool(user)
+print(json.dumps([
+    os.path.realpath(sys.executable),
+    "%d.%d.%d" % sys.version_info[:3],
+    sysconfig.get_path("purelib", "posix_prefix", {"base": "."}),
+    [path for path in sys.path if path in known],
+    [sysconfig.get_path("scripts")] + [os.path.join(site.getuserbase(), "bin")] * bool(user),
+]))
+"""
+HOOK_SOURCE = Path(__file__).with_name("lane_site.py")
+
+
+class Interpreter(NamedTuple):
+    executable: str
+    version: str
+    own_packages: str
+    packages: list[str]
+    scripts: list[str]
+
+
+def probe(python: str) -> Interpreter:
+    try:
+        return _probe(python, os.lstat(python).st_mtime_ns)
+    except (OSError, subprocess.SubprocessError, ValueError, IndexError) as error:
+        raise OrcaError(
+            "invalid_argument", f"Can't use the Python at {python}: {error}. Check your PATH."
+        ) from error
+
+
+@lru_cache(maxsize=32)
+def _probe(python: str, _installed_at: int) -> Interpreter:
+    output = subprocess.check_output([python, "-E", "-c", PROBE], cwd="/", timeout=60)
+    return Interpreter(*json.loads(output.splitlines()[-1]))
+
+
+def hook_folder(venv: Path) -> Path:
+    """On PYTHONPATH, it redirects interpreters that are started by their own path too."""
+    return venv / "hook"
+
+
+def create_venv(venv: Path, python: str, moves: dict[str, str], beneath: Path | None) -> None:
+    """Create or refresh the environment. It also sees the installs of the one `beneath`."""
+    parent = probe(python)
+    packages, scripts = venv / parent.own_packages, venv / "bin"
+    inherited = ([str(beneath / parent.own_packages)] if beneath else []) + parent.packages
+    for folder in (packages, scripts, hook_folder(venv)):
+        folder.mkdir(parents=True, exist_ok=True)
+    (venv / "pyvenv.cfg").write_text(
+        f"home = {os.path.dirname(parent.executable)}\n"
+        f"include-system-site-packages = false\nversion = {parent.version}\n"
+    )
+    for name in ("python", "python3", f"python{parent.version.rpartition('.')[0]}"):
+        (scripts / name).unlink(missing_ok=True)
+        (scripts / name).symlink_to(parent.executable)
+
+    hook = f"{HOOK_SOURCE.read_text()}\n\nredirect({moves!a})\n"
+    (packages / f"_orca_{venv.name}.py").write_text(hook)
+    (hook_folder(venv) / "sitecustomize.py").write_text(f"{hook}run_hidden_sitecustomize()\n")
+    # Named to come last, after the worktree's own editable installs.
+    (packages / "zz_orca.pth").write_text(
+        "".join(f"import site; site.addsitedir({folder!a})\n" for folder in inherited)
+        + f"import _orca_{venv.name}\n"
+    )
+
+    _write_script(scripts / "orca", [sys.executable, "-P", "-m", "jupyter_orca"])
+    for source in ([str(beneath / "bin")] if beneath else []) + parent.scripts:
+        for script in filter(_is_python_script, Path(source).glob("*")):
+            _write_script(scripts / script.name, [str(scripts / "python"), str(script)])
+
+
+def _is_python_script(path: Path) -> bool:
+    if not (path.is_file() and os.access(path, os.R_OK | os.X_OK)):
+        return False
+    with path.open("rb") as file:
+        first, second = file.readline(500), file.readline(500)
+    # Installers use the second form where the interpreter's path is long or has spaces.
+    return first.startswith(b"#!") and (b"python" in first or second.startswith(b"'''exec'"))
+
+
+def _write_script(path: Path, command: list[str]) -> None:
+    if not os.path.lexists(path):
+        path.write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n'))
+        path.chmod(0o755)

@@ -1,0 +1,92 @@
+"""A real JupyterLab on loopback, under a base URL that needs escaping."""
+
+import json
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import urllib.error
+import urllib.request
+
+from tests.support import wait_for
+
+BASE_URL = "/user/a%40b/"
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+class Jupyter:
+    """Inherits this process's environment. After `kill` or `stop`, `start` reuses the address."""
+
+    def __init__(self, root, log, *options):
+        self.root, self.log, self.options = root, log, options
+        self.token = secrets.token_hex(16)
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.origin = f"http://127.0.0.1:{self.port}"
+        self.url = self.origin + BASE_URL
+        self.ws_url = self.url.replace("http", "ws", 1)
+        self.process = None
+
+    def start(self):
+        command = [
+            *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
+            *("--ip=127.0.0.1", f"--port={self.port}", "--ServerApp.port_retries=0"),
+            f"--ServerApp.base_url={BASE_URL}",
+            f"--ServerApp.root_dir={self.root}",
+            "--LabApp.news_url=",
+            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+            "--LabApp.extension_manager=readonly",
+            *self.options,
+        ]
+        env = os.environ | {"JUPYTER_TOKEN": self.token}
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                command, cwd=self.root, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+        wait_for(self._is_up)
+        return self
+
+    def _is_up(self):
+        assert self.process.poll() is None, self.log.read_text()
+        try:
+            return self.request("GET", "api/status")[0] in (200, 403)
+        except OSError:
+            return False
+
+    def request(self, method, path, body=None, headers=None):
+        """The status and the body's bytes. `headers` replace the token's."""
+        headers = {"Authorization": f"token {self.token}"} if headers is None else headers
+        data = None if body is None else json.dumps(body).encode()
+        request = urllib.request.Request(self.url + path, data, headers, method=method)
+        try:
+            with DIRECT.open(request, timeout=120) as response:
+                return response.status, response.read()
+        except urllib.error.HTTPError as error:
+            with error:
+                return error.code, error.read()
+
+    def call(self, operation, **args):
+        """The result of an operation through the REST route."""
+        answer = json.loads(self.request("POST", f"orca/api/{operation}", {"args": args})[1])
+        assert answer.get("ok"), answer
+        return answer["result"]
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            self.process.wait(30)
+        except subprocess.TimeoutExpired:
+            self.kill()
+            raise
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *error):
+        self.stop()
