@@ -25,9 +25,6 @@ def serve(folder: Path, race_name: str, options: list[str]) -> None:
         "LabApp.default_url": f"/lab/tree/{NOTEBOOK}",
         # The demo's tabs stay out of the layout that the user works in.
         "LabApp.workspaces_dir": str(folder / OWN_STATE / "workspaces"),
-        # The demo needs no network, and a prompt about news would cover the race.
-        "LabApp.news_url": "",
-        "LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
     }
     given = {option.partition("=")[0] for option in options}
     argv = [f"--{key}={value}" for key, value in defaults.items() if f"--{key}" not in given]
@@ -52,4 +49,4 @@ def _start_race(server: ServerApp, folder: Path, name: str) -> None:
     if race["state"] == "running":
         server.log.info("The demo's race, %s, is running.", name)
     else:
-        server.log.info('The demo\'s race has already run. Its scoreboard offers "Race again".')
+        server.log.info('The demo\'s race has already run. The side panel offers "Race again".')

@@ -34,7 +34,7 @@ def _race(name: str) -> list[object]:
             are racing to improve it, each in its own copy of this folder. They are **scripted**:
             they need no account and use no language model, but their edits and scores are real.
 
-            The race starts by itself, in the side panel. **Run this cell** for its scoreboard.
+            The race starts by itself, in the side panel. **Run the cell below** for a scoreboard.
         """),
         _code(f"""
             import jupyter_orca as orca
@@ -50,8 +50,8 @@ def _race(name: str) -> list[object]:
             race
         """),
         _text("""
-            Open a lane's terminal to watch it. In that of `scripted-neighbours`, type a number
-            such as `8` and press Enter, and the agent tries it.
+            Open a lane's terminal to watch its agent. While `scripted-neighbours` works, you can
+            type a number such as `8` there and press Enter, and it will try that many neighbours.
 
             ## Compare
 
