@@ -33,7 +33,7 @@ def main(argv: list[str] | None = None) -> int:
         _report(error, as_json)
         return 1
     except KeyboardInterrupt:
-        _report(OrcaError("timeout", "Interrupted. Whatever was started goes on."), as_json)
+        _report(OrcaError("interrupted", "Interrupted. Whatever was started goes on."), as_json)
         return INTERRUPTED
     except BrokenPipeError:
         # The reader, such as `head`, has enough. Python would flush again when it exits.
@@ -66,7 +66,7 @@ def _run(words: list[str], as_json: bool) -> int:
     if words[0] == "demo":
         from jupyter_orca.demo.launch import run
 
-        return run(words[1:])
+        return run([*words[1:], "--json"] if as_json else words[1:])
     if words[0] == "serve":
         return _serve(words[1:])
 

@@ -6,6 +6,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any, cast, get_origin
 
 from jupyter_orca.api.declaration import Operation, Result
@@ -183,7 +184,9 @@ def _start_engine() -> None:
 def _exchange(connection: _socket.socket, request: bytes) -> Iterator[dict[str, Any] | None]:
     """Send a request, then yield each line until the engine hangs up; None after a quiet tick."""
     try:
-        connection.sendall(request)
+        # An engine that hangs up on a request, as on one too large, may have said why.
+        with suppress(ConnectionError):
+            connection.sendall(request)
         connection.settimeout(TICK_SECONDS)
         unfinished = bytearray()
         while True:

@@ -66,7 +66,7 @@ class InertRace(Race):
     def _lane(self, name: str) -> Lane:
         return InertLane(self, name)
 
-    def _change(self, operation: Operation[Any], report: bool = False) -> None:
+    def _change(self, operation: Operation[Any]) -> None:
         say_inert()
 
     def __await__(self) -> Generator[Any, None, Race]:

@@ -11,7 +11,7 @@ from jupyter_orca.api import results
 from jupyter_orca.api.declaration import Operation, Result
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.events import Event
-from jupyter_orca.api.operations import races
+from jupyter_orca.api.operations import OPERATIONS, races
 from jupyter_orca.api.operations.terminals import ReadTerminal
 from jupyter_orca.api.operations.worktrees import DiffWorktree
 from jupyter_orca.client.connection import call, subscribe
@@ -38,27 +38,22 @@ class Shown:
     def _act(self, action: str, lane: results.Lane | None) -> None:
         try:
             with self.board.busy():
-                if lane:
-                    self._act_on_lane(action, lane)
-                elif action == "again":
-                    self._follow(self._call(races.RaceAgain(self.board.race["id"])))
-                else:
-                    change = races.UndoRace if action == "undo" else races.DiscardRace
-                    self._call(change(self.board.race["id"]))
-                refresh(self.board.race["id"])
+                if lane and action in ("diff", "terminal"):
+                    self.board.open(self._view(action, lane))
+                    return
+                race = self._call(_operation(action, self.board.race["id"], lane))
+                if action == "again":
+                    self._follow(race)
+                refresh(race["id"])
+            self.board.tell("\n".join(fresh_notes(race)))
         except OrcaError as error:
             self.board.tell(error.message, "error")
 
-    def _act_on_lane(self, action: str, lane: results.Lane) -> None:
-        # In JupyterLab our extension handles these clicks itself.
+    def _view(self, action: str, lane: results.Lane) -> str:
+        # For front ends other than JupyterLab, where our extension opens these as tabs.
         if action == "diff":
-            self.board.open(Diff(self._call(DiffWorktree(lane["worktree"])))._repr_html_())
-        elif action == "terminal" and lane["terminal"]:
-            screen = self._call(ReadTerminal(lane["terminal"]))["text"]
-            self.board.open(markup.screen(lane, screen))
-        else:
-            change = races.PickLane if action == "pick" else races.StopRace
-            self._call(change(self.board.race["id"], lane["name"]))
+            return Diff(self._call(DiffWorktree(lane["worktree"])))._repr_html_()
+        return markup.screen(lane, self._call(ReadTerminal(lane["terminal"] or ""))["text"])
 
     def _call(self, operation: Operation[Result]) -> Result:
         return call(operation, progress=self.board.tell, python=sys.executable)
@@ -97,6 +92,17 @@ def refresh(race_id: str) -> None:
     with _lock:
         if race_id in _shown:
             _shown[race_id].board.draw(call(races.ShowRace(race_id)))
+
+
+def fresh_notes(answer: results.Race) -> list[str]:
+    """The notes about the call that was answered, without those that the race always has."""
+    lasting = call(races.ShowRace(answer["id"]))["notes"] if answer["notes"] else []
+    return [note for note in answer["notes"] if note not in lasting]
+
+
+def _operation(action: str, race: str, lane: results.Lane | None) -> Operation[results.Race]:
+    arguments = (race, lane["name"]) if lane else (race,)
+    return OPERATIONS[f"race.{action}"](*arguments)
 
 
 def _feed() -> None:

@@ -10,11 +10,11 @@ from jupyter_orca.api import results
 from jupyter_orca.api.declaration import Argument, Operation
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import OPERATIONS
-from jupyter_orca.api.operations.races import RaceAgain, StartRace
+from jupyter_orca.api.operations.races import StartRace
 from jupyter_orca.api.operations.system import Approve
 from jupyter_orca.client.inert import InertRace, say_inert
 from jupyter_orca.client.nesting import inside_lane
-from jupyter_orca.client.race import Agent, Lane, Race, launch
+from jupyter_orca.client.race import Agent, Lane, Race, change
 from jupyter_orca.client.records import Records, Text, as_object
 from jupyter_orca.client.session import origin, run, say
 from jupyter_orca.client.text import render
@@ -49,14 +49,12 @@ def _perform(operation: Operation[Any]) -> Any:
     if isinstance(operation, StartRace):
         operation.agents = _entrants(operation.agents)
         operation.origin = operation.origin or origin()
-    if isinstance(operation, StartRace | RaceAgain):
-        return launch(operation)
+    if operation.result_type() is results.Race:
+        return change(operation)
 
     result, result_type = run(operation), operation.result_type()
     if isinstance(operation, Approve):
         return _show_approvals(result)
-    if result_type is results.Race:
-        return Race(result["id"])
     if result_type == list[results.Race]:
         return Records([Race(race["id"]) for race in result], render(result_type, result))
     return as_object(result_type, result)

@@ -170,11 +170,11 @@ class Race(_Fields):
                 f"The lane {lane.name!r} belongs to another race. Pass one of `race.lanes`.",
             )
         name = lane.name if isinstance(lane, Lane) else lane
-        self._change(races.PickLane(self.id, name, commit), report=True)
+        self._change(races.PickLane(self.id, name, commit))
 
     def undo(self) -> None:
         """Take back a pick or a discard."""
-        self._change(races.UndoRace(self.id), report=True)
+        self._change(races.UndoRace(self.id))
 
     def stop(self) -> None:
         """Stop every agent and check. The lanes' files stay."""
@@ -182,11 +182,11 @@ class Race(_Fields):
 
     def discard(self) -> None:
         """Stop the race and move its lanes to the trash."""
-        self._change(races.DiscardRace(self.id), report=True)
+        self._change(races.DiscardRace(self.id))
 
     def again(self) -> "Race":
         """Start another race like this one, from your current files."""
-        return launch(races.RaceAgain(self.id))
+        return change(races.RaceAgain(self.id))
 
     def _record(self) -> Any:
         return as_object(results.Race, run(races.ShowRace(self.id)))
@@ -194,11 +194,8 @@ class Race(_Fields):
     def _lane(self, name: str) -> Lane:
         return Lane(self, name)
 
-    def _change(self, operation: Operation[Any], report: bool = False) -> None:
-        race = run(operation)
-        live.refresh(self.id)
-        if report:
-            say(race["landing"]["message"] if race["state"] == "picked" else race["summary"])
+    def _change(self, operation: Operation[Any]) -> None:
+        change(operation)
 
     def __getitem__(self, name: str) -> Lane:
         lane = self._lane(name)
@@ -234,8 +231,16 @@ class Race(_Fields):
             print(repr(self))
 
 
-def launch(operation: Operation[results.Race]) -> Race:
+def change(operation: Operation[results.Race]) -> Race:
+    """Run an operation on a race, and print what the user should know of its outcome."""
     race = run(operation)
-    for note in race["notes"]:
-        say(note)
+    live.refresh(race["id"])
+    if isinstance(operation, races.StartRace | races.RaceAgain):
+        messages = race["notes"]
+    elif isinstance(operation, races.PickLane | races.UndoRace | races.DiscardRace):
+        messages = [race["summary"], *live.fresh_notes(race)]
+    else:
+        messages = []
+    for message in messages:
+        say(message)
     return Race(race["id"])

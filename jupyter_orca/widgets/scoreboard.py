@@ -16,7 +16,7 @@ from jupyter_orca.api.results import Lane, Race
 from jupyter_orca.widgets import labels, markup
 
 Act = Callable[[str, Lane | None], None]
-Tone = Literal["progress", "error", "offline"]
+Tone = Literal["note", "error", "offline"]
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 COLUMNS = ("name", "status", "time", "score")
@@ -37,8 +37,7 @@ OFFERED = {
     "picked": {"undo", "again"},
     "discarded": {"undo", "again"},
 }
-WRITING = {"queued", "starting", "working"}
-STOPPABLE = WRITING | {"needs_you", "checking", "rate_limited"}
+UNDER_WAY = {"queued", "starting", "working", "needs_you", "checking"}
 
 
 def _box(name: str, *children: Any) -> Any:
@@ -98,8 +97,8 @@ class LaneRow(Row):
         _switch(self.box, "best", bool(mark))
         _switch(self.box, "asking", status == "needs_you")
         self.buttons["terminal"].disabled = not lane["terminal"]
-        self.buttons["stop"].disabled = status not in STOPPABLE
-        self.buttons["pick"].disabled = status in WRITING
+        self.buttons["stop"].disabled = status not in (*UNDER_WAY, "rate_limited")
+        self.buttons["pick"].disabled = status in UNDER_WAY
         self.buttons["pick"].button_style = "primary" if mark else ""
         self.buttons["terminal"].button_style = "primary" if status == "needs_you" else ""
 
@@ -113,7 +112,7 @@ class Scoreboard:
         self._key = f"jp-orca-sb-{uuid.uuid4().hex}"
         self._saved: Race | None = None
         self._retired = False
-        self._tone: Tone = "progress"
+        self._tone: Tone = "note"
         self._heading, self._outcome = _html("heading"), _html("outcome")
         self._titles, self._baseline = Row(), Row()
         self._titles.box.add_class("jp-mod-titles")
@@ -180,7 +179,7 @@ class Scoreboard:
         _switch(self.widget, "closed", True)
         self.tell("This race no longer exists.")
 
-    def tell(self, message: str, tone: Tone = "progress") -> None:
+    def tell(self, message: str, tone: Tone = "note") -> None:
         self._tone = tone
         text = markup.part("message", markup.escape(message), mod=tone)
         self._message.value = f'<div role="status">{text}</div>' if text else ""
