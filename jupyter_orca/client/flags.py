@@ -74,7 +74,8 @@ class Parser(argparse.ArgumentParser):
         self._take_values.add(flag)
         options |= {"type": _text, "metavar": flag[2:].upper().replace("-", "_")}
         if get_origin(kind) is list:
-            options |= {"action": "extend", "nargs": "+"}
+            # Where None asks for a default, the flag alone gives an empty list instead.
+            options |= {"action": "extend", "nargs": "*" if argument.default is None else "+"}
         elif get_origin(kind) is dict:
             options |= {"action": _Assign, "nargs": "+", "type": _pair, "metavar": "K=V"}
         elif get_origin(kind) is Literal:
@@ -89,16 +90,9 @@ class Parser(argparse.ArgumentParser):
             either.add_argument(f"{flag}-file", **options)
         else:
             self.add_argument(flag, required=argument.required, **options)
-        self._declare_opposite(argument)
-
-    def _declare_opposite(self, argument: Argument) -> None:
-        """A flag for what no value can say: an empty list, or None in a dict."""
-        add = partial(self.add_argument, f"--no-{argument.flag}", dest=argument.name)
-        kind = get_origin(argument.value_type)
-        if kind is list and argument.default is None:
-            add(action="store_const", const=[], help="None, whatever the default is")
-        elif kind is dict:
-            add(action=_Assign, nargs="+", type=_removal, metavar="K", help="Remove these")
+        if get_origin(kind) is dict:
+            options |= {"type": _removal, "metavar": "K", "help": "Set these to None"}
+            self.add_argument(f"--no-{argument.flag}", **options)
 
 
 class _Assign(argparse.Action):

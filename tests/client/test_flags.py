@@ -27,7 +27,7 @@ def test_variables_are_set_and_removed():
 
 
 def test_switches_numbers_and_choices_get_their_types():
-    values = start("--network", "--check-timeout", "1.5", "--trust", "full", "--no-protect")
+    values = start("--network", "--check-timeout", "1.5", "--trust", "full", "--protect")
     assert values == {"network": True, "check_timeout": 1.5, "trust": "full", "protect": []}
     assert parse("worktree.merge", "--worktree", "w", "--no-commit")["commit"] is False
 
@@ -61,7 +61,7 @@ def test_a_prompt_is_read_from_a_file(tmp_path):
         (["--origin", "x"], "unrecognized arguments: --origin"),
         (["--mini", "x"], "unrecognized arguments: --mini"),
         (["--name", "--wait"], "--name: expected one argument"),
-        (["--protect"], "--protect: expected at least one"),
+        (["--agent"], "--agent: expected at least one"),
         (["--prompt-file", "/no/such/file"], "No such file"),
     ],
 )

@@ -1,0 +1,3 @@
+from tests.browser.conftest import browser, lab
+
+__all__ = ["browser", "lab"]
