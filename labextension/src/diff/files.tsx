@@ -107,11 +107,8 @@ function FileContent({ path }: { path: string }): React.ReactElement {
 }
 
 function withoutText(file: IFileDiff): string {
-  if (file.cells) {
-    return 'No cell has changed.';
-  }
   const sizes = [file.size_before, file.size_after]
     .flatMap(size => (size === null ? [] : `${size.toLocaleString('en')} bytes`))
     .join(' → ');
-  return file.kind === 'binary' ? `Binary file: ${sizes}` : sizes;
+  return file.kind === 'binary' && !file.note ? `Binary file: ${sizes}` : sizes;
 }

@@ -28,7 +28,8 @@ export function Outputs(props: {
 function Output({ output }: { output: IOutput }): React.ReactElement {
   const { rendermime } = useDiff();
   const host = React.useRef<HTMLDivElement>(null);
-  React.useEffect(() => {
+  // Unlike an ordinary effect's, this clean-up runs while the node is on the page, as Lumino needs.
+  React.useLayoutEffect(() => {
     let widget: Widget;
     try {
       widget = render(rendermime, output);

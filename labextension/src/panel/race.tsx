@@ -3,7 +3,7 @@ import * as React from 'react';
 import { type IRaceLane, isOpen } from '../api/fleet';
 import type { IRace } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
-import { Badge } from '../ui/badge';
+import { Badge, isUnderWay } from '../ui/badge';
 import { Action, MoreActions } from '../ui/buttons';
 import { Fold } from '../ui/fold';
 import { Detail, Notes } from '../ui/notes';
@@ -84,14 +84,18 @@ function Lane({ race, lane }: IRaceLane): React.ReactElement {
           primary={status === 'needs_you'}
         />
         <Action run={[CommandIDs.openDiff, worktree]} label="Diff" />
-        <Action run={[CommandIDs.pickLane, worktree]} label="Pick" primary={best} />
+        {isUnderWay(status) ? (
+          <Action run={[CommandIDs.stopLane, worktree]} label="Stop" />
+        ) : (
+          <Action run={[CommandIDs.pickLane, worktree]} label="Pick" primary={best} />
+        )}
         <MoreActions
           of={name}
           items={[
             [CommandIDs.promptLane, worktree],
             [CommandIDs.showCheckLog, worktree],
             [CommandIDs.newTerminal, worktree],
-            [CommandIDs.stopLane, worktree]
+            [CommandIDs.removeWorktree, worktree]
           ]}
         />
       </div>

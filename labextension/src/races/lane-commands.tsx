@@ -6,12 +6,12 @@ import { perform } from '../commands/perform';
 import { LANE } from '../commands/subjects';
 import type { IOrca } from '../tokens';
 import { Badge, isUnderWay } from '../ui/badge';
-import { announce } from '../ui/dialogs';
 import { askForFollowUp, CommitField } from '../ui/fields';
 import { showForm } from '../ui/form';
 import { Notes } from '../ui/notes';
 import { Best, Score } from '../ui/score';
 import { showCheckLog } from './check-log';
+import { announceOutcome } from './outcome';
 
 export function addLaneCommands({ engine, actions }: IOrca): void {
   const ids = ({ race, lane }: IRaceLane) => ({ race: race.id, lane: lane.name });
@@ -40,7 +40,7 @@ export function addLaneCommands({ engine, actions }: IOrca): void {
           perform(engine, 'race.pick', { ...ids(entry), commit: !!commit }, task(entry, 'Landing'))
       });
       if (picked) {
-        announce(picked.landing?.message ?? picked.summary);
+        announceOutcome(entry.race, picked);
       }
     }
   });
@@ -58,7 +58,8 @@ export function addLaneCommands({ engine, actions }: IOrca): void {
   actions.add(CommandIDs.stopLane, LANE, {
     label: 'Stop Lane',
     caption: 'Stop its agent and its check. Its files stay',
-    when: ({ race, lane }) => isOpen(race) && isUnderWay(lane.status),
+    when: ({ race, lane }) =>
+      isOpen(race) && (isUnderWay(lane.status) || lane.status === 'rate_limited'),
     run: entry => perform(engine, 'race.stop', ids(entry), task(entry, 'Stopping'))
   });
 

@@ -44,6 +44,8 @@ function raceArgs(project: IProject, initial: Values, values: Values): Args<'rac
   const edited = (name: string) => values[name] !== initial[name];
   const lines = (name: string) => (values[name] ?? '').split(/\r?\n/).filter(line => line.trim());
   const metric = values.metric?.trim();
+  // The configured metric goes with the configured check, so another check has to name it.
+  const scoringEdited = edited('metric') || edited('goal') || (edited('check') && values.check);
   const protect = values.unprotected ? [] : lines('protect');
   return {
     repo: project.path,
@@ -52,7 +54,7 @@ function raceArgs(project: IProject, initial: Values, values: Values): Args<'rac
     name: values.name || undefined,
     trust: trustOf(values),
     ...(edited('check') && { check: values.check }),
-    ...((edited('metric') || (metric && edited('goal'))) && { [values.goal!]: metric }),
+    ...(metric && scoringEdited && { [values.goal!]: metric }),
     ...(edited('data') && { data: lines('data') }),
     ...((values.unprotected || protect.length > 0) && { protect })
   };
@@ -91,10 +93,15 @@ function RaceFields(props: { project: IProject; values: Values }): React.ReactEl
         values={values}
         name="check"
         label="Check"
-        hint='A shell command that scores a lane. Its last line may be JSON, such as {"rmse": 0.42}.'
+        hint='A shell command, run in the repository’s root. Its last line may be JSON: {"rmse": 0.42}.'
       />
       <div className="jp-orca-columns">
-        <TextField values={values} name="metric" label="Metric" placeholder="None: pass or fail" />
+        <TextField
+          values={values}
+          name="metric"
+          label="Metric"
+          placeholder={project.minimize ?? project.maximize ?? 'None: pass or fail'}
+        />
         <Field label="Direction">
           <select name="goal" defaultValue={values.goal}>
             <option value="minimize">Lower is better</option>

@@ -9,6 +9,7 @@ import { announce, confirm } from '../ui/dialogs';
 import { raceIcon } from '../ui/icons';
 import { showCheckLog } from './check-log';
 import { askForRace } from './new-race';
+import { announceOutcome } from './outcome';
 
 export function addRaceCommands({ engine, actions, commands }: IOrca): void {
   const act = (verb: 'again' | 'stop' | 'discard' | 'undo', race: IRace, doing: string) =>
@@ -49,7 +50,7 @@ export function addRaceCommands({ engine, actions, commands }: IOrca): void {
     run: async race => {
       const effect = 'Its agents are stopped and its lanes go to the trash. Undo brings them back.';
       if (await confirm(`Discard ${race.name}?`, effect, 'Discard')) {
-        announce((await act('discard', race, `Discarding ${race.name}…`)).summary);
+        announceOutcome(race, await act('discard', race, `Discarding ${race.name}…`));
       }
     }
   });
@@ -61,7 +62,7 @@ export function addRaceCommands({ engine, actions, commands }: IOrca): void {
     run: async race => {
       const effect = `The change from ${race.picked} is taken out of your checkout, and the lanes come back.`;
       if (race.state === 'discarded' || (await confirm(`Undo ${race.name}?`, effect, 'Undo'))) {
-        announce((await act('undo', race, `Undoing ${race.name}…`)).summary);
+        announceOutcome(race, await act('undo', race, `Undoing ${race.name}…`));
       }
     }
   });

@@ -11,7 +11,7 @@ const STATUSES: Record<Status, { label: string; glyph: string; underWay: boolean
   checking: { label: 'Checking', glyph: '', underWay: true },
   done: { label: 'Done', glyph: '✓', underWay: false },
   failed: { label: 'Failed', glyph: '✕', underWay: false },
-  rate_limited: { label: 'Rate limited', glyph: '!', underWay: true },
+  rate_limited: { label: 'Rate limited', glyph: '!', underWay: false },
   idle: { label: 'Idle', glyph: '○', underWay: false },
   stopped: { label: 'Stopped', glyph: '■', underWay: false }
 };

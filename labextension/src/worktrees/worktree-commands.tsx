@@ -1,5 +1,6 @@
 import * as React from 'react';
 
+import { isOpen } from '../api/fleet';
 import type { IWorktree } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { perform } from '../commands/perform';
@@ -90,7 +91,10 @@ export function addWorktreeCommands({ engine, actions, commands }: IOrca): void 
   actions.add(CommandIDs.removeWorktree, WORKTREE, {
     label: 'Remove Worktree…',
     caption: 'Stop its terminals and move it to the trash',
-    when: worktree => !worktree.race && worktree.state !== 'removed',
+    when: (worktree, fleet) => {
+      const race = fleet.lanes.get(worktree.id)?.race;
+      return worktree.state !== 'removed' && !(race && isOpen(race));
+    },
     run: async worktree => {
       const effect = 'Its agents and terminals are stopped. You can restore it from the trash.';
       if (await confirm(`Remove ${worktree.name}?`, effect, 'Remove')) {
@@ -114,7 +118,7 @@ export function addWorktreeCommands({ engine, actions, commands }: IOrca): void 
     run: async ({ name, path: repo }) => {
       const effect =
         'Its removed worktrees and lanes are deleted for good, with whatever exists only there. ' +
-        'This can’t be undone.';
+        'Their races are forgotten, and can no longer be undone.';
       if (await confirm(`Empty the trash of ${name}?`, effect, 'Empty trash')) {
         const emptying = { doing: 'Emptying the trash…', repo };
         const { names } = await perform(engine, 'trash.empty', { repo }, emptying);

@@ -1,0 +1,48 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.lab import SCREENSHOTS, Lab
+from tests.support import write
+
+PATIENCE_MS = 30_000
+SETTINGS = {
+    "apputils-extension/notification": {"fetchNews": "false"},
+    # An autosave would hide whether we saved a document.
+    "docmanager-extension/plugin": {"autosave": False},
+    "terminal-extension/plugin": {"screenReaderMode": True},
+}
+
+
+# Not for the session: while Playwright runs, it holds this thread's event loop.
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-3d-apis"]
+        )
+
+
+@pytest.fixture
+def lab(browser, jupyter, request):
+    """A page on the test's JupyterLab. An uncaught error in our code fails the test."""
+    write(
+        Path.home() / ".jupyter/lab/user-settings/@jupyterlab",
+        {f"{plugin}.jupyterlab-settings": json.dumps(value) for plugin, value in SETTINGS.items()},
+    )
+    name = request.node.name.removeprefix("test_")
+    shutil.rmtree(SCREENSHOTS / name, ignore_errors=True)
+    errors = []
+    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        page = context.new_page()
+        page.on("pageerror", lambda error: errors.append(error.stack or error.message))
+        page.on("dialog", lambda dialog: dialog.accept())  # "Leave this page?"
+        lab = Lab(page, jupyter, name)
+        yield lab
+        lab.shot("end")
+    assert not [error for error in errors if "extensions/jupyter-orca/" in error]
