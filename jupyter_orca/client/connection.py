@@ -6,7 +6,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any, cast, get_origin
 
 from jupyter_orca.api.declaration import Operation, Result
@@ -49,7 +49,9 @@ def call(
         if connection := _connect():
             connected = time.monotonic()
             request = _request(operation.operation, args, caller)
-            answer = _answer(_exchange(connection, request), progress, cancelled)
+            # Closed here, since a kernel keeps an interrupted call's frames alive.
+            with closing(connection):
+                answer = _answer(_exchange(connection, request), progress, cancelled)
             if answer is None and operation.access != "read":
                 raise OrcaError(
                     "unavailable",

@@ -197,18 +197,24 @@ def _landing(page: Page, landing: results.Landing) -> None:
 
 def _diff(page: Page, diff: results.Diff) -> None:
     page.add(labels.diff_heading(diff), BOLD)
-    for file in diff["files"]:
-        size = f"+{file['additions']} -{file['deletions']}"
-        if file["kind"] == "binary":
-            size = labels.file_size_change(file)
-        if "patch" in file or "cells" in file:
-            page.add()
-        page.table((), [[(file["path"], BOLD), file["status"], size]])
+    files = diff["files"]
+    if not any("patch" in file or "cells" in file or file["note"] for file in files):
+        page.table((), map(_file_heading, files))
+        return
+    for file in files:
+        page.add()
+        page.table((), [_file_heading(file)])
         page.notes([file["note"]] if file["note"] else [])
         _patch(page, file.get("patch", ""))
         for cell in file.get("cells", ()):
             page.add(f"── {labels.cell_heading(cell)}", BLUE)
             _patch(page, cell["patch"])
+
+
+def _file_heading(file: results.FileDiff) -> list[Cell]:
+    lines = f"+{file['additions']} -{file['deletions']}"
+    size = labels.file_size_change(file) if file["kind"] == "binary" else lines
+    return [(file["path"], BOLD), file["status"], size]
 
 
 def _patch(page: Page, patch: str) -> None:
@@ -237,6 +243,11 @@ def _findings(page: Page, findings: list[results.Finding]) -> None:
     page.table((), rows)
 
 
+def _removal(page: Page, removal: results.Removal) -> None:
+    page.add(f"{removal['name']} is in the trash. `worktree restore` brings it back.")
+    page.notes(removal["notes"])
+
+
 def _trash_emptied(page: Page, emptied: results.TrashEmptied) -> None:
     names = ", ".join(emptied["names"])
     page.add(f"Deleted for good: {names}" if names else "The trash was empty.")
@@ -254,6 +265,7 @@ LAYOUTS: dict[Any, Callable[[Page, Any], None]] = {
     results.Landing: _landing,
     results.Project: _project,
     results.Race: _race,
+    results.Removal: _removal,
     results.Text: lambda page, result: page.add(result["text"].removesuffix("\n")),
     results.TrashEmptied: _trash_emptied,
     results.Worktree: lambda page, result: _fields(page, result, "name", "branch", "id", "path"),

@@ -71,7 +71,8 @@ def score(entry: Score) -> str:
 
 def lane_score(race: Race, lane: Lane) -> str:
     difference, verdict = labels.change(race, lane)
-    return f"{score(lane)} {part('change', f'{difference} {verdict}'.strip(), 'span', verdict)}"
+    change = f"({f'{difference} {verdict}'.strip()})" if verdict else ""
+    return f"{score(lane)} {part('change', change, 'span', verdict)}"
 
 
 def detail(entry: Score, flags: list[str]) -> str:

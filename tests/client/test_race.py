@@ -1,4 +1,5 @@
 import asyncio
+import base64
 import math
 import os
 import subprocess
@@ -153,3 +154,15 @@ def test_inside_a_lane_a_notebook_s_race_calls_run_through(home, repo, monkeypat
     printed = capsys.readouterr()
     assert (printed.out, "do nothing" in printed.err) == ("", True)
     assert not os.path.exists(address_file(str(home)))
+
+
+def test_a_wait_prints_who_needs_you(home, repo, capsys):
+    question = base64.b64encode(b"Install xgboost?").decode()
+    shell_agents(home, asker=f"printf '\\033]7501;state=blocked:msg={question}\\007'; read answer")
+    race = orca.race("Lower it", "asker")
+    wait_for(lambda: race["asker"].status == "needs_you")
+    with pytest.raises(orca.OrcaError, match="still running"):
+        race.wait(timeout=0.3)
+    assert "asker needs you: Install xgboost?" in capsys.readouterr().out
+    orca.terminals.send(race["asker"], "y", enter=True)
+    assert race.wait()["asker"].status == "done"
