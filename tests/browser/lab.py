@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 from tests.support import wait_for
 
 SCREENSHOTS = Path(__file__).parents[2] / "test-results"
+# A tab behind another keeps its size, so Playwright takes it for visible.
+IN_FRONT = ":visible:not([style*='content-visibility: hidden'])"
 RACE_CELL = """\
 import jupyter_orca as orca
 race = orca.race("Lower the error in model.py", agents=["steady", "curious"],
@@ -57,8 +59,8 @@ class Lab:
         self.panel = page.locator("#jp-orca-panel")
         self.dialog = page.locator(".jp-Dialog")
         self.scoreboard = page.locator(".jp-orca-scoreboard")
-        self.diff = page.locator(".jp-orca-diff:visible")
-        self.terminal = page.locator(".jp-orca-terminal:visible")
+        self.diff = page.locator(f".jp-orca-diff{IN_FRONT}")
+        self.terminal = page.locator(f".jp-orca-terminal{IN_FRONT}")
         # Terminals draw on a canvas; their text is there for screen readers.
         self.screen = self.terminal.locator(".xterm-accessibility-tree")
         self.cells = page.locator(".jp-Notebook:visible .jp-Cell")

@@ -1,10 +1,11 @@
 """Open documents are saved before the engine reads them, and reloaded after it writes."""
 
+import json
 from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.lab import RACE_CELL, notebook, press
+from tests.browser.lab import RACE_CELL, display, notebook, press
 from tests.support import commit, shell_agents, wait_for, write
 
 
@@ -37,8 +38,32 @@ def test_the_winner_edits_the_notebook_that_started_the_race(lab, repo, home):
     expect(lab.cells.nth(2)).to_contain_text("mine = 123")
     lab.run_cell(3)
     expect(lab.cells.nth(3)).to_contain_text("alive: lower")
-    expect(lab.cells.first.get_by_text("Picked curious").locator("visible=true")).to_be_visible()
-    expect(lab.dialog).to_be_hidden()
+    expect(lab.scoreboard).to_contain_text("Picked curious")
+
+    # The tab knows the file's new version, so saving asks nothing.
+    lab.page.keyboard.press("ControlOrMeta+s")
+    wait_for(lambda: "alive: lower" in (repo / "race.ipynb").read_text())
+    press(lab.scoreboard, "Undo")
+    expect(lab.cells.nth(1)).to_contain_text("depth = 3")
+    expect(lab.cells.nth(2)).to_contain_text("mine = 123")
+
+
+def test_a_cell_that_lands_its_own_notebook_keeps_its_output(lab, jupyter, repo):
+    merge = "import jupyter_orca as orca\norca.worktrees.merge('task')\nprint('after', 'it')"
+    commit(repo, {"work.ipynb": notebook("gone = 1", merge, "stays = 1")})
+    added = ("added = 1", [display({"text/html": "<b>New</b><script>window.ran = 1</script>"})])
+    theirs = json.loads(notebook("", merge, "stays = 1", added))
+    del theirs["cells"][0]
+    theirs["cells"][-1]["metadata"]["trusted"] = True
+    folder = Path(jupyter.call("worktree.create", name="task")["path"])
+    write(folder, {"work.ipynb": json.dumps(theirs)})
+    lab.open("work.ipynb")
+    lab.run_cell(1)
+
+    expect(lab.cells).to_contain_text(["after it", "stays = 1", "added = 1"])
+    expect(lab.cells).to_have_count(3)
+    expect(lab.cells.last.locator("b")).to_have_text("New")
+    assert lab.page.evaluate("window.ran") is None
 
 
 def test_a_race_starts_from_unsaved_edits(lab, jupyter, home):

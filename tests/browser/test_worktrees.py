@@ -51,6 +51,7 @@ def test_a_worktree_from_creation_to_the_emptied_trash(lab, jupyter, repo, home)
     press(worktree, "Diff")
     expect(lab.file("model.py")).to_contain_text("ERROR = 6.0")
     lab.choose(worktree, "New Terminal")
+    expect(lab.page.locator(".jp-orca-terminal")).to_have_count(2)
     expect(lab.screen).to_contain_text(re.compile("[$#]"))
     lab.answer("echo by hand > extra.txt; echo $((6 * 7))")
     expect(lab.screen).to_contain_text("42")
@@ -110,6 +111,7 @@ def test_the_panel_works_by_keyboard(lab, jupyter):
     lab.command("Show Races and Worktrees")
     more = lab.row("task").get_by_role("button", name="More actions")
     expect(more).to_be_visible()
+    expect(lab.panel).to_be_focused()
     # The repository, New race, New worktree, Run agent, Diff, Merge, and the menu.
     for _ in range(7):
         lab.page.keyboard.press("Tab")

@@ -14,7 +14,8 @@ export function TextDiff(props: {
   after: string;
   language?: string;
 }): React.ReactElement {
-  const { before, after, language } = props;
+  const { language } = props;
+  const [before, after] = withoutLastBreak(props.before, props.after);
   const { languages, sideBySide } = useDiff();
   const host = React.useRef<HTMLDivElement>(null);
 
@@ -33,6 +34,12 @@ export function TextDiff(props: {
 
   const whole = before === after ? '' : !before ? 'jp-mod-added' : !after ? 'jp-mod-removed' : '';
   return <div className={`jp-orca-text ${whole}`} ref={host} />;
+}
+
+/** The editor would show a final line break as one more line. It stays if it is the change. */
+function withoutLastBreak(...texts: string[]): string[] {
+  const shared = texts.every(text => text === '' || (text.length > 1 && text.endsWith('\n')));
+  return shared ? texts.map(text => text.replace(/\r?\n$/, '')) : texts;
 }
 
 function createEditor(

@@ -3,6 +3,7 @@ import type { IDocumentManager } from '@jupyterlab/docmanager';
 import type { DocumentRegistry } from '@jupyterlab/docregistry';
 
 import { announce } from '../ui/dialogs';
+import { SavedNotebook } from './notebook';
 
 type Context = DocumentRegistry.Context;
 
@@ -11,8 +12,8 @@ const SAVE_TIMEOUT_MS = 8000;
 
 /** Keeps the documents in the editor in step with the files that the engine reads and writes. */
 export class OpenDocuments {
-  /** What each notebook's cells said when the engine last asked for it to be saved. */
-  private readonly savedSources = new WeakMap<Context, string>();
+  /** Each notebook as it was when the engine last asked for it to be saved. */
+  private readonly notebooks = new WeakMap<Context, SavedNotebook | undefined>();
 
   constructor(
     private readonly shell: JupyterFrontEnd.IShell,
@@ -22,40 +23,20 @@ export class OpenDocuments {
 
   /** Save what is open under an absolute folder. Returns the documents that could not be saved. */
   async save(folder: string): Promise<string[]> {
-    const unsaved = await Promise.all(
-      this.open(path => path.startsWith(`${folder}/`)).map(async context => {
-        const sources = sourcesOf(context);
-        const timeout = new Promise(resolve => window.setTimeout(resolve, SAVE_TIMEOUT_MS, false));
-        this.savedSources.delete(context);
-        if (!(await Promise.race([this.saveOne(context).catch(() => false), timeout]))) {
-          return [context.path];
-        }
-        if (sources) {
-          this.savedSources.set(context, sources);
-        }
-        return [];
-      })
+    const timeout = new Promise(resolve => window.setTimeout(resolve, SAVE_TIMEOUT_MS, false));
+    const contexts = this.open(path => path.startsWith(`${folder}/`));
+    const saved = await Promise.all(
+      contexts.map(context => Promise.race([this.saveOne(context).catch(() => false), timeout]))
     );
-    return unsaved.flat();
+    return contexts.filter((_, index) => !saved[index]).map(context => context.path);
   }
 
   /** Load these absolute paths again where that loses no edits. Kernels are left running. */
   async reload(paths: string[]): Promise<void> {
     const written = new Set(paths);
     for (const context of this.open(path => written.has(path))) {
-      const disk = await this.onDisk(context);
-      if (disk === 'missing') {
-        announce(`${context.path} was deleted. Its tab still shows the old text.`, 'warning');
-      } else if (disk === 'changed' && this.hasEdits(context)) {
-        announce(
-          `${context.path} changed on disk, but has unsaved edits here. ` +
-            'Copy them, then use File > Reload from Disk.',
-          'warning'
-        );
-      } else if (disk === 'changed') {
-        // JupyterLab shows its own dialog if this fails.
-        await context.revert().catch(console.error);
-      }
+      // JupyterLab shows a dialog of its own when a file fails to load.
+      await this.reloadOne(context).catch(console.error);
     }
   }
 
@@ -71,21 +52,33 @@ export class OpenDocuments {
   }
 
   private async saveOne(context: Context): Promise<boolean> {
-    if (!context.model.dirty) {
-      return true;
-    }
+    this.notebooks.delete(context);
+    const { dirty } = context.model;
     // Saving over a file that changed on disk is the user's decision, and would open a dialog.
-    if (!context.contentsModel?.writable || (await this.onDisk(context)) === 'changed') {
+    if (dirty && (!context.contentsModel?.writable || (await this.onDisk(context)) === 'changed')) {
       return false;
     }
-    await context.save();
+    const notebook = SavedNotebook.of(context);
+    if (dirty) {
+      await context.save();
+    }
+    this.notebooks.set(context, notebook);
     return true;
   }
 
-  /** Output that arrived since the save, such as the scoreboard's, is no edit of the user's. */
-  private hasEdits(context: Context): boolean {
-    const saved = this.savedSources.get(context);
-    return context.model.dirty && (saved === undefined || saved !== sourcesOf(context));
+  private async reloadOne(context: Context): Promise<void> {
+    const disk = await this.onDisk(context);
+    const { dirty } = context.model;
+    const notebook = dirty ? this.notebooks.get(context) : SavedNotebook.of(context);
+    this.notebooks.delete(context);
+    if (disk === 'missing') {
+      announce(`${context.path} was deleted. Its tab still shows the old text.`, 'warning');
+    } else if (disk === 'changed' && dirty && (notebook?.isEdited() ?? true)) {
+      const advice = 'Copy them, then use File > Reload from Disk.';
+      announce(`${context.path} changed on disk, but has unsaved edits here. ${advice}`, 'warning');
+    } else if (disk === 'changed') {
+      await (notebook ? notebook.reload() : context.revert());
+    }
   }
 
   private async onDisk(context: Context): Promise<'same' | 'changed' | 'missing'> {
@@ -98,10 +91,4 @@ export class OpenDocuments {
       () => 'missing'
     );
   }
-}
-
-/** A notebook's cells without their outputs. Undefined for other documents. */
-function sourcesOf({ model }: Context): string | undefined {
-  const { cells } = model.sharedModel as { cells?: { cell_type: string; source: string }[] };
-  return cells && JSON.stringify(cells.map(cell => [cell.cell_type, cell.source]));
 }

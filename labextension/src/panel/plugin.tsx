@@ -35,7 +35,8 @@ export const panelPlugin: JupyterFrontEndPlugin<void> = {
       caption: 'Open the Orca panel',
       run: () => {
         app.shell.activateById(panel.id);
-        panel.node.focus();
+        // The palette hands the focus back once a command has run.
+        requestAnimationFrame(() => panel.node.focus());
       }
     });
 
