@@ -51,6 +51,8 @@ def codex_options(launch: Launch, venv: Path) -> list[str]:
             f'"/<session-flags>/config.toml:{name}:0:0"={{trusted_hash="sha256:{digest}"}}'
         )
     settings.append(f"hooks.state={{{','.join(hashes)}}}")
+    # Both read the user's profile, which may put another Python ahead of the worktree's on PATH.
+    settings += ["allow_login_shell=false", "features.shell_snapshot=false"]
     if launch.network:
         settings.append("sandbox_workspace_write.network_access=true")
     installs = ["--add-dir", str(venv)] if launch.trust == "auto-edit" else []

@@ -42,4 +42,4 @@ class OrcaError(Exception):
 
     def _render_traceback_(self) -> list[str]:
         # IPython shows this in place of a traceback, which would only bury the message.
-        return [f"OrcaError: {self.message}"]
+        return [f"OrcaError: {self.message}".replace("\x1b", "\ufffd")]

@@ -79,6 +79,7 @@ class Engine:
         _recover_each(self.store.worktrees.all(), self.trash.recover)
         _recover_each(self.store.races.all(), lambda race: self.races.settle(race.id))
         self.merges.recover()
+        self.starter.recover()
 
     def working_agents(self) -> int:
         return sum(status_of(agent) in UNDER_WAY for agent in self.store.agents.all())

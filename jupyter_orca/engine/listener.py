@@ -67,8 +67,13 @@ class Connection(socketserver.StreamRequestHandler):
 
     def handle(self) -> None:
         self._began = self.server.last_used = time.monotonic()
+        self._sending = threading.Lock()
+        self._held_back: threading.Timer | None = None
         if line := self.rfile.readline(REQUEST_LIMIT):
-            self._send(self._answer(line))
+            answer = self._answer(line)
+            if self._held_back:
+                self._held_back.cancel()
+            self._send(answer)
 
     def _answer(self, line: bytes) -> Mapping[str, Any]:
         try:
@@ -131,17 +136,26 @@ class Connection(socketserver.StreamRequestHandler):
         return {"ok": True, "result": result}
 
     def _progress(self, request: Request, message: str) -> None:
-        waiting = request["operation"].endswith(".wait")
-        if waiting or time.monotonic() - self._began > QUIET_SECONDS:
-            self._send({"progress": message})
-            if "call" in request:
-                self.server.engine.events.tell_editors(
-                    {"type": "progress", "call": request["call"], "message": message}
-                )
+        if self._held_back:
+            self._held_back.cancel()
+        delay = self._began + QUIET_SECONDS - time.monotonic()
+        if delay > 0 and not request["operation"].endswith(".wait"):
+            self._held_back = threading.Timer(delay, self._report, [request, message])
+            self._held_back.daemon = True
+            self._held_back.start()
+        else:
+            self._report(request, message)
+
+    def _report(self, request: Request, message: str) -> None:
+        self._send({"progress": message})
+        if "call" in request:
+            self.server.engine.events.tell_editors(
+                {"type": "progress", "call": request["call"], "message": message}
+            )
 
     def _send(self, message: Mapping[str, Any]) -> None:
         # Work that has begun is finished, whether or not its client stays to hear of it.
-        with suppress(OSError):
+        with self._sending, suppress(OSError):
             self.wfile.write(json.dumps(message).encode() + b"\n")
 
     def _is_gone(self) -> bool:

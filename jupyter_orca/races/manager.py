@@ -1,7 +1,5 @@
 """What users do with a race: look, wait, steer, pick, undo, stop and discard."""
 
-from pathlib import Path
-
 from jupyter_orca.agents.manager import Agents
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results import Race
@@ -237,7 +235,7 @@ class Races:
             self._store.races.delete(race.id)
             for landing in filter(None, (race.landing, race.reversal)):
                 self._landings.forget(landing)
-            self._starter.release(race.id, Path(race.repo))
+            self._starter.release(race.id)
             return True
 
     def _open(self, id: str) -> RaceRecord:

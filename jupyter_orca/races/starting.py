@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import time
-from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
@@ -191,6 +190,7 @@ class Starter:
         base = self._worktrees.snapshots.take(repo, left_out=rules.data)
         try:
             self._checks.data_folder(id).mkdir(parents=True)
+            (self._checks.folder(id) / "repository").symlink_to(repo.path)
             copy_data(repo.path, rules.data, self._checks.data_folder(id))
             commit = repo.pin(f"{id}/base", base.tree, [head])
             lanes = [
@@ -237,7 +237,7 @@ class Starter:
             for worktree in self._store.worktrees.all():
                 if worktree.race == id:
                     self._worktrees.unmake(worktree)
-            self.release(id, repo.path)
+            self.release(id)
             raise
 
     def _add_lane(
@@ -261,8 +261,15 @@ class Starter:
             data=rules.data,
         ).id
 
-    def release(self, race: str, repo: Path) -> None:
+    def recover(self) -> None:
+        """Clear away the races that an earlier engine had only begun to set up."""
+        for folder in self._checks.folder("").glob("race_*"):
+            if not self._store.races.get(folder.name):
+                self.release(folder.name)
+
+    def release(self, race: str) -> None:
         """Delete what a race holds besides its lanes."""
-        delete_tree(self._checks.folder(race))
+        repo = self._checks.folder(race) / "repository"
         if os.path.exists(repo / ".git"):
             Checkout.at(repo).unpin(race)
+        delete_tree(self._checks.folder(race))

@@ -155,5 +155,7 @@ class Environments:
             "PIP_PYTHON": str(venv / "bin/python"),
             "UV_PROJECT_ENVIRONMENT": str(venv),
             "UV_NO_SYNC": "1",
+            # In Codex's sandbox an outermost bash reads .bashrc, which may reorder PATH.
+            "SHLVL": "1",
             "JUPYTER_ORCA_HOME": str(self._home),
         }

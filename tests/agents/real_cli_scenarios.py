@@ -1,0 +1,226 @@
+"""The real Claude Code and Codex TUIs against the model stub. test_real_clis.py runs these."""
+
+import json
+import os
+import socket
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+import jupyter_orca as orca
+from jupyter_orca.client.connection import subscribe
+from tests.agent_kit.agent_home import prepare
+from tests.agent_kit.model_stub import ModelStub
+from tests.support import git, wait_for, write
+
+PINNED = Path(__file__).parents[1] / "agent_kit/node_modules/.bin"
+APPROVE = {"claude": "1", "codex": "y"}
+both = pytest.mark.parametrize("name", ["claude", "codex"])
+
+
+@pytest.fixture
+def trusted(repo):
+    return [repo]
+
+
+@pytest.fixture
+def stub(repo, tmp_path, monkeypatch, trusted):
+    # Other interfaces may exist in a new namespace, but none is up and none has a route.
+    assert os.getppid() == 1, "run these through test_real_clis.py"
+    assert len(Path("/proc/net/route").read_text().splitlines()) <= 1
+    assert socket.if_nameindex()[0][1] == "lo"
+    user, path = tmp_path / "agent-home", f"{PINNED}:{os.environ['PATH']}"
+    with ModelStub() as server:
+        claude, codex = (
+            prepare(name, user, server.url, trusted=trusted, path=path) for name in APPROVE
+        )
+        for key, value in (claude | codex).items():
+            monkeypatch.setenv(key, value)
+        monkeypatch.setenv("CLAUDE_CODE_MAX_RETRIES", "0")
+        # Codex leaves /tmp writable, where these tests live, and that would hide its sandbox.
+        with (user / ".codex/config.toml").open("a") as config:
+            config.write("\n[sandbox_workspace_write]\nexclude_slash_tmp = true\n")
+        yield server
+        for agent in orca.agents.list():
+            print(agent, orca.terminals.read(agent.terminal).text, sep="\n")
+
+
+def prompts(stub):
+    return [request["prompt"] for request in stub.requests if request["tools"]]
+
+
+def type_until_answered(agent_id, keys):
+    """Type, and tell whether the dialog went. The CLIs drop keys that come as it opens."""
+
+    def current():
+        return next(agent for agent in orca.agents.list() if agent.id == agent_id)
+
+    orca.terminals.send(current().terminal, keys)
+    with suppress(AssertionError):
+        return wait_for(lambda: current().status != "needs_you", 3)
+    return False
+
+
+def press(agent_id, keys):
+    wait_for(lambda: type_until_answered(agent_id, keys))
+
+
+def record_statuses():
+    seen = {}
+
+    def follow():
+        for event in subscribe(lambda: False):
+            for agent in (event or {}).get("agents", []):
+                history = seen.setdefault(agent["id"], [])
+                history += [agent["status"]] if history[-1:] != [agent["status"]] else []
+
+    threading.Thread(target=follow, daemon=True).start()
+    return seen
+
+
+def test_race_with_a_dialog_a_follow_up_and_a_winner(stub, repo, tmp_path):
+    write(repo, {"notes.txt": "mine\n"})
+    settings = tmp_path / "agent-home/.codex/config.toml"
+    before = settings.read_bytes()
+    orca.status()
+    seen = record_statuses()
+    race = orca.race(
+        "Lower the error",
+        agents={
+            "claude": orca.Agent(
+                "claude", prompt="""RUN: python -c "open('model.py', 'w').write('ERROR = 5.0')" """
+            ),
+            "codex": orca.Agent("codex", prompt="RUN: echo 'ERROR = 7.0' > model.py\nSAY: Tuned"),
+        },
+        check="python evaluate.py",
+        minimize="rmse",
+    )
+    claude, codex = orca.races.show(race.id).lanes
+    asking = orca.agents.wait(claude.agent)
+    assert asking.status == "needs_you"
+    assert "model.py" in asking.detail
+    assert "ERROR = 10.0" in Path(claude.path, "model.py").read_text()
+    press(claude.agent, APPROVE["claude"])
+    race.wait()
+    assert {lane.name: lane.metrics for lane in race.lanes} == {
+        "claude": {"rmse": 5.0},
+        "codex": {"rmse": 7.0},
+    }
+    assert race.best.name == "claude"
+    assert orca.races.show(race.id).lanes[1].detail == "Tuned"
+    assert all("rmse = 10.0" in prompt for prompt in prompts(stub))
+
+    race["codex"].send("Go further.\nRUN: echo 'ERROR = 2.0' > model.py")
+    assert race["codex"].status == "working"
+    race.wait()
+    assert any(prompt.startswith("Go further.") for prompt in prompts(stub))
+    assert race.best.name == "codex"
+    assert [s for s in seen[claude.agent] if s not in ("starting", "working")] == [
+        "needs_you",
+        "done",
+    ]
+    assert [s for s in seen[codex.agent] if s not in ("starting", "working")] == ["done", "done"]
+
+    race.pick(race.best)
+    assert git(repo, "show", "HEAD:model.py") == "ERROR = 2.0"
+    assert git(repo, "status", "--porcelain") == "?? notes.txt"
+    assert b"hooks" not in settings.read_bytes().removeprefix(before)
+    assert not (tmp_path / "agent-home/.claude/settings.json").exists()
+
+
+@both
+def test_the_check_runs_unasked_in_the_lanes_environment(stub, repo, tmp_path, name):
+    # As `conda init` does, the user's profile puts another Python first.
+    profile = f"export PATH={tmp_path}/other:$PATH\n"
+    write(tmp_path, {"other/python": "#!/bin/sh\n", "agent-home/.bashrc": profile})
+    write(tmp_path, {"agent-home/.profile": profile})
+    (tmp_path / "other/python").chmod(0o755)
+    check = "python where.py"
+    write(repo, {"where.py": "import sys; open('prefix.txt', 'w').write(sys.prefix)"})
+    race = orca.race(f"RUN: {check}", agents=[name], check=check, protect=[])
+    lane = orca.races.show(race.id).lanes[0]
+    assert orca.agents.wait(lane.agent).status == "done"
+    assert Path(lane.path, "prefix.txt").read_text().endswith(lane.worktree)
+
+
+@both
+def test_a_follow_up_waits_at_a_dialog_and_never_answers_it(stub, name):
+    worktree = orca.worktrees.create("task")
+    prompt = """RUN: python -c "open('ran.txt', 'w')" """
+    agent = orca.agents.run(worktree, name, prompt + "\nESCALATE" * (name == "codex"))
+    asking = orca.agents.wait(agent)
+    assert asking.status == "needs_you"
+    assert "ran.txt" in asking.detail
+    assert orca.agents.send(agent, "SAY: second").status == "needs_you"
+    press(agent.id, "\x1b")
+    finished = orca.agents.wait(agent)
+    assert (finished.status, finished.detail) == ("done", "second")
+    assert not Path(worktree.path, "ran.txt").exists()
+
+
+@both
+def test_prompts_stay_text_and_a_stopped_agent_resumes(stub, name):
+    worktree = orca.worktrees.create("task")
+    texts = ["!touch ran.txt", '/help with `this` "$HOME"\n- and\n- that\n- too @model.py', "-x"]
+    agent = orca.agents.run(worktree, name, texts[0])
+    assert orca.agents.wait(agent).status == "done"
+    orca.agents.send(agent, texts[1])
+    assert orca.agents.wait(agent).status == "done"
+    assert orca.agents.stop(agent).status == "stopped"
+    orca.agents.send(agent, texts[2])
+    assert orca.agents.wait(agent).status == "done"
+    assert not Path(worktree.path, "ran.txt").exists()
+    assert all(any(text in prompt for prompt in prompts(stub)) for text in texts)
+    last = next(request for request in reversed(stub.requests) if request["tools"])
+    assert texts[0] in json.dumps(last["body"])
+
+
+@both
+def test_a_prompt_too_long_for_a_command_line_arrives(stub, name):
+    text = "\n".join(f"line {number} of a long prompt" for number in range(12_000))
+    agent = orca.agents.run(orca.worktrees.create("task"), name, text)
+    assert orca.agents.wait(agent).status == "done"
+    assert any(text in prompt for prompt in prompts(stub))
+
+
+@both
+def test_errors_limits_and_interrupts(stub, name):
+    agent = orca.agents.run(orca.worktrees.create("task"), name, "FAIL 400")
+    failed = orca.agents.wait(agent)
+    assert failed.status == "failed"
+    assert "stub 400" in failed.detail
+    orca.agents.send(agent, "SLOW 60")
+    wait_for(lambda: any("SLOW" in prompt for prompt in prompts(stub)))
+    orca.terminals.send(failed.terminal, "\x1b")
+    assert orca.agents.wait(agent).status == "idle"
+    orca.agents.send(agent, "LIMIT")
+    orca.agents.wait(agent)
+    assert prompts(stub)[-1] == "LIMIT"
+    wait_for(lambda: orca.agents.list()[0].status == "rate_limited", 10)
+
+
+@both
+@pytest.mark.parametrize("trusted", [[]])
+def test_a_trust_dialog_needs_the_user(stub, name):
+    agent = orca.agents.run(orca.worktrees.create("task"), name, "SAY: hello")
+    asking = orca.agents.wait(agent)
+    assert asking.status == "needs_you"
+    assert "trust" in asking.detail.lower()
+    assert not prompts(stub)
+
+    def accepted():
+        # Claude preselects "No", and goes back to it when keys come too soon.
+        refusing = "\u276f No, exit" in orca.terminals.read(asking.terminal).text
+        return type_until_answered(agent.id, "\x1b[B" if refusing else "\r")
+
+    wait_for(accepted)
+    assert orca.agents.wait(agent).detail == "hello"
+
+
+def test_a_dialog_without_any_signal_needs_the_user(stub, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "another-key-that-was-never-approved")
+    asking = orca.agents.wait(orca.agents.run(orca.worktrees.create("task"), "claude", "Hello"))
+    assert asking.status == "needs_you"
+    assert "API key" in asking.detail

@@ -1,0 +1,59 @@
+"""Runs each scenario of the real CLIs with a cleared environment and only a loopback network."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.agents import real_cli_scenarios as scenarios
+
+SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
+ISOLATED = [
+    shutil.which("unshare", path=SYSTEM_PATH) or "unshare",
+    *([] if os.geteuid() == 0 else ["--user", "--map-root-user"]),
+    *("--net", "--pid", "--fork", "--mount-proc", "--kill-child"),
+    # The shell stays, as the first process, to reap whatever is orphaned.
+    *("/bin/sh", "-c", 'ip link set lo up && "$@"; exit $?', "sh"),
+]
+
+
+def obstacle():
+    if not all((scenarios.PINNED / name).exists() for name in ("claude", "codex")):
+        return "the pinned agent CLIs are not installed: run scripts/test"
+    try:
+        subprocess.run([*ISOLATED, "true"], env={"PATH": SYSTEM_PATH}, check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        return f"network namespaces are unavailable: {error}"
+    return None
+
+
+@pytest.mark.timeout(420)
+@pytest.mark.parametrize("scenario", [name for name in vars(scenarios) if name.startswith("test_")])
+def test_real_clis(scenario, tmp_path):
+    if reason := obstacle():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    run = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "--tb=short",
+        "--timeout=120",
+        "-p",
+        "no:cacheprovider",
+    ]
+    run += [f"--basetemp={tmp_path / 'run'}", f"{scenarios.__file__}::{scenario}"]
+    path = f"{SYSTEM_PATH}:{Path(shutil.which('git')).parent}"
+    done = subprocess.run(
+        [*ISOLATED, *run],
+        cwd=Path(__file__).parents[2],
+        env={"PATH": path, "HOME": str(tmp_path), "LANG": "C.UTF-8"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert " passed" in done.stdout
+    assert "skipped" not in done.stdout

@@ -1,0 +1,57 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from jupyter_orca.agents.status import after_event, after_exit, begin_turn, status_of, takes_prompt
+from jupyter_orca.store.records import AgentRecord, Launch
+from jupyter_orca.terminals.events import HookEvent, StatusSignal
+
+LAUNCH = Launch(name="claude", preset="claude", command=["claude"], trust="auto-edit")
+PROMPTED = begin_turn(
+    AgentRecord(id="a", worktree="w", launch=LAUNCH, started_at=0, process="live")
+)
+STATES = ["idle", "working", "blocked", "done", "error", "clear", "unheard-of"]
+signals = st.builds(
+    StatusSignal, time=st.just(1), state=st.sampled_from(STATES), id=st.sampled_from(["", "child"])
+)
+hooks = st.builds(
+    HookEvent,
+    time=st.just(1),
+    payload=st.fixed_dictionaries(
+        {"hook_event_name": st.sampled_from(["Stop", "PreToolUse", "PermissionRequest", 3])},
+        optional={"tool_input": st.none() | st.just({"command": ["ls"]})},
+    ),
+)
+
+
+def after(*states):
+    agent = PROMPTED
+    for state in states:
+        agent = after_event(agent, StatusSignal(1, state))
+    return agent
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(signals | hooks, max_size=12))
+def test_never_at_rest_before_the_turn_ends_and_never_prompted_at_a_dialog(events):
+    agent, began, ended = PROMPTED, False, False
+    for event in events:
+        agent = after_event(agent, event)
+        root = event.state if isinstance(event, StatusSignal) and not event.id else None
+        ended |= root in ("done", "error") or (root == "idle" and began)
+        began |= root == "working"
+        if not ended:
+            assert status_of(agent) in ("starting", "working", "needs_you")
+        if status_of(agent) in ("starting", "working", "needs_you"):
+            assert not takes_prompt(agent)
+
+
+def test_done_and_failed_outlast_the_idle_that_follows():
+    assert status_of(after("idle", "working", "done", "idle")) == "done"
+    assert status_of(after("working", "error", "idle")) == "failed"
+    assert status_of(after("working", "blocked", "idle")) == "idle"
+
+
+def test_an_exit_is_a_failure_only_in_mid_turn():
+    assert status_of(after_exit(after("working"), 1, 2)) == "failed"
+    assert status_of(after_exit(after("working"), 0, 2)) == "stopped"
+    assert status_of(after_exit(after("working", "done", "clear"), 129, 2)) == "done"

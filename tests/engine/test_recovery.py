@@ -1,0 +1,93 @@
+"""The engine is killed in mid-operation, by a git hook or a check that it is running."""
+
+import os
+import signal
+
+import psutil
+import pytest
+
+import jupyter_orca as orca
+from tests.support import git, shell_agents, wait_for
+from tests.support.races import SCORED, hook, refused, run_race, set_error, state_of
+
+
+def kill_engine_in(repo, name, then="true"):
+    return hook(repo, name, f'rm "$0"; kill -9 {orca.status().engine_pid}; {then}')
+
+
+def test_a_landing_killed_before_its_commit_is_rolled_back(repo, home):
+    race = run_race(home, f"{set_error(3)}; mkdir new; touch new/file; rm evaluate.py")
+    before = state_of(repo)
+    kill_engine_in(repo, "pre-commit", "exit 1")
+    with refused("unavailable", "outcome is unknown"):
+        race.pick("a")
+    assert state_of(repo) != before
+    assert orca.races.show(race.id).state == "finished"
+    assert state_of(repo) == before
+    race.pick("a")
+    assert (repo / "new/file").exists()
+
+
+def test_a_landing_killed_after_its_commit_is_completed(repo, home):
+    race = run_race(home, set_error(3))
+    kill_engine_in(repo, "post-commit")
+    with refused("unavailable", "outcome is unknown"):
+        race.pick("a")
+    assert orca.races.show(race.id).state == "picked"
+    assert git(repo, "show", "HEAD:model.py") == "ERROR = 3"
+    assert git(repo, "status", "--porcelain") == ""
+    assert orca.worktrees.list() == []
+    race.undo()
+    assert (repo / "model.py").read_text() == "ERROR = 10.0\n"
+
+
+@pytest.mark.parametrize("what", ["worktree", "race"])
+def test_a_killed_creation_leaves_nothing(repo, home, what):
+    shell_agents(home, a="true")
+    kill_engine_in(repo, "post-checkout")
+    with refused("unavailable", "outcome is unknown"):
+        orca.race("Go", agents=["a", "a"]) if what == "race" else orca.worktrees.create("x")
+    assert (orca.worktrees.list(), orca.races.list()) == ([], [])
+    assert git(repo, "for-each-ref", "--format=%(refname)") == "refs/heads/main"
+    assert len(git(repo, "worktree", "list").splitlines()) == 1
+    assert not list(home.glob("races/*"))
+
+
+def test_a_killed_removal_is_completed_and_can_be_undone(repo):
+    worktree = orca.worktrees.create("x")
+    with open(f"{worktree.path}/mine.txt", "w") as file:
+        file.write("only copy")
+    hook(
+        repo,
+        "reference-transaction",
+        f'[ $1 != committed ] || {{ rm "$0"; kill -9 {orca.status().engine_pid}; }}',
+    )
+    with refused("unavailable", "outcome is unknown"):
+        orca.worktrees.remove("x")
+    assert orca.worktrees.list() == []
+    assert git(orca.worktrees.restore("x").path, "status", "--porcelain") == "?? mine.txt"
+
+
+def test_a_check_that_lost_its_engine_is_ended_and_run_again(repo, home, tmp_path):
+    shell_agents(home, a=set_error(3))
+    pid = tmp_path / "pid"
+    check = f"[ -e {pid} ] || {{ echo $$ > {pid}; sleep 600; }}; {SCORED['check']}"
+    race = orca.race("Go", agents=["a"], check=check, minimize="rmse")
+    orphan = psutil.Process(int(wait_for(lambda: pid.exists() and pid.read_text())))
+    os.kill(orca.status().engine_pid, signal.SIGKILL)
+    race.wait(60)
+    assert orca.races.show(race.id).baseline.score == 10
+    assert race.best.name == "a"
+    assert not orphan.is_running()
+
+
+def test_shutdown_leaves_agents_running_unless_told(repo, home):
+    shell_agents(home, a="sleep 600")
+    orca.agents.run(orca.worktrees.create("x"), "a", "Go")
+    first = orca.status()
+    orca.shutdown()
+    second = orca.status()
+    assert second.engine_pid != first.engine_pid
+    assert (second.host_pid, second.working_agents) == (first.host_pid, 1)
+    orca.shutdown(terminals=True)
+    assert (orca.status().host_pid, orca.agents.list()[0].status) == (None, "stopped")

@@ -1,0 +1,96 @@
+import http.cookiejar
+import json
+import re
+import urllib.request
+
+import pytest
+import websocket
+
+from jupyter_orca.api.operations import OPERATIONS
+from jupyter_orca.server.app import OrcaApp
+from jupyter_orca.server.handlers import OperationHandler
+from tests.support import write
+from tests.support.jupyter import Jupyter
+
+FOREIGN = "http://elsewhere.invalid"
+READ_ONLY = """
+from jupyter_server.auth import Authorizer
+class ReadOnly(Authorizer):
+    def is_authorized(self, handler, user, action, resource):
+        return action == "read"
+c.ServerApp.authorizer_class = ReadOnly
+"""
+
+
+def routes(terminal):
+    """Every path that the extension mounts, and whether it is a WebSocket."""
+    app = OrcaApp()
+    app.initialize_handlers()
+    for pattern, handler, _ in app.handlers:
+        rest = handler is OperationHandler
+        for value in OPERATIONS if rest else [terminal]:
+            yield re.sub(r"\(.*\)", value, pattern).lstrip("/"), not rest
+
+
+def socket_status(server, path, headers):
+    try:
+        websocket.create_connection(
+            server.ws_url + path, header=headers, suppress_origin=True
+        ).close()
+    except websocket.WebSocketBadStatusException as error:
+        return error.status_code
+    return 101
+
+
+def login_headers(server):
+    jar = http.cookiejar.CookieJar()
+    handlers = urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor(jar)
+    urllib.request.build_opener(*handlers).open(f"{server.url}lab?token={server.token}").close()
+    cookies = {cookie.name: cookie.value for cookie in jar}
+    return {
+        "Cookie": "; ".join(f"{name}={value}" for name, value in cookies.items()),
+        "X-XSRFToken": cookies["_xsrf"],
+    }
+
+
+def test_every_route_refuses_strangers_and_foreign_origins(jupyter):
+    jupyter.call("worktree.create", name="task")
+    terminal = jupyter.call("terminal.create", worktree="task")["id"]
+    token, cookie = {"Authorization": f"token {jupyter.token}"}, login_headers(jupyter)
+    strangers = [{}, {"Authorization": "token wrong"}, {"Cookie": "_xsrf=x", "X-XSRFToken": "x"}]
+    foreigners = [token | {"Origin": FOREIGN}, cookie | {"Origin": FOREIGN}]
+    users = [token, cookie | {"Origin": jupyter.origin}]
+    walked = list(routes(terminal))
+    assert len(walked) == len(OPERATIONS) + 2
+    for path, is_socket in walked:
+        if is_socket:
+            assert {socket_status(jupyter, path, who) for who in strangers + foreigners} == {403}
+            assert {socket_status(jupyter, path, who) for who in users} == {101}
+            continue
+        # The unknown argument keeps an accepted request from doing anything.
+        for who in strangers + foreigners + users:
+            status, body = jupyter.request("POST", path, {"args": {"unknown": 1}}, who)
+            if who in users:
+                assert (status, json.loads(body)["error"]["code"]) == (400, "invalid_argument")
+            else:
+                assert status in (403, 404), (path, who)
+                assert b"invalid_argument" not in body
+        for method in ("GET", "PUT", "PATCH", "DELETE"):
+            assert jupyter.request(method, path)[0] == 405
+
+
+@pytest.mark.parametrize("restriction", ["read-only", "no terminals"])
+def test_nothing_starts_for_a_restricted_user(repo, tmp_path, restriction):
+    write(tmp_path, {"read_only.py": READ_ONLY})
+    options = {
+        "read-only": f"--config={tmp_path / 'read_only.py'}",
+        "no terminals": "--ServerApp.terminals_enabled=False",
+    }
+    barred = ("execute", "write") if restriction == "read-only" else ("execute",)
+    with Jupyter(repo, tmp_path / "log", options[restriction]) as server:
+        for name, operation in OPERATIONS.items():
+            status, _ = server.request("POST", f"orca/api/{name}", {"args": {"unknown": 1}})
+            assert status == (403 if operation.access in barred else 400), name
+        token = {"Authorization": f"token {server.token}"}
+        assert socket_status(server, "orca/terminals/any", token) == 403
+        assert server.call("worktree.list") == []
