@@ -5,18 +5,13 @@ import importlib
 import os
 import platform
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from benchmarks.harness import Row
 
 NAMES = ["worktrees", "races", "status", "notebooks", "terminals", "startup"]
 HEADINGS = ["Work", "Baseline", "Ours", "Ratio", "Target", "Met"]
-RATIO_WORDS = {
-    "lower": "x better",
-    "higher": "x better",
-    "within": "x as much",
-    "under": "x better",
-}
 
 
 def main() -> None:
@@ -36,7 +31,8 @@ def main() -> None:
     for name in arguments.names or NAMES:
         print(f"Measuring {name}…", file=sys.stderr)
         options = [arguments.notebook_pairs] if name == "notebooks" else []
-        rows += importlib.import_module(f"benchmarks.{name}").measure(*options)
+        with redirect_stdout(sys.stderr):  # the Python API prints progress
+            rows += importlib.import_module(f"benchmarks.{name}").measure(*options)
     print(f"{platform.system()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
     print(table(rows))
 
@@ -50,21 +46,32 @@ def table(rows: list[Row]) -> str:
 
 
 def _cells(row: Row) -> list[str]:
-    words = RATIO_WORDS[row.goal]
-    if row.target is None:
-        target = ""
-    elif row.goal == "under":
-        target = f"under {row.target:g} {row.unit}"
-    else:
-        target = f"{'at most ' * (row.goal == 'within')}{row.target:g}{words}"
     return [
         row.work,
         "" if row.baseline is None else f"{row.baseline_name}: {_amount(row.baseline, row.unit)}",
         _amount(row.ours, row.unit),
-        "" if row.ratio is None else f"{row.ratio:.2f}{words}",
-        target,
+        _ratio(row),
+        _target(row),
         {True: "yes", False: "NO", None: ""}[row.met],
     ]
+
+
+def _ratio(row: Row) -> str:
+    if row.ratio is None:
+        return ""
+    if row.goal == "within":
+        return f"{row.ratio:.2f}x as much"
+    return f"{row.ratio:.2f}x better" if row.ratio >= 1 else f"{1 / row.ratio:.2f}x worse"
+
+
+def _target(row: Row) -> str:
+    if row.target is None:
+        return ""
+    if row.goal == "under":
+        return f"under {row.target:g} {row.unit}"
+    if row.goal == "within":
+        return f"at most {row.target:g}x"
+    return "no worse" if row.target == 1 else f"{row.target:g}x better"
 
 
 def _amount(value: float, unit: str) -> str:

@@ -13,6 +13,8 @@ from nbformat import v4
 import jupyter_orca as orca
 from benchmarks.harness import Row, jupyter_server, median_ms, scratch_home, settled_ms
 from benchmarks.trees import commit_all
+from jupyter_orca.notebooks.diff import diff_cells
+from jupyter_orca.notebooks.document import parse
 
 Pairs = dict[str, tuple[bytes, bytes]]
 NOTEBOOKS, CELLS = 8, 250
@@ -38,7 +40,13 @@ def measure(folder: Path | None = None) -> list[Row]:
     work = (
         f"Diff of {len(pairs)} {'given' if folder else 'generated'} notebooks ({megabytes:.0f} MB)"
     )
-    return [Row(work, ours, "ms", baseline, "nbdime", target=25)]
+    alone = median_ms(lambda: [diff_cells(*map(parse, pair)) for pair in pairs.values()])
+    return [
+        Row(work, ours, "ms", baseline, "nbdime", target=25),
+        Row(
+            "The same from memory, as nbdime has them, without git", alone, "ms", baseline, "nbdime"
+        ),
+    ]
 
 
 def _diff(repo: Path, expected: int) -> None:
