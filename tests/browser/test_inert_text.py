@@ -48,7 +48,14 @@ def test_a_lanes_outputs_do_not_run(lab, jupyter, home, tmp_path):
     classes += f"jp-orca-race-{race['id']} jp-orca-worktree-{lane['worktree']}"
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="60" height="20" onload="{SCRIPT}">'
     outputs = [
-        display({"text/html": ["<b>Bo", f"ld</b>{MARKUP}<script>{SCRIPT}</script>"]}),
+        display(
+            {
+                "text/html": [
+                    '<b style="background-image: url(x)">Bo',
+                    f"ld</b>{MARKUP}<script>{SCRIPT}</script>",
+                ]
+            }
+        ),
         display({"text/html": f'<button class="{classes}">Imitation</button>'}),
         display({"text/html": '<button data-commandlinker-command="help:about">Link</button>'}),
         display({"text/markdown": f"*Marked* {MARKUP}"}),
@@ -62,6 +69,7 @@ def test_a_lanes_outputs_do_not_run(lab, jupyter, home, tmp_path):
     press(lab.row("slow"), "Diff")
     shown = lab.diff.locator(".jp-orca-output")
     expect(shown.locator("b")).to_have_text("Bold")
+    expect(shown.locator("img[src=x], [style*=url]")).to_have_count(0)
     expect(shown.locator("em")).to_have_text("Marked")
     expect(shown.nth(4)).to_contain_text("Not shown")
     expect(shown.get_by_alt_text("SVG output")).to_have_js_property("naturalWidth", 60)

@@ -202,3 +202,24 @@ def test_steering_a_race_from_the_panel(lab, jupyter, repo, home, tmp_path):
     press(lab.panel, "Race again")
     expect(lab.panel.locator(".jp-orca-race")).to_have_count(2)
     expect(lab.row("Baseline").locator(".jp-orca-score")).to_have_text(["9", "10"])
+
+
+def test_an_agent_that_needs_you_is_flagged_until_it_is_answered(lab, jupyter, home):
+    def signal(fields):
+        return f"printf '\\033]7501;{fields}\\007'\n"
+
+    question = base64.b64encode(b"May I edit model.py?").decode()
+    script = signal("state=working") + signal(f"state=blocked:msg={question}")
+    shell_agents(home, polite=f"{script}echo 'Allow?'; read _\n{signal('state=working')}")
+    jupyter.call("race.start", prompt="Lower it", agents=["polite"])
+    lab.open()
+    flag = lab.page.get_by_role("tab", name="an agent needs you")
+    expect(badge(lab.row("polite"))).to_have_text("Needs you")
+    expect(lab.row("polite")).to_contain_text("May I edit model.py?")
+    expect(flag).to_be_visible()
+    press(lab.row("polite"), "Terminal")
+    expect(lab.screen).to_contain_text("Allow?")
+    lab.shot("needs-you")
+    lab.answer("y")
+    expect(badge(lab.row("polite"))).to_have_text("Done")
+    expect(flag).to_be_hidden()

@@ -79,3 +79,16 @@ def test_keys_and_size_reach_the_agent(lab, home):
     press(lab.row("curious"), "Terminal")
     expect(lab.screen).to_contain_text("1b 1b 78")
     expect(badge(lab.row("curious"))).to_have_text("Working")
+
+
+def test_the_panel_says_why_there_is_no_engine_until_there_is_one(lab, jupyter, home):
+    jupyter.stop()
+    (home / "state.sqlite").write_text("This is no database. " * 100)
+    jupyter.start()
+    lab.open()
+    lab.show_panel()
+    expect(lab.panel.get_by_role("alert")).to_contain_text("The engine could not start")
+    lab.shot("unavailable")
+    (home / "state.sqlite").unlink()
+    expect(lab.panel).to_contain_text("No races yet")
+    expect(lab.panel.get_by_role("alert")).to_be_hidden()

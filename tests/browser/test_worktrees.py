@@ -104,6 +104,14 @@ def test_the_panel_follows_the_file_browser(lab, repo):
     lab.show_panel()
     expect(lab.panel.get_by_role("heading", name="inner")).to_be_visible()
 
+    lab.page.get_by_role("tab", name="File Browser").click()
+    lab.page.locator(".jp-BreadCrumbs-home").click()
+    lab.show_panel()
+    expect(lab.panel).to_contain_text("not in a git repository")
+    git(repo, "init", "-q")
+    press(lab.panel, "Look again")
+    expect(lab.panel.get_by_role("heading", name="repo", exact=True)).to_be_visible()
+
 
 def test_the_panel_works_by_keyboard(lab, jupyter):
     jupyter.call("worktree.create", name="task")

@@ -38,6 +38,8 @@ export interface IView {
   link: 'loading' | 'connected' | 'disconnected' | 'unavailable';
   /** Why the engine is unavailable. */
   reason: string;
+  /** Counts the engine's fresh starts as we saw them. What was fetched before one may be stale. */
+  epoch: number;
   fleet: Fleet;
 }
 
@@ -54,7 +56,7 @@ export class Engine {
   readonly changed = new Signal<this, void>(this);
   readonly received = new Signal<this, OrcaEvent>(this);
 
-  view: IView = { link: 'loading', reason: '', fleet: Fleet.empty };
+  view: IView = { link: 'loading', reason: '', epoch: 0, fleet: Fleet.empty };
 
   /** The real path of the server's root folder. */
   root = '';
@@ -118,8 +120,14 @@ export class Engine {
         this.root = event.root;
         break;
       case 'state':
+        this.update({
+          link: 'connected',
+          epoch: this.view.epoch + 1,
+          fleet: this.fleet.with(event)
+        });
+        break;
       case 'changed':
-        this.update({ link: 'connected', fleet: this.fleet.with(event) });
+        this.update({ fleet: this.fleet.with(event) });
         break;
       case 'unavailable':
         this.update({ link: 'unavailable', reason: event.message });

@@ -10,6 +10,7 @@ import { Pending } from '../ui/context';
 import { diffIcon } from '../ui/icons';
 import { Tab } from '../ui/tabs';
 import { orcaWidget } from '../ui/widget';
+import { offline } from './sanitizer';
 
 const DiffView = React.lazy(() => import('./view'));
 
@@ -26,6 +27,8 @@ export const diffPlugin: JupyterFrontEndPlugin<void> = {
   ) => {
     const { engine, actions, tabs } = orca;
 
+    const untrusted = () => rendermime.clone({ sanitizer: offline(rendermime.sanitizer) });
+
     const open = tabs.register('diff', id => {
       const tab = new Tab(id);
       tab.addClass('jp-orca-diff');
@@ -38,7 +41,7 @@ export const diffPlugin: JupyterFrontEndPlugin<void> = {
       name();
       const view = (
         <React.Suspense fallback={<Pending />}>
-          <DiffView worktree={id} languages={languages} rendermime={rendermime} />
+          <DiffView worktree={id} languages={languages} rendermime={untrusted()} />
         </React.Suspense>
       );
       tab.addWidget(orcaWidget(orca, view));

@@ -1,9 +1,9 @@
 import { refreshIcon } from '@jupyterlab/ui-components';
 import * as React from 'react';
 
-import type { Fleet } from '../api/fleet';
+import { type Fleet, isOpen } from '../api/fleet';
 import { CommandIDs } from '../commands/ids';
-import { Badge } from '../ui/badge';
+import { Badge, isUnderWay } from '../ui/badge';
 import { Action } from '../ui/buttons';
 import { LinkNotice, useView } from '../ui/context';
 import { Notes } from '../ui/notes';
@@ -14,7 +14,7 @@ import { FilePage } from './files';
 type Props = Pick<IDiffContext, 'worktree' | 'languages' | 'rendermime'>;
 
 export default function DiffView({ worktree, languages, rendermime }: Props): React.ReactElement {
-  const { fleet, link } = useView();
+  const { fleet, link, epoch } = useView();
   const [refreshes, refresh] = React.useReducer((count: number) => count + 1, 0);
   const [sideBySide, setSideBySide] = React.useState(false);
 
@@ -22,7 +22,7 @@ export default function DiffView({ worktree, languages, rendermime }: Props): Re
   const workers = entry
     ? [entry.lane]
     : [...fleet.agents.values()].filter(agent => agent.worktree === worktree);
-  const revision = [refreshes, link, ...workers.map(worker => worker.status)].join();
+  const revision = [refreshes, epoch, ...workers.map(worker => worker.status)].join();
   const context = React.useMemo(
     () => ({ worktree, languages, rendermime, sideBySide, revision }),
     [worktree, languages, rendermime, sideBySide, revision]
@@ -63,7 +63,9 @@ export default function DiffView({ worktree, languages, rendermime }: Props): Re
           Side by side
         </button>
         <Action run={[CommandIDs.promptLane, worktree]} label="Follow up" />
-        <Action run={[CommandIDs.pickLane, worktree]} label="Pick" primary />
+        {entry && !isUnderWay(entry.lane.status) && (
+          <Action run={[CommandIDs.pickLane, worktree]} label="Pick" primary />
+        )}
         <Action run={[CommandIDs.mergeWorktree, worktree]} label="Merge" primary />
       </div>
       <div className="jp-orca-files">
@@ -87,9 +89,8 @@ function Gone({ fleet, worktree }: { fleet: Fleet; worktree: string }): React.Re
   };
   return (
     <div className="jp-orca-empty">
-      {race && <p>{race.summary}</p>}
-      <p>{fate[state]}</p>
-      {race ? (
+      <p>{race && !isOpen(race) ? race.summary : fate[state]}</p>
+      {race && !isOpen(race) ? (
         <Action run={[CommandIDs.undoRace, race.id]} label="Undo" />
       ) : (
         <Action run={[CommandIDs.restoreWorktree, worktree]} label="Restore" />

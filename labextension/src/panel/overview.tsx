@@ -8,7 +8,7 @@ import { Repository } from './repository';
 /** The file browser's repository first, then the others that have races or worktrees. */
 export function Overview({ folders }: { folders: FileBrowserModel }): React.ReactElement {
   const { engine } = useOrca();
-  const { fleet, link } = useView();
+  const { fleet, link, epoch } = useView();
   const subscribe = React.useCallback(
     (notify: () => void) => {
       folders.pathChanged.connect(notify);
@@ -17,8 +17,9 @@ export function Overview({ folders }: { folders: FileBrowserModel }): React.Reac
     [folders]
   );
   const folder = React.useSyncExternalStore(subscribe, () => folders.path);
+  const [looks, lookAgain] = React.useReducer((count: number) => count + 1, 0);
   const load = React.useCallback(() => engine.call('repo.show', {}), [engine]);
-  const { value: current, error } = useLoaded(load, `${link}:${folder}`);
+  const { value: current, error } = useLoaded(load, [epoch, looks, folder].join());
 
   const used = new Set([...fleet.worktrees.values(), ...fleet.races.values()].map(it => it.repo));
   const others = [...fleet.repositories.values()].filter(
@@ -28,6 +29,13 @@ export function Overview({ folders }: { folders: FileBrowserModel }): React.Reac
     <>
       <LinkNotice />
       {link === 'connected' && !current && <NoRepository error={error} />}
+      {link === 'connected' && !!error && (
+        <p className="jp-orca-retry">
+          <button type="button" className="jp-orca-button" onClick={lookAgain}>
+            Look again
+          </button>
+        </p>
+      )}
       {(current ? [current, ...others] : others).map(repository => (
         <Repository key={repository.path} repository={repository} />
       ))}

@@ -23,6 +23,7 @@ export class TerminalTab extends Tab {
     this.addClass('jp-orca-terminal');
     this.title.icon = terminalIcon;
     this.title.label = 'Terminal';
+    this.title.className = 'jp-orca-wide';
     this.addWidget(orcaWidget(orca, <TerminalHeader id={id} />));
     orca.engine.changed.connect(() => this.follow(), this);
     this.follow();
