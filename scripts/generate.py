@@ -4,6 +4,7 @@ python scripts/generate.py
 """
 
 import json
+from inspect import cleandoc
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
@@ -84,7 +85,7 @@ def typescript() -> str:
         ]
     lines.append("}")
     for name, record in sorted(types.records.items()):
-        lines += ["", f"/** {record.__doc__} */"]
+        lines += ["", f"/** {' '.join(record.__doc__.split())} */"]
         if fields := types.fields(record):
             lines += [f"export interface {name} {{", *(f"  {field};" for field in fields), "}"]
         else:
@@ -123,7 +124,7 @@ def reference() -> str:
             lines += [argument_row(argument, types) for argument in arguments]
     lines += ["", "## Records"]
     for name, record in sorted(types.records.items()):
-        lines += ["", f"### {name}", "", record.__doc__]
+        lines += ["", f"### {name}", "", cleandoc(record.__doc__)]
         if fields := types.fields(record):
             lines += ["", "```", *fields, "```"]
     lines += ["", "## Error codes", "", ", ".join(f"`{code}`" for code in get_args(ErrorCode))]

@@ -17,12 +17,11 @@ from jupyter_orca.store.records import AgentRecord, Launch, Record, TerminalReco
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks, Workers
 from jupyter_orca.terminals.events import TerminalEvent
-from jupyter_orca.worktrees.calls import Call
+from jupyter_orca.worktrees.calls import AGENT_VARIABLE, Call
 from jupyter_orca.worktrees.environments import Environments
 from jupyter_orca.worktrees.manager import Worktrees
 from jupyter_orca.worktrees.shells import Shells
 
-AGENT_VARIABLE = "ORCA_AGENT_ID"
 # Some start-up dialogs send no signal. A screen that stands still this long is taken for one.
 SILENCE_SECONDS = 5
 # The TUIs treat an Enter that follows a paste at once as part of it.

@@ -5,6 +5,7 @@ from typing import Any, Literal
 ErrorCode = Literal[
     "ambiguous",
     "approval_required",
+    "cancelled",
     "conflict",
     "forbidden",
     "git_failed",

@@ -14,6 +14,7 @@ Status = Literal[
     "idle",
     "stopped",
 ]
+DataMode = Literal["auto", "copy", "mount", "link"]
 Trust = Literal["suggest", "auto-edit", "full"]
 
 
@@ -36,6 +37,8 @@ class Project(Repository):
     """A repository with its agents and the defaults for a new race."""
 
     branch: str | None
+    branches: list[str]
+    default_base: str | None
     agents: list[AgentChoice]
     default_agent: str
     check: str | None
@@ -44,17 +47,41 @@ class Project(Repository):
     data: list[str]
 
 
+class Counts(TypedDict):
+    """How many files differ from a worktree's base."""
+
+    added: int
+    modified: int
+    deleted: int
+
+
 class Worktree(TypedDict):
-    """One task's folder and branch. A lane has a `race` and no `branch`."""
+    """One task's folder and branch. A lane has a `race` and no `branch`.
+
+    `detail` is the progress of its creation, or why that failed. `external` ones were made with
+    plain git. `links` are writable paths that lead to your own files. `conflicts` were handed to
+    it by a merge. `changes` is the last known count.
+    """
 
     id: str
     name: str
     path: str
     branch: str | None
+    target: str | None
     repo: str
     parent: str | None
     race: str | None
-    state: Literal["ready", "broken", "removed"]
+    state: Literal["creating", "failed", "ready", "broken", "archived", "removed"]
+    detail: str
+    external: bool
+    pinned: bool
+    comment: str
+    setup: Literal["running", "done", "failed"] | None
+    ports: list[int]
+    links: list[str]
+    conflicts: list[str]
+    can_undo: bool
+    changes: Counts | None
     created_at: float
     notes: list[str]
 
@@ -72,13 +99,46 @@ class Agent(TypedDict):
     started_at: float
 
 
-class WorktreeActivity(Worktree):
+class WorktreeActivity(Worktree, Counts):
     """A worktree with its agents and the number of files that differ from its base."""
 
     agents: list[Agent]
-    added: int
-    modified: int
-    deleted: int
+
+
+class DiskUse(TypedDict):
+    """The bytes that a worktree takes up, in its folder or in the trash."""
+
+    id: str
+    name: str
+    state: str
+    size: int
+
+
+class FoundFile(TypedDict):
+    """A file in a worktree. `worktree` is an id, and `path` is relative."""
+
+    worktree: str
+    worktree_name: str
+    path: str
+
+
+class Checkpoint(TypedDict):
+    """A worktree's files at one moment."""
+
+    id: str
+    worktree: str
+    label: str
+    cause: Literal["turn", "manual", "restore", "merge"]
+    created_at: float
+
+
+class Outcome(TypedDict):
+    """What became of one worktree in a batch."""
+
+    id: str
+    name: str
+    ok: bool
+    message: str
 
 
 class Removal(TypedDict):
@@ -98,12 +158,16 @@ class TrashEmptied(TypedDict):
 
 
 class Landing(TypedDict):
-    """A change written to a checkout. `message` says whether it was committed, or why not."""
+    """A change written to a checkout. `message` says whether it was committed, or why not.
+
+    With `conflicts` nothing was landed: those files were handed over to be resolved.
+    """
 
     committed: bool
     commit: str | None
     branch: str | None
     files: list[str]
+    conflicts: list[str]
     message: str
 
 

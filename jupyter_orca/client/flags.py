@@ -70,6 +70,9 @@ class Parser(argparse.ArgumentParser):
                 self.add_argument(f"--no-{argument.flag}", action="store_false", **options)
             else:
                 self.add_argument(flag, action="store_true", **options)
+            if argument.default is None:
+                options["help"] = "The opposite"
+                self.add_argument(f"--no-{argument.flag}", action="store_false", **options)
             return
         self._take_values.add(flag)
         options |= {"type": _text, "metavar": flag[2:].upper().replace("-", "_")}

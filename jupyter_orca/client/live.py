@@ -12,8 +12,8 @@ from jupyter_orca.api.declaration import Operation, Result
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.events import Event
 from jupyter_orca.api.operations import OPERATIONS, races
+from jupyter_orca.api.operations.diffs import DiffWorktree
 from jupyter_orca.api.operations.terminals import ReadTerminal
-from jupyter_orca.api.operations.worktrees import DiffWorktree
 from jupyter_orca.client.connection import call, subscribe
 from jupyter_orca.client.records import Diff
 from jupyter_orca.widgets import markup

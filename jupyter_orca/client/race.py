@@ -10,7 +10,7 @@ from jupyter_orca.api import results
 from jupyter_orca.api.declaration import Operation
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import races
-from jupyter_orca.api.operations.worktrees import DiffWorktree
+from jupyter_orca.api.operations.diffs import DiffWorktree
 from jupyter_orca.client import live
 from jupyter_orca.client.records import Diff, Text, as_object
 from jupyter_orca.client.session import ipython, run, say

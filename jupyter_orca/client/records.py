@@ -4,7 +4,7 @@ from typing import Any, cast
 
 from jupyter_orca.api import results
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.api.operations.worktrees import DiffFile
+from jupyter_orca.api.operations.diffs import DiffFile
 from jupyter_orca.client.connection import call
 from jupyter_orca.client.text import render
 

@@ -37,6 +37,7 @@ class ScriptsSection(Section, frozen=True):
 class WorktreeSection(Section, frozen=True, rename="camel"):
     shared_directories: list[str] = []
     data: list[str] | None = None
+    pool: str | None = None
 
 
 class RaceSection(Section, frozen=True):

@@ -18,10 +18,16 @@ from jupyter_orca.review.diffs import Diffs
 from jupyter_orca.store.records import Record
 from jupyter_orca.store.tables import Store
 from jupyter_orca.terminals.client import HostClient
+from jupyter_orca.worktrees.activity import Activity
+from jupyter_orca.worktrees.checkpoints import Checkpoints
+from jupyter_orca.worktrees.creation import Creator
 from jupyter_orca.worktrees.environments import Environments
 from jupyter_orca.worktrees.landing import Landings
 from jupyter_orca.worktrees.manager import Worktrees
 from jupyter_orca.worktrees.merging import Merges
+from jupyter_orca.worktrees.pool import Pool
+from jupyter_orca.worktrees.provisioning import Provisioner
+from jupyter_orca.worktrees.repositories import Repositories
 from jupyter_orca.worktrees.shells import Shells
 from jupyter_orca.worktrees.trash import Trash
 
@@ -53,14 +59,29 @@ class Engine:
         self.shells = shells = Shells(store, self.host)
         self.worktrees = worktrees = Worktrees(home, store)
         self.environments = environments = Environments(home, store, self.host)
-        self.trash = Trash(store, worktrees, shells, environments)
+        self.provisioner = provisioner = Provisioner(store, worktrees, shells, environments)
+        self.pool = Pool(home)
+        self.creator = Creator(store, worktrees, self.pool, provisioner, self.events)
+        self.repositories = Repositories(store, worktrees)
+        self.activity = Activity(store, worktrees)
+        self.checkpoints = Checkpoints(store, worktrees, self.events)
+        self.trash = Trash(store, worktrees, shells, environments, provisioner)
         self.landings = Landings(store, worktrees, self.events)
         self.merges = Merges(store, worktrees, self.landings)
         self.diffs = Diffs(worktrees)
         self.agents = agents = Agents(store, worktrees, shells, environments)
         self.checks = Checks(store, worktrees, shells, environments)
         self.referee = Referee(store, worktrees, agents, self.checks)
-        self.starter = Starter(store, worktrees, environments, agents, self.checks, self.events)
+        self.starter = Starter(
+            store,
+            worktrees,
+            self.creator,
+            provisioner,
+            environments,
+            agents,
+            self.checks,
+            self.events,
+        )
         self.races = Races(
             store, worktrees, self.trash, self.landings, agents, self.starter, self.referee
         )
@@ -68,7 +89,18 @@ class Engine:
     def start(self) -> None:
         """Catch up with what happened, or was cut short, while no engine ran."""
         # A host of another version must not keep `shutdown --terminals` from being served.
-        for step in (self.shells.start, self._recover, self.agents.start, self.referee.start):
+        for step in (
+            self.shells.start,
+            self._recover,
+            self.provisioner.start,
+            self.agents.start,
+            self.referee.start,
+            self.checkpoints.start,
+            self.trash.start,
+            self.repositories.start,
+            self.activity.start,
+            self.pool.start,
+        ):
             try:
                 step()
             except OrcaError:
@@ -76,6 +108,7 @@ class Engine:
 
     def _recover(self) -> None:
         _recover_each(self.store.landings.all(), self.landings.recover)
+        _recover_each(self.store.worktrees.all(), self.creator.recover)
         _recover_each(self.store.worktrees.all(), self.trash.recover)
         _recover_each(self.store.races.all(), lambda race: self.races.settle(race.id))
         self.merges.recover()
@@ -89,5 +122,8 @@ class Engine:
         return bool(self.working_agents() or self.shells.of(None))
 
     def close(self) -> None:
+        self.pool.close()
+        self.activity.close()
+        self.repositories.close()
         self.host.close()
         self.store.close()

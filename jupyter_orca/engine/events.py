@@ -13,8 +13,9 @@ from jupyter_orca.git.files import listed
 from jupyter_orca.races.standings import race_view
 from jupyter_orca.store.records import AgentRecord, Record, new_id
 from jupyter_orca.store.tables import Store
-from jupyter_orca.worktrees.manager import worktree_view
+from jupyter_orca.worktrees.manager import LISTED
 from jupyter_orca.worktrees.shells import terminal_view
+from jupyter_orca.worktrees.views import worktree_view
 
 SAVE_PATIENCE = 10
 NOTICE_LIMIT = 1000
@@ -105,11 +106,12 @@ class Events:
             repositories=[
                 Repository(path=record.id, name=Path(record.id).name)
                 for record in store.repositories.select(ids)
+                if not record.hidden
             ],
             worktrees=[
                 worktree_view(record)
                 for record in store.worktrees.select(ids)
-                if record.state in ("ready", "removed")
+                if record.state in (*LISTED, "removed")
             ],
             agents=[agent_view(record) for record in store.agents.select(ids)],
             terminals=[terminal_view(r) for r in store.terminals.select(ids) if r.worktree],

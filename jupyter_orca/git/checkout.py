@@ -59,6 +59,11 @@ class Checkout(GitFolder):
             raise OrcaError("not_a_repository", f"{root} was moved or deleted. Put it back first.")
         return cls.containing(Path(root))
 
+    def relative(self, folder: Path) -> str:
+        """A folder's path in this checkout; empty for its root."""
+        real = folder.resolve()
+        return "" if real == self.path else real.relative_to(self.path).as_posix()
+
     def resolve(self, revision: str) -> str | None:
         return self.line_or_none(
             "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"

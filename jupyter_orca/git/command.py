@@ -1,9 +1,13 @@
 """Run git in a folder."""
 
 import os
+import signal
 import subprocess
-from collections.abc import Iterable, Mapping
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from git.cmd import Git
@@ -12,6 +16,10 @@ from jupyter_orca.api.errors import OrcaError
 
 # Our reads must never make an agent's `git commit` fail on a lock, and nothing may prompt.
 QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+# These would point git at another repository or index, wherever it runs.
+GIT_LOCATION = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+Cancelled = Callable[[], bool] | None
 
 
 class Outcome(NamedTuple):
@@ -28,6 +36,22 @@ def nul_joined(items: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(item) + b"\0" for item in items)
 
 
+def _wait(process: subprocess.Popen[bytes], cancelled: Cancelled) -> None:
+    if cancelled is None:
+        process.wait()
+        return
+    # A thread, because waiting with a timeout polls, and that costs a quick command its speed.
+    waiter = threading.Thread(target=process.wait, daemon=True)
+    waiter.start()
+    while waiter.is_alive():
+        waiter.join(0.1)
+        if waiter.is_alive() and cancelled():
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGTERM)  # it lets git remove its own lock files
+            waiter.join()
+            raise OrcaError("cancelled", "It was cancelled.")
+
+
 class GitFolder:
     """Git commands in one folder, with extra environment variables."""
 
@@ -35,21 +59,33 @@ class GitFolder:
         self.path = path
         self.env = {**QUIET, **(env or {})}
 
-    def attempt(self, *args: str, stdin: bytes = b"") -> Outcome:
-        # With -C a vanished folder is an error; GitPython would fall back to our own folder.
-        running = Git().execute(
-            ["git", "-C", str(self.path), *args],
-            as_process=True,
-            istream=subprocess.PIPE,
-            env=self.env,
-            start_new_session=True,  # Ctrl-C in Jupyter's console must not cut a write short
-        )
-        assert running.proc is not None
-        stdout, stderr = running.proc.communicate(stdin)
-        return Outcome(running.proc.returncode, stdout, stderr)
+    def attempt(self, *args: str, stdin: bytes = b"", cancelled: Cancelled = None) -> Outcome:
+        """`cancelled` is asked several times a second; once true, git is ended."""
+        with TemporaryFile() as given, TemporaryFile() as stdout, TemporaryFile() as stderr:
+            given.write(stdin)
+            given.seek(0)
+            # Files, not pipes: a hook's background job would hold a pipe open.
+            process = subprocess.Popen(
+                [Git.GIT_PYTHON_GIT_EXECUTABLE or "git", "-C", self.path, *args],
+                stdin=given,
+                stdout=stdout,
+                stderr=stderr,
+                env=self._variables(),
+                start_new_session=True,  # Ctrl-C in Jupyter's console must not cut a write short
+            )
+            _wait(process, cancelled)
+            stdout.seek(0)
+            stderr.seek(0)
+            return Outcome(process.returncode, stdout.read(), stderr.read())
 
-    def run(self, *args: str, stdin: bytes = b"") -> bytes:
-        outcome = self.attempt(*args, stdin=stdin)
+    def _variables(self) -> dict[str, str]:
+        # A caller's variables, known by their PATH, replace ours: hooks are theirs.
+        ours = {} if "PATH" in self.env else os.environ
+        inherited = {name: ours[name] for name in ours if name not in GIT_LOCATION}
+        return inherited | self.env | {"LANGUAGE": "C"}
+
+    def run(self, *args: str, stdin: bytes = b"", cancelled: Cancelled = None) -> bytes:
+        outcome = self.attempt(*args, stdin=stdin, cancelled=cancelled)
         if outcome.code:
             verb = next(arg for arg in args if not arg.startswith("-") and "=" not in arg)
             raise OrcaError("git_failed", f"git {verb} failed in {self.path}: {outcome.message}")

@@ -6,10 +6,13 @@ import stat
 from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
+import psutil
+
 from jupyter_orca.api.errors import OrcaError
 
 GIGABYTE = 10**9
 COPY_LIMIT = 5 * GIGABYTE
+LOCAL_FILE_SYSTEMS = {"apfs", "btrfs", "ext3", "ext4", "f2fs", "overlay", "tmpfs", "xfs", "zfs"}
 
 
 def parents(path: str) -> Iterator[str]:
@@ -85,6 +88,15 @@ def delete_tree(folder: Path) -> None:
                 os.chmod(child, 0o700)
     if folder.exists():
         shutil.rmtree(folder)
+
+
+def is_local(folder: Path) -> bool:
+    """Whether the folder is on a disk of this machine, as far as its type tells."""
+    real = folder.resolve()
+    mounts = [m for m in psutil.disk_partitions(all=True) if real.is_relative_to(m.mountpoint)]
+    # Of two mounts in one place, the later one is on top.
+    nearest = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)
+    return nearest is not None and nearest.fstype in LOCAL_FILE_SYSTEMS
 
 
 def format_size(size: int) -> str:

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.command import GitFolder
+from jupyter_orca.git.command import Cancelled, GitFolder
 
 
 def add_worktree(
@@ -18,6 +18,29 @@ def add_worktree(
     options = ["-b", new_branch] if new_branch else ["--detach"]
     repo.with_env(env).run(
         "-c", "checkout.workers=0", "worktree", "add", "--quiet", *options, str(path), commit
+    )
+
+
+def register_worktree(repo: Checkout, path: Path, commit: str, new_branch: str | None) -> Checkout:
+    """Add a worktree that has no files yet. Quick, so that the repository's lock can be held."""
+    options = ["-b", new_branch] if new_branch else ["--detach"]
+    repo.run("worktree", "add", "--quiet", "--no-checkout", *options, str(path), commit)
+    admin = admin_folder(repo, path)
+    assert admin
+    return Checkout(path, admin, repo.common_dir)
+
+
+def check_out(git: GitFolder, commit: str, cancelled: Cancelled) -> None:
+    """Make the files and the index those of the commit, writing only what differs."""
+    options = ["--reset", "-u", "--no-recurse-submodules", commit]
+    git.run("-c", "checkout.workers=0", "read-tree", *options, cancelled=cancelled)
+
+
+def run_checkout_hook(git: GitFolder, commit: str, cancelled: Cancelled) -> None:
+    """As `git worktree add` does."""
+    arguments = ["0" * len(commit), commit, "1"]
+    git.run(
+        "hook", "run", "--ignore-missing", "post-checkout", "--", *arguments, cancelled=cancelled
     )
 
 

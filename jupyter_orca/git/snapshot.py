@@ -17,6 +17,8 @@ LARGE_FILE = 10 * 10**6
 # Left behind by merely running code, in repositories that don't ignore them.
 LITTER = ("__pycache__", ".ipynb_checkpoints")
 UNTRACKED = ("--others", "--exclude-standard", *(f"--exclude={name}/" for name in LITTER))
+# Compressing is most of the cost of adding a file, and `git gc` does it again anyway.
+QUICK_ADD = ("-c", "core.safecrlf=false", "-c", "core.looseCompression=0")
 
 ChangeStatus = Literal["added", "deleted", "modified"]
 
@@ -59,7 +61,7 @@ def update_index(git: GitFolder, paths: Collection[str]) -> None:
         (set(paths) - gone, ["--add", "--remove", "--replace"]),
     ):
         if selection:
-            command = ["-c", "core.safecrlf=false", "update-index", *options, "-z", "--stdin"]
+            command = [*QUICK_ADD, "update-index", *options, "-z", "--stdin"]
             git.run(*command, stdin=nul_joined(sorted(selection)))
 
 

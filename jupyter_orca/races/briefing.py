@@ -35,6 +35,6 @@ def lane_prompt(race: RaceRecord, lane: LaneRecord, baseline_file: Path) -> str:
             lines.append(baseline_sentence(race))
         else:
             lines.append(f"The result for the unchanged files will soon be in {baseline_file}.")
-        if fixed := rules.protected + rules.data:
+        if fixed := rules.protected + rules.provisions.data:
             lines.append(f"The check ignores your changes to: {listed(fixed, 20)}.")
     return "\n\n".join(filter(None, [race.request.prompt, lane.prompt, "\n".join(lines)]))

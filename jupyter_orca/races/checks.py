@@ -105,7 +105,7 @@ class Checks:
         self, race: RaceRecord, lane: WorktreeRecord | None, files: Snapshot, scratch: Path
     ) -> None:
         repo, snapshots, rules = Checkout.at(race.repo), self._worktrees.snapshots, race.rules
-        fixed = Region(rules.protected + rules.data)
+        fixed = Region(rules.protected + rules.provisions.data)
         own = {path for path in snapshots.files(repo, files) if path not in fixed}
         snapshots.export(repo, files, own, scratch)
         if lane:
@@ -120,10 +120,10 @@ class Checks:
         given = [
             path
             for path in snapshots.files(repo, race.base)
-            if path in fixed and not is_within(path, rules.data)
+            if path in fixed and not is_within(path, rules.provisions.data)
         ]
         snapshots.export(repo, race.base, given, scratch)
-        copy_data(self.data_folder(race.id), rules.data, scratch)
+        copy_data(self.data_folder(race.id), rules.provisions.data, scratch)
         (scratch / rules.folder).mkdir(parents=True, exist_ok=True)
         # Tools that look for the project's root must stop here.
         GitFolder(scratch).run("init", "--quiet", "--template=")

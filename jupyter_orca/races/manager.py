@@ -156,7 +156,9 @@ class Races:
                     f"The files of {name} have changed since it was scored, so it is being "
                     "checked again. Nothing was landed. Pick it once it has its new score.",
                 )
-            built = ignored_files(self._worktrees.checkout(worktree), Region(worktree.data))
+            built = ignored_files(
+                self._worktrees.checkout(worktree), Region(worktree.provisions.left_out)
+            )
             message = _commit_message(race, self.view(race.id), name) if commit else None
             landing = new_id("landing")
             self._store.races.update(race.id, state="picking", picked=name, landing=landing)
@@ -164,10 +166,10 @@ class Races:
                 self._landings.land(
                     landing,
                     call,
-                    Checkout.at(race.repo),
+                    Checkout.at(race.checkout),
                     race.branch,
                     (race.base, files),
-                    left_out=worktree.data,
+                    left_out=worktree.provisions.left_out,
                     message=message,
                     private_base=True,
                 )

@@ -170,7 +170,9 @@ class Referee:
         checkout = self._worktrees.checkout(worktree)
         files = self._worktrees.files(worktree, race.base, keep=True)
         checkout.pin(f"{worktree.id}/scored", files.tree, [])
-        changes = self._worktrees.snapshots.changes(checkout, race.base, files, worktree.data)
+        changes = self._worktrees.snapshots.changes(
+            checkout, race.base, files, worktree.provisions.left_out
+        )
         score = ScoreRecord(
             files=files,
             flags=_flags(race, checkout.path, changes),

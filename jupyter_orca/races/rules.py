@@ -14,6 +14,7 @@ from jupyter_orca.config.settings import Settings
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import is_within, parents
 from jupyter_orca.git.snapshot import UNTRACKED
+from jupyter_orca.store.provisions import Provisions
 from jupyter_orca.store.records import RaceRequest, Rules
 from jupyter_orca.worktrees.data import repository_paths
 
@@ -60,7 +61,7 @@ def settle_rules(
     repo: Checkout,
     settings: Settings,
     approved: Container[str],
-    configured_data: list[str],
+    provisions: Provisions,
 ) -> Rules:
     root, origin = repo.path, repo.path / request.folder
     if request.minimize and request.maximize:
@@ -80,9 +81,6 @@ def settle_rules(
             f"The metric {minimize or maximize} needs a `check`: a command whose last line of "
             f'output is JSON, such as {{"{minimize or maximize}": 0.5}}.',
         )
-    data = configured_data
-    if request.data is not None:
-        data = repository_paths(request.data, root, origin, "The data")
 
     protected: set[str] = set()
     if check and request.check is None and settings.repository.race.check:
@@ -95,7 +93,7 @@ def settle_rules(
     elif check and check == configured and configured_protect is not None:
         protected.update(repository_paths(configured_protect, root, root, "The protected path"))
     elif check:
-        protected |= _named_by_check(repo, check, folder, data)
+        protected |= _named_by_check(repo, check, folder, provisions.left_out)
         prompts = "\n".join([request.prompt, *(lane.get("prompt", "") for lane in request.agents)])
         if both := _mentioned(protected, prompts, root):
             example = os.path.relpath(root / both[0], origin)
@@ -112,5 +110,5 @@ def settle_rules(
         metric=minimize or maximize,
         goal="minimize" if minimize else "maximize" if maximize else None,
         protected=sorted(path for path in protected if not is_within(path, protected - {path})),
-        data=data,
+        provisions=provisions,
     )

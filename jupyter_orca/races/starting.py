@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 from msgspec.structs import replace
@@ -15,24 +16,30 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.races import Entrant
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import delete_tree, is_within, listed
-from jupyter_orca.git.snapshot import Snapshot
+from jupyter_orca.git.files import delete_tree, listed
 from jupyter_orca.races.briefing import BRIEFING_ROOM
 from jupyter_orca.races.checks import BASELINE, Checks
 from jupyter_orca.races.rules import settle_rules
-from jupyter_orca.store.records import LaneRecord, Launch, RaceRecord, RaceRequest, Rules, new_id
+from jupyter_orca.store.records import (
+    LaneRecord,
+    Launch,
+    RaceRecord,
+    RaceRequest,
+    WorktreeRecord,
+    new_id,
+)
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks
 from jupyter_orca.worktrees.calls import Call, Editors
-from jupyter_orca.worktrees.data import copy_data, require_room_for_data
+from jupyter_orca.worktrees.creation import Creator
 from jupyter_orca.worktrees.environments import Environments, Overrides, check_overrides
 from jupyter_orca.worktrees.manager import Worktrees
 from jupyter_orca.worktrees.names import checked_name, slug, unique
+from jupyter_orca.worktrees.provisioning import Provisioner
 from jupyter_orca.worktrees.venvs import probe
 
 LANE_LIMIT = 100
-DATA_FOLDERS = ("data", "dataset", "datasets", "input", "inputs")
-DATA_SUFFIXES = (".csv", ".tsv", ".parquet", ".feather", ".duckdb", ".sqlite", ".xlsx", ".npz")
+PARALLEL_CHECKOUTS = 4
 
 
 def _digest(*values: object) -> str:
@@ -53,25 +60,13 @@ def _lane_names(entrants: list[Entrant], launches: list[Launch]) -> list[str]:
     return names
 
 
-def _absent_data_notes(repo: Checkout, rules: Rules) -> list[str]:
-    ignored = repo.fields(
-        "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
-    )
-    absent = [
-        path
-        for path in (entry.rstrip("/") for entry in ignored)
-        if (path.endswith(DATA_SUFFIXES) or any(part in DATA_FOLDERS for part in path.split("/")))
-        and not any(is_within(path, [given]) or is_within(given, [path]) for given in rules.data)
-    ]
-    note = f"Git ignores {listed(absent)}, so lanes don't have it. To give it to them, use `data`."
-    return [note] if absent else []
-
-
 class Starter:
     def __init__(
         self,
         store: Store,
         worktrees: Worktrees,
+        creator: Creator,
+        provisioner: Provisioner,
         environments: Environments,
         agents: Agents,
         checks: Checks,
@@ -79,6 +74,8 @@ class Starter:
     ) -> None:
         self._store = store
         self._worktrees = worktrees
+        self._creator = creator
+        self._provisioner = provisioner
         self._environments = environments
         self._agents = agents
         self._checks = checks
@@ -88,7 +85,7 @@ class Starter:
     def start_or_attach(
         self,
         call: Call,
-        repo: Checkout,
+        checkout: Checkout,
         request: RaceRequest,
         env: Overrides,
         name: str | None,
@@ -99,25 +96,31 @@ class Starter:
         name = name if name is None else checked_name(name, "A race")
         arguments = _digest(request, env)
         key = _digest(name) if name else origin and _digest(origin, arguments)
-        with self._locks[str(repo.path)]:
-            same = [r for r in self._store.races.all() if r.repo == str(repo.path) and r.key == key]
+        with self._locks[str(checkout.path)]:
+            same = [
+                r
+                for r in self._store.races.all()
+                if r.checkout == str(checkout.path) and r.key == key
+            ]
             if origin and same:
-                return same[-1], self._attach(call, repo, same[-1], arguments, env, origin)
-            return self._start(call, repo, request, env, name, key, arguments), []
+                return same[-1], self._attach(call, checkout, same[-1], arguments, env, origin)
+            return self._start(call, checkout, request, env, name, key, arguments), []
 
     def again(self, call: Call, race: RaceRecord) -> RaceRecord:
         """The new race takes the old one's place for the cell that started it."""
         first = self._store.worktrees[race.lanes[0].worktree]
         # A click in the panel knows nothing of the kernel that the race came from.
         call, env = self._environments.original_call(call, first, race.id)
-        with self._locks[race.repo]:
-            repo = Checkout.at(race.repo)
-            return self._start(call, repo, race.request, env, race.name, race.key, race.arguments)
+        with self._locks[race.checkout]:
+            checkout = Checkout.at(race.checkout)
+            return self._start(
+                call, checkout, race.request, env, race.name, race.key, race.arguments
+            )
 
     def _attach(
         self,
         call: Call,
-        repo: Checkout,
+        checkout: Checkout,
         race: RaceRecord,
         arguments: str,
         env: Overrides,
@@ -133,32 +136,29 @@ class Starter:
         if sorted(env) == worktrees[0].given_variables and not self._environments.is_remembered(
             race.id
         ):
-            self._adopt(call, race.id, race.lanes, env)
+            self._environments.remember_call(race.id, call, env, BASELINE)
+            for lane, worktree in zip(race.lanes, worktrees, strict=True):
+                self._environments.adopt(worktree, call, env, lane.name)
         snapshots = self._worktrees.snapshots
-        now = snapshots.take(repo, left_out=race.rules.data, keep=False)
-        changes = snapshots.changes(repo, race.base, now, race.rules.data)
+        now = snapshots.take(checkout, left_out=race.rules.provisions.left_out, keep=False)
+        changes = snapshots.changes(checkout, race.base, now, race.rules.provisions.left_out)
         # The calling notebook changes whenever it is run.
         if changed := [path for path in changes if not f"/{origin}".endswith(f"/{path}")]:
             notes.append(f"Changed since it began: {listed(changed, 10)}.")
         return notes
 
-    def _adopt(self, call: Call, race: str, lanes: list[LaneRecord], env: Overrides) -> None:
-        self._environments.remember_call(race, call, env, BASELINE)
-        for lane in lanes:
-            self._environments.adopt(self._store.worktrees[lane.worktree], call, env, lane.name)
-
     def _start(
         self,
         call: Call,
-        repo: Checkout,
+        checkout: Checkout,
         request: RaceRequest,
         env: Overrides,
         name: str | None,
         key: str | None,
         arguments: str,
     ) -> RaceRecord:
-        head = repo.head()
-        notes = self._editors.save(repo.path)
+        repo, head = self._worktrees.main_checkout(checkout), checkout.head()
+        notes = self._editors.save(checkout.path)
         settings = Settings(self._worktrees.home, repo.path)
         approved = self._worktrees.approved(repo)
         catalog = Catalog(settings, repo.path, approved)
@@ -173,43 +173,56 @@ class Starter:
         for entrant, launch in zip(entrants, launches, strict=True):
             request = replace(request, prompt=checked_prompt(request.prompt, launch))
             checked_prompt(request.prompt + entrant.get("prompt", "") + " " * BRIEFING_ROOM, launch)
-        data, data_notes = (
-            ([], [])
-            if request.data is not None
-            else self._worktrees.configured_data(settings, repo)
-        )
-        rules = settle_rules(request, repo, settings, approved, data)
-        probe(call.python)
         # One copy for each lane, one as given, and one for the running check.
-        require_room_for_data(repo.path, rules.data, len(entrants) + 2, self._worktrees.home)
-        notes += settings.notes() + data_notes + _absent_data_notes(repo, rules)
+        provisions, provision_notes = self._provisioner.plan(
+            call, checkout, request.folder, request.data, copies=len(entrants) + 2
+        )
+        rules = settle_rules(request, checkout, settings, approved, provisions)
+        probe(call.python)
+        notes += settings.notes() + provision_notes
 
         id = new_id("race")
         taken = {race.name for race in self._store.races.all()}
         name = unique(name or slug(request.prompt[:200], "race"), taken.__contains__)
-        base = self._worktrees.snapshots.take(repo, left_out=rules.data)
+        base = self._worktrees.snapshots.take(checkout, left_out=provisions.left_out)
         try:
-            self._checks.data_folder(id).mkdir(parents=True)
+            given = self._checks.data_folder(id)
+            given.mkdir(parents=True)
             (self._checks.folder(id) / "repository").symlink_to(repo.path)
-            copy_data(repo.path, rules.data, self._checks.data_folder(id))
+            self._provisioner.freeze(call, provisions, checkout, given)
             commit = repo.pin(f"{id}/base", base.tree, [head])
+            fields = {"base_commit": commit, "base_files": base, "provisions": provisions}
+            reserved = [
+                self._creator.reserve(repo, f"{name}/{lane}", race=id, **fields) for lane in names
+            ]
+
+            def build(worktree: WorktreeRecord, lane: str) -> None:
+                self._creator.build(call, repo, worktree, given)
+                self._environments.adopt(self._store.worktrees[worktree.id], call, env, lane)
+
+            self._environments.remember_call(id, call, env, BASELINE)
+            with ThreadPoolExecutor(PARALLEL_CHECKOUTS) as threads:
+                list(threads.map(build, reserved, names))
             lanes = [
                 LaneRecord(
                     name=lane,
-                    worktree=self._add_lane(call, repo, id, f"{name}/{lane}", commit, base, rules),
+                    worktree=worktree.id,
                     agent="",
                     prompt=checked_prompt(extra, launch) if (extra := one.get("prompt")) else "",
                 )
-                for lane, one, launch in zip(names, entrants, launches, strict=True)
+                for lane, worktree, one, launch in zip(
+                    names, reserved, entrants, launches, strict=True
+                )
             ]
-            self._adopt(call, id, lanes, env)
             granted = {
                 "allow_exact": [rules.check] if rules.check else [],
                 "allow": request.allow,
                 "network": request.network,
             }
-            branch = repo.branch()
+            branch = checkout.branch()
             with self._store.transaction():
+                for worktree in reserved:
+                    self._creator.hand_over(worktree)
                 lanes = [
                     replace(
                         lane,
@@ -217,11 +230,12 @@ class Starter:
                     )
                     for lane, launch in zip(lanes, launches, strict=True)
                 ]
-                return self._store.races.put(
+                race = self._store.races.put(
                     RaceRecord(
                         id=id,
                         name=name,
                         repo=str(repo.path),
+                        checkout=str(checkout.path),
                         key=key,
                         arguments=arguments,
                         request=request,
@@ -236,30 +250,12 @@ class Starter:
         except BaseException:
             for worktree in self._store.worktrees.all():
                 if worktree.race == id:
-                    self._worktrees.unmake(worktree)
+                    self._creator.unmake(worktree)
             self.release(id)
             raise
-
-    def _add_lane(
-        self,
-        call: Call,
-        repo: Checkout,
-        race: str,
-        name: str,
-        commit: str,
-        base: Snapshot,
-        rules: Rules,
-    ) -> str:
-        return self._worktrees.add(
-            call,
-            repo,
-            self._worktrees.free_name(str(repo.path), name),
-            data_source=self._checks.data_folder(race),
-            base_commit=commit,
-            base_files=base,
-            race=race,
-            data=rules.data,
-        ).id
+        for worktree in reserved:
+            self._provisioner.set_up(call, self._store.worktrees[worktree.id])
+        return race
 
     def recover(self) -> None:
         """Clear away the races that an earlier engine had only begun to set up."""

@@ -10,6 +10,7 @@ MIGRATIONS = [
     CREATE TABLE worktrees (id TEXT PRIMARY KEY, record TEXT NOT NULL);
     CREATE TABLE terminals (id TEXT PRIMARY KEY, record TEXT NOT NULL);
     CREATE TABLE agents (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE checkpoints (id TEXT PRIMARY KEY, record TEXT NOT NULL);
     CREATE TABLE races (id TEXT PRIMARY KEY, record TEXT NOT NULL);
     CREATE TABLE landings (id TEXT PRIMARY KEY, record TEXT NOT NULL);
     """,

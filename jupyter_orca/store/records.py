@@ -6,8 +6,10 @@ from typing import Literal
 from msgspec import Struct
 
 from jupyter_orca.api.operations.races import Entrant
-from jupyter_orca.api.results import Status, Trust
+from jupyter_orca.api.results import Counts, DataMode, Status, Trust
 from jupyter_orca.git.snapshot import Snapshot
+from jupyter_orca.store.history import Merges, Removed
+from jupyter_orca.store.provisions import Provisions
 
 
 def new_id(prefix: str) -> str:
@@ -22,14 +24,16 @@ class RepositoryRecord(Record, frozen=True, kw_only=True):
     """Its id is the checkout's path."""
 
     approved: list[str] = []
+    # Taken off the panel by the user. Its approvals are kept.
+    hidden: bool = False
 
 
-class Merged(Struct, frozen=True):
-    """A worktree's files and commit when it was last merged, and the commit that this made."""
+class WorktreeRequest(Struct, frozen=True, kw_only=True):
+    """What a worktree starts from, so that a failed creation can be tried again."""
 
-    files: Snapshot
-    tip: str
-    commit: str
+    source: str
+    base: str | None
+    current_files: bool
 
 
 class WorktreeRecord(Record, frozen=True, kw_only=True):
@@ -37,24 +41,42 @@ class WorktreeRecord(Record, frozen=True, kw_only=True):
     repo: str
     path: str
     # The states in -ing are intents, which the next engine completes after a crash.
-    state: Literal["creating", "ready", "removing", "removed", "restoring"]
+    state: Literal["creating", "failed", "ready", "removing", "removed", "archived", "restoring"]
+    detail: str = ""
+    request: WorktreeRequest | None = None
+    external: bool = False
+    pinned: bool = False
+    comment: str = ""
     created_at: float
     base_commit: str
-    # A lane's base: the user's files when the race began.
+    # The user's files, for a lane and for a worktree that began with uncommitted ones.
     base_files: Snapshot | None = None
     branch: str | None = None
     target: str | None = None
     parent: str | None = None
     race: str | None = None
-    data: list[str] = []
-    merged: Merged | None = None
-    removed_at: float = 0
-    removed_head: str | None = None
-    removed_on_branch: str | None = None
+    provisions: Provisions = Provisions()
+    merges: Merges = Merges()
+    removal: Removed = Removed()
+    # What the last look at its files found.
+    changes: Counts | None = None
+    warnings: list[str] = []
     # All that we store of the environment: see `Environments`.
     python: str | None = None
     kept_variables: dict[str, str] = {}
     given_variables: list[str] = []
+
+
+class CheckpointRecord(Record, frozen=True, kw_only=True):
+    worktree: str
+    label: str
+    cause: Literal["turn", "manual", "restore", "merge"]
+    created_at: float
+    files: Snapshot
+    merges: Merges = Merges()
+    # The agent's turn that it follows, so that each turn gets just one.
+    agent: str | None = None
+    turn: int = 0
 
 
 class TerminalRecord(Record, frozen=True, kw_only=True):
@@ -136,7 +158,7 @@ class RaceRequest(Struct, frozen=True, kw_only=True):
     check: str | None
     minimize: str | None
     maximize: str | None
-    data: list[str] | None
+    data: list[str] | dict[str, DataMode] | None
     protect: list[str] | None
     trust: Trust | None
     allow: list[str]
@@ -152,12 +174,14 @@ class Rules(Struct, frozen=True, kw_only=True):
     metric: str | None
     goal: Literal["minimize", "maximize"] | None
     protected: list[str]
-    data: list[str]
+    provisions: Provisions
 
 
 class RaceRecord(Record, frozen=True, kw_only=True):
     name: str
     repo: str
+    # Where the files came from and the winner goes: `repo`, or one of its worktrees.
+    checkout: str
     # The call that attaches to this race, and a digest of its arguments.
     key: str | None
     arguments: str

@@ -11,9 +11,11 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.git.files import is_local
 from jupyter_orca.store.migrations import migrate
 from jupyter_orca.store.records import (
     AgentRecord,
+    CheckpointRecord,
     LandingRecord,
     RaceRecord,
     Record,
@@ -91,15 +93,17 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.database = sqlite3.connect(path, check_same_thread=False)
         try:
-            # A rollback journal, since WAL needs shared memory that NFS can't give.
+            # WAL spares a flush to disk for each write, but isn't safe on a network's disk.
+            journal = "WAL; PRAGMA synchronous = NORMAL" if is_local(path.parent) else "PERSIST"
             self.database.executescript(
-                "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = PERSIST;"
+                f"PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = {journal};"
             )
             migrate(self.database)
             self.repositories = Table(self, "repositories", RepositoryRecord)
             self.worktrees = Table(self, "worktrees", WorktreeRecord)
             self.terminals = Table(self, "terminals", TerminalRecord)
             self.agents = Table(self, "agents", AgentRecord)
+            self.checkpoints = Table(self, "checkpoints", CheckpointRecord)
             self.races = Table(self, "races", RaceRecord)
             self.landings = Table(self, "landings", LandingRecord)
         except BaseException:
@@ -111,6 +115,9 @@ class Store:
         self._pending: list[tuple[Record, Callable[[], object]]] | None = None
 
     def holds(self, id: str) -> bool:
+        """Whether clients can see a record with this id."""
+        if repository := self.repositories.get(id):
+            return not repository.hidden
         return any(table.get(id) for table in vars(self).values() if isinstance(table, Table))
 
     def note(self, record: Record, undo: Callable[[], object]) -> None:

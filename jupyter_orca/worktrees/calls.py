@@ -1,6 +1,7 @@
 """What the core knows about the client that it is working for."""
 
 import os
+import re
 import shutil
 import sys
 import time
@@ -10,11 +11,15 @@ from pathlib import Path
 from typing import Protocol
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.git.command import GIT_LOCATION
 from jupyter_orca.terminals.folder import FOLDER_VARIABLE
 
-# These would point git at the caller's repository or index, wherever it runs.
-GIT_LOCATION = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+AGENT_VARIABLE = "ORCA_AGENT_ID"
 JUPYTER_SECRETS = ("JUPYTERHUB_API_TOKEN", "JPY_API_TOKEN", "JUPYTER_TOKEN", "JUPYTER_TOKEN_FILE")
+SHARED = re.compile(
+    r"HOME|PATH|USER|LOGNAME|SHELL|TMPDIR|TZ|LANG|(LC|XDG)_\w+|PYTHON\w+|(DY)?LD_LIBRARY_PATH"
+    r"|JUPYTER_(ORCA_HOME|DATA_DIR)|GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|CEILING_DIRECTORIES|EXEC_PATH)"
+)
 
 
 def inheritable(env: dict[str, str]) -> dict[str, str]:
@@ -24,8 +29,7 @@ def inheritable(env: dict[str, str]) -> dict[str, str]:
 
 def shared_variables(env: dict[str, str]) -> dict[str, str]:
     """What a headless engine keeps of its first caller's variables, since it serves others too."""
-    personal = ("ORCA_", "GIT_AUTHOR_", "GIT_COMMITTER_")
-    return {name: text for name, text in inheritable(env).items() if not name.startswith(personal)}
+    return {name: value for name, value in env.items() if SHARED.fullmatch(name)}
 
 
 @dataclass(frozen=True)
@@ -36,9 +40,15 @@ class Call:
     progress: Callable[[str], None]
     # True once the client has gone, so that waiting for it can end.
     abandoned: Callable[[], bool]
+    # True once the user has cancelled the work. Long steps ask, and raise `cancelled`.
+    cancelled: Callable[[], bool] = lambda: False
 
     def which(self, program: str) -> str | None:
         return shutil.which(program, path=self.env.get("PATH", os.defpath))
+
+    def refuse_agents(self, what: str) -> None:
+        if AGENT_VARIABLE in self.env:
+            raise OrcaError("forbidden", f"Only the user may {what}, not an agent.")
 
     @property
     def python(self) -> str:

@@ -39,6 +39,7 @@ def landing_view(record: LandingRecord) -> Landing:
         commit=record.commit,
         branch=record.branch,
         files=record.paths,
+        conflicts=[],
         message=record.message,
     )
 

@@ -9,8 +9,10 @@ from jupyter_orca.api.results import Landing
 from jupyter_orca.git import linked
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import delete_tree, listed
-from jupyter_orca.store.records import Merged, WorktreeRecord, new_id
+from jupyter_orca.store import history
+from jupyter_orca.store.records import WorktreeRecord, new_id
 from jupyter_orca.store.tables import Store
+from jupyter_orca.worktrees.bases import base_of
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.landing import Landings, landing_view
 from jupyter_orca.worktrees.manager import Worktrees
@@ -55,7 +57,7 @@ class Merges:
             raise OrcaError("refused", f"Check out {branch} to leave the change uncommitted on it.")
         with self._worktrees.lock(repo), self._checkout_of(call, repo, branch) as target:
             onto, tip = target.head(), source.head()
-            base = self._worktrees.base(record, source, onto)
+            base = base_of(record, source, onto)
             files = self._worktrees.files(record, base, keep=True)
             landing = self._landings.land(
                 new_id("landing"),
@@ -63,13 +65,16 @@ class Merges:
                 target,
                 branch,
                 (base, files),
-                left_out=record.data,
+                left_out=record.provisions.left_out,
                 message=f"Merge worktree {record.name}" if commit else None,
                 merged=None if repo.is_ancestor(tip, onto) else tip,
             )
             if landing.commit:
                 repo.pin(f"{record.id}/merged", files.tree, [tip])
-                self._store.worktrees.update(record.id, merged=Merged(files, tip, landing.commit))
+                self._store.worktrees.update(
+                    record.id,
+                    merges=history.Merges(last=history.Merged(files, tip, landing.commit)),
+                )
         return landing_view(landing)
 
     @contextmanager

@@ -5,16 +5,21 @@ import shutil
 import time
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results import Removal
 from jupyter_orca.git import linked
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import delete_tree
+from jupyter_orca.store.history import Removed
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks
 from jupyter_orca.worktrees.environments import Environments
-from jupyter_orca.worktrees.manager import Worktrees, free_branch
+from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.names import free_branch
+from jupyter_orca.worktrees.provisioning import Provisioner
 from jupyter_orca.worktrees.shells import Shells
 
 
@@ -24,22 +29,29 @@ def _repository(record: WorktreeRecord) -> Checkout | None:
 
 class Trash:
     def __init__(
-        self, store: Store, worktrees: Worktrees, shells: Shells, environments: Environments
+        self,
+        store: Store,
+        worktrees: Worktrees,
+        shells: Shells,
+        environments: Environments,
+        provisioner: Provisioner,
     ) -> None:
         self._store = store
         self._worktrees = worktrees
         self._shells = shells
         self._environments = environments
+        self._provisioner = provisioner
         self._locks = Locks()
+
+    def start(self) -> None:
+        """Begin background work."""
 
     def _folder(self, record: WorktreeRecord) -> Path:
         return self._worktrees.home / "trash" / record.id
 
     def recover(self, record: WorktreeRecord) -> None:
         """Complete what an earlier engine left half done."""
-        if record.state == "creating" or (record.race and not self._store.races.get(record.race)):
-            self._worktrees.unmake(record)
-        elif record.state == "removing":
+        if record.state == "removing":
             self.remove(record)
         elif record.state == "restoring":
             self.restore(record)
@@ -55,13 +67,15 @@ class Trash:
                 raise OrcaError(
                     "refused", f"{record.name} is locked. Run `git worktree unlock {path}` first."
                 )
-            self._store.worktrees.update(record.id, state="removing", removed_at=time.time())
+            self._store.worktrees.update(
+                record.id, state="removing", removal=replace(record.removal, time=time.time())
+            )
             try:
                 self._shells.stop_all(self._shells.of(record.id))
                 if repo and admin:
                     head, branch = linked.pin_worktree(repo, admin, f"{record.id}/removed")
                     self._store.worktrees.update(
-                        record.id, removed_head=head, removed_on_branch=branch
+                        record.id, removal=Removed(time=time.time(), head=head, branch=branch)
                     )
                 folder.mkdir(parents=True, exist_ok=True)
                 if os.path.lexists(path):
@@ -136,15 +150,17 @@ class Trash:
         self, repo: Checkout, record: WorktreeRecord, admin: Path
     ) -> WorktreeRecord:
         """Come back on the same commit: on the same branch if that is still possible."""
-        branch, head = record.removed_on_branch, record.removed_head
+        branch, head = record.removal.branch, record.removal.head
         if not branch or not head:
             return record
         if repo.tip(branch) != head or repo.branches()[branch]:
             branch = free_branch(repo, branch)
             repo.run("branch", "--no-track", branch, head)
         (admin / "HEAD").write_bytes(os.fsencode(f"ref: refs/heads/{branch}\n"))
-        own = branch if record.branch == record.removed_on_branch else record.branch
-        return self._store.worktrees.update(record.id, branch=own, removed_on_branch=branch)
+        own = branch if record.branch == record.removal.branch else record.branch
+        return self._store.worktrees.update(
+            record.id, branch=own, removal=replace(record.removal, branch=branch)
+        )
 
     def delete(self, record: WorktreeRecord) -> None:
         """Delete a removed worktree for good, with its agents and terminals."""

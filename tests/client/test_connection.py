@@ -7,9 +7,10 @@ import psutil
 import pytest
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.operations.merges import MergeWorktree
 from jupyter_orca.api.operations.races import ShowRace, StartRace, WaitForRace
 from jupyter_orca.api.operations.system import ShowStatus, Shutdown
-from jupyter_orca.api.operations.worktrees import CreateWorktree, MergeWorktree
+from jupyter_orca.api.operations.worktrees import CreateWorktree
 from jupyter_orca.client import connection
 from jupyter_orca.client.connection import call, subscribe
 from tests.client.scripted import RULES, add_agents

@@ -3,7 +3,7 @@ from pathlib import Path
 import nbformat
 
 import jupyter_orca as orca
-from jupyter_orca.api.operations.worktrees import DiffFile
+from jupyter_orca.api.operations.diffs import DiffFile
 from jupyter_orca.client.connection import call
 from tests.support import commit, git, write
 

@@ -1,12 +1,16 @@
 import sqlite3
+from collections import namedtuple
 from contextlib import closing
 
+import psutil
 import pytest
 
 from jupyter_orca.store import migrations
 from jupyter_orca.store.records import RepositoryRecord, TerminalRecord
 from jupyter_orca.store.tables import Store
 from tests.support.races import refused
+
+Mount = namedtuple("Mount", "mountpoint fstype")
 
 
 @pytest.fixture
@@ -19,7 +23,14 @@ def path(tmp_path):
 def test_records_come_back_whole(path):
     with closing(Store(path)) as store:
         assert store.terminals.all() == [TerminalRecord(id="t", worktree=None, title="caf\udce9")]
-        assert store.database.execute("PRAGMA journal_mode").fetchone() != ("wal",)
+
+
+def test_no_wal_on_a_network_disk(path, monkeypatch):
+    mounts = [Mount("/", "ext4"), Mount(str(path.parent), "nfs4")]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
+    with closing(Store(path)) as store:
+        assert store.database.execute("PRAGMA journal_mode").fetchone() == ("persist",)
+        assert len(store.terminals.all()) == 1
 
 
 def test_a_failed_transaction_changes_nothing_and_tells_nobody(path):

@@ -2,10 +2,14 @@
 
 from typing import Annotated
 
-from jupyter_orca.api.results import Trust
+from jupyter_orca.api.results import DataMode, Trust
 
 RepoFolder = Annotated[str | None, "A folder in the repository (default: the working folder)"]
 WorktreeName = Annotated[str, "The worktree's name, id or path; a lane is RACE/LANE"]
 TrustLevel = Annotated[Trust | None, "What agents may do unasked (default: auto-edit)"]
 Timeout = Annotated[float | None, "Give up after this many seconds"]
+Data = Annotated[
+    list[str] | dict[str, DataMode] | None,
+    "Files or folders to provide, each optionally with a mode: PATH=copy, =mount or =link",
+]
 Commit = Annotated[bool, "Commit the change if the files it touches had no uncommitted edits"]

@@ -3,7 +3,7 @@
 from typing import Annotated, NotRequired, TypedDict
 
 from jupyter_orca.api.declaration import Flag, Operation
-from jupyter_orca.api.operations.common import Commit, RepoFolder, Timeout, TrustLevel
+from jupyter_orca.api.operations.common import Commit, Data, RepoFolder, Timeout, TrustLevel
 from jupyter_orca.api.results import Race, Text, Trust
 
 RaceName = Annotated[str, "The race's name or id"]
@@ -30,7 +30,7 @@ class StartRace(Operation[Race], operation="race.start", access="execute"):
     ] = None
     minimize: Annotated[str | None, "The metric that ranks lanes, lowest first"] = None
     maximize: Annotated[str | None, "The metric that ranks lanes, highest first"] = None
-    data: Annotated[list[str] | None, "Files or folders of which each lane gets a copy"] = None
+    data: Data = None
     protect: Annotated[
         list[str] | None, "Paths that the check takes from your files (default: those it names)"
     ] = None

@@ -1,16 +1,10 @@
-"""Operations on repositories and on the engine itself."""
+"""Operations on approval and on the engine itself."""
 
 from typing import Annotated
 
 from jupyter_orca.api.declaration import Flag, Operation
 from jupyter_orca.api.operations.common import RepoFolder
-from jupyter_orca.api.results import Approval, EngineStatus, Finding, Nothing, Project
-
-
-class ShowRepository(Operation[Project], operation="repo.show", access="execute"):
-    """Show a repository's agents and its defaults for a race."""
-
-    repo: RepoFolder = None
+from jupyter_orca.api.results import Approval, EngineStatus, Finding, Nothing
 
 
 class Approve(Operation[list[Approval]], operation="approve", access="execute"):

@@ -1,18 +1,10 @@
-"""Operations on worktrees, their diffs and the trash."""
+"""Operations that create and describe worktrees."""
 
 from typing import Annotated
 
 from jupyter_orca.api.declaration import Operation
-from jupyter_orca.api.operations.common import Commit, RepoFolder, WorktreeName
-from jupyter_orca.api.results import (
-    Diff,
-    FileDiff,
-    Landing,
-    Removal,
-    TrashEmptied,
-    Worktree,
-    WorktreeActivity,
-)
+from jupyter_orca.api.operations.common import Data, RepoFolder, Timeout, WorktreeName
+from jupyter_orca.api.results import Worktree
 
 
 class CreateWorktree(Operation[Worktree], operation="worktree.create", access="execute"):
@@ -24,67 +16,39 @@ class CreateWorktree(Operation[Worktree], operation="worktree.create", access="e
     )
     parent: Annotated[str | None, "A worktree to start from and merge back into"] = None
     repo: RepoFolder = None
+    current_files: Annotated[bool, "Start from the files as they are, uncommitted ones too"] = False
+    data: Data = None
+    background: Annotated[bool, "Return at once, while it is still being created"] = False
 
 
-class ListWorktrees(Operation[list[Worktree]], operation="worktree.list", access="read"):
-    """List the repository's worktrees, or outside a repository all of them."""
-
-    repo: RepoFolder = None
-
-
-class WorktreeProcesses(Operation[list[WorktreeActivity]], operation="worktree.ps", access="read"):
-    """List worktrees with their agents and change counts."""
-
-    repo: RepoFolder = None
-
-
-class MergeWorktree(Operation[Landing], operation="worktree.merge", access="execute"):
-    """Land a worktree's files, committed or not, on a branch. All or nothing."""
+class WaitForWorktree(Operation[Worktree], operation="worktree.wait", access="read"):
+    """Wait until a worktree's creation and its setup script have ended."""
 
     worktree: WorktreeName
-    into: Annotated[str | None, "The branch to land on (default: the one it started from)"] = None
-    commit: Commit = True
+    timeout: Timeout = None
     repo: RepoFolder = None
 
 
-class RemoveWorktree(Operation[Removal], operation="worktree.remove", access="write"):
-    """Stop a worktree's terminals and move it to the trash."""
+class CancelWorktree(Operation[Worktree], operation="worktree.cancel", access="write"):
+    """Give up a creation that is under way or has failed. Nothing of it is left."""
 
     worktree: WorktreeName
     repo: RepoFolder = None
 
 
-class RestoreWorktree(Operation[Worktree], operation="worktree.restore", access="write"):
-    """Bring a worktree back from the trash, with its commits, edits and ignored files."""
+class RetryWorktree(Operation[Worktree], operation="worktree.retry", access="execute"):
+    """Try a failed creation, or a failed setup script, again in the background."""
 
     worktree: WorktreeName
     repo: RepoFolder = None
 
 
-class ListTrash(Operation[list[Worktree]], operation="trash.list", access="read"):
-    """List the repository's removed worktrees, or outside a repository all of them."""
-
-    repo: RepoFolder = None
-
-
-class EmptyTrash(Operation[TrashEmptied], operation="trash.empty", access="write"):
-    """Delete the repository's removed worktrees for good."""
-
-    repo: RepoFolder = None
-
-
-class DiffWorktree(Operation[Diff], operation="diff", access="read"):
-    """Show how a worktree's files differ from its base; notebooks by cell."""
+class SetWorktree(Operation[Worktree], operation="worktree.set", access="write"):
+    """Rename, pin, comment on or nest a worktree. Its folder and branch stay as they are."""
 
     worktree: WorktreeName
-    summary: Annotated[bool, "List the files without their patches and cells"] = False
-    offset: Annotated[int, "Skip this many files"] = 0
-    limit: Annotated[int, "Show at most this many files"] = 200
+    name: Annotated[str | None, "A new name"] = None
+    comment: Annotated[str | None, "A note to show with it; empty removes it"] = None
+    pinned: Annotated[bool | None, "Whether it is listed first"] = None
+    parent: Annotated[str | None, "The worktree to list it under; empty removes that"] = None
     repo: RepoFolder = None
-
-
-class DiffFile(Operation[FileDiff], operation="diff.file", access="read", internal=True):
-    """One changed file in full: both texts, or the changed cells with their outputs."""
-
-    worktree: WorktreeName
-    path: Annotated[str, "The file's path in the worktree"]

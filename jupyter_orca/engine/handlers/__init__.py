@@ -1,5 +1,25 @@
 """One function for each declared operation. Importing this package registers them all."""
 
-from jupyter_orca.engine.handlers import agents, races, system, worktrees
+from jupyter_orca.engine.handlers import (
+    agents,
+    checkpoints,
+    diffs,
+    merges,
+    races,
+    repos,
+    system,
+    trash,
+    worktrees,
+)
 
-__all__ = ["agents", "races", "system", "worktrees"]
+__all__ = [
+    "agents",
+    "checkpoints",
+    "diffs",
+    "merges",
+    "races",
+    "repos",
+    "system",
+    "trash",
+    "worktrees",
+]

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 from jupyter_orca.agents.catalog import Catalog
-from jupyter_orca.agents.manager import AGENT_VARIABLE, PASTE_SECONDS
+from jupyter_orca.agents.manager import PASTE_SECONDS
 from jupyter_orca.agents.prompts import checked_prompt
 from jupyter_orca.agents.status import agent_view
 from jupyter_orca.api import results
@@ -20,18 +20,13 @@ from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.shells import terminal_view
 
 
-def refuse_agents(call: Call, what: str) -> None:
-    if AGENT_VARIABLE in call.env:
-        raise OrcaError("forbidden", f"Only the user may {what}, not an agent.")
-
-
 @handler
 def run(engine: Engine, call: Call, op: ops.RunAgent) -> results.Agent:
     worktree = engine.worktrees.find(call, op.worktree, op.repo)
     if worktree.race:
         raise OrcaError("refused", f"{worktree.name} is a lane. Give its own agent a prompt.")
     if op.trust == "full":
-        refuse_agents(call, "grant full trust")
+        call.refuse_agents("grant full trust")
     engine.worktrees.checkout(worktree)
     repo = Checkout.at(worktree.repo)
     catalog = Catalog(Settings(engine.home, repo.path), repo.path, engine.worktrees.approved(repo))
@@ -84,7 +79,7 @@ def read_terminal(engine: Engine, call: Call, op: terminals.ReadTerminal) -> res
 def send_keys(engine: Engine, call: Call, op: terminals.SendToTerminal) -> results.Terminal:
     record = engine.store.terminals[op.terminal]
     if any(agent.terminal == record.id for agent in engine.store.agents.all()):
-        refuse_agents(call, "type into an agent's terminal")
+        call.refuse_agents("type into an agent's terminal")
     engine.host.write(record.id, op.text.encode(errors="replace"))
     if op.enter:
         time.sleep(PASTE_SECONDS if op.text else 0)

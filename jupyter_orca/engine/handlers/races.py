@@ -9,7 +9,6 @@ from jupyter_orca.api.home import LANE_VARIABLE
 from jupyter_orca.api.operations import races as ops
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
-from jupyter_orca.engine.handlers.agents import refuse_agents
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.races.checks import BASELINE
 from jupyter_orca.races.manager import find_lane
@@ -33,12 +32,12 @@ def start(engine: Engine, call: Call, op: ops.StartRace) -> results.Race:
     _refuse_lanes(call)
     entrants = [ops.Entrant(agent=one) if isinstance(one, str) else one for one in op.agents]
     if "full" in (op.trust, *(entrant.get("trust") for entrant in entrants)):
-        refuse_agents(call, "grant full trust")
+        call.refuse_agents("grant full trust")
     # The checkout where the caller stands, even if it is one of ours: that is what they see.
     folder = Path(os.path.realpath(call.cwd / os.path.expanduser(op.repo or ".")))
-    repo = Checkout.containing(folder)
+    checkout = Checkout.containing(folder)
     request = RaceRequest(
-        folder="" if folder == repo.path else folder.relative_to(repo.path).as_posix(),
+        folder=checkout.relative(folder),
         prompt=op.prompt,
         agents=entrants,
         check=op.check,
@@ -51,7 +50,9 @@ def start(engine: Engine, call: Call, op: ops.StartRace) -> results.Race:
         network=op.network,
         check_timeout=op.check_timeout,
     )
-    race, notes = engine.starter.start_or_attach(call, repo, request, op.env, op.name, op.origin)
+    race, notes = engine.starter.start_or_attach(
+        call, checkout, request, op.env, op.name, op.origin
+    )
     return _answer(engine, race.id, notes)
 
 

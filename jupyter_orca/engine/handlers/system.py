@@ -1,4 +1,4 @@
-"""Repositories, approval, and the engine itself."""
+"""Approval, and the engine itself."""
 
 import os
 from pathlib import Path
@@ -12,28 +12,8 @@ from jupyter_orca.config.settings import Settings
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.doctor import examine
-from jupyter_orca.engine.handlers.agents import refuse_agents
 from jupyter_orca.races.rules import check_approval
 from jupyter_orca.worktrees.calls import Call
-
-
-@handler
-def show_repository(engine: Engine, call: Call, op: ops.ShowRepository) -> results.Project:
-    repo = engine.worktrees.repository(call, op.repo)
-    settings = Settings(engine.home, repo.path)
-    catalog = Catalog(settings, repo.path, ())
-    minimize, maximize = settings.metric()
-    return results.Project(
-        path=str(repo.path),
-        name=settings.repository.project.name or repo.path.name,
-        branch=repo.branch(),
-        agents=catalog.choices(call),
-        default_agent=catalog.default,
-        check=settings.value(lambda config: config.race.check),
-        minimize=minimize,
-        maximize=maximize,
-        data=settings.value(lambda config: config.worktree.data) or [],
-    )
 
 
 @handler
@@ -46,7 +26,7 @@ def approve(engine: Engine, call: Call, op: ops.Approve) -> list[results.Approva
     if set(op.digests) - {item["digest"] for item in items}:
         raise OrcaError("stale", "orca.yaml or its files changed while you read. Look again.")
     if chosen := [item for item in items if op.yes or item["digest"] in op.digests]:
-        refuse_agents(call, "approve orca.yaml")
+        call.refuse_agents("approve orca.yaml")
         with engine.store.transaction():
             record = engine.worktrees.register(repo)
             digests = {*record.approved, *(item["digest"] for item in chosen)}

@@ -1,101 +1,81 @@
-"""Worktrees, diffs and the trash."""
+"""Creating and describing worktrees."""
 
-from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
-from jupyter_orca.agents.status import agent_view
 from jupyter_orca.api import results
+from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import worktrees as ops
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
-from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.worktrees.calls import Call
-from jupyter_orca.worktrees.manager import is_intact, worktree_view
+from jupyter_orca.worktrees.manager import LISTED
+from jupyter_orca.worktrees.names import checked_name
+from jupyter_orca.worktrees.views import worktree_view
+
+COMMENT_LIMIT = 2000
 
 
 @handler
 def create(engine: Engine, call: Call, op: ops.CreateWorktree) -> results.Worktree:
-    repo = engine.worktrees.repository(call, op.repo)
     parent = engine.worktrees.find(call, op.parent, op.repo) if op.parent else None
-    return engine.worktrees.create(call, repo, op.name, op.base, parent)
+    return worktree_view(*engine.creator.create(call, op, parent))
 
 
 @handler
-def list_worktrees(engine: Engine, call: Call, op: ops.ListWorktrees) -> list[results.Worktree]:
-    return list(map(worktree_view, engine.worktrees.select(engine.worktrees.scope(call, op.repo))))
+def wait(engine: Engine, call: Call, op: ops.WaitForWorktree) -> results.Worktree:
+    record = engine.worktrees.find(call, op.worktree, op.repo, *LISTED)
+
+    def settled() -> bool:
+        now = engine.store.worktrees[record.id]
+        return now.state != "creating" and now.provisions.setup != "running"
+
+    deadline = call.deadline(op.timeout)
+    call.wait(engine.store.wait_for, settled, deadline, f"{record.name} isn't ready yet.")
+    return worktree_view(engine.store.worktrees[record.id])
 
 
 @handler
-def ps(engine: Engine, call: Call, op: ops.WorktreeProcesses) -> list[results.WorktreeActivity]:
-    agents = engine.store.agents.all()
-
-    def activity(record: WorktreeRecord) -> results.WorktreeActivity:
-        counts = Counter(engine.worktrees.changes(record)[1].values() if is_intact(record) else ())
-        return results.WorktreeActivity(
-            **worktree_view(record),
-            agents=[agent_view(agent) for agent in agents if agent.worktree == record.id],
-            added=counts["added"],
-            modified=counts["modified"],
-            deleted=counts["deleted"],
-        )
-
-    with ThreadPoolExecutor() as pool:
-        return list(
-            pool.map(activity, engine.worktrees.select(engine.worktrees.scope(call, op.repo)))
-        )
+def cancel(engine: Engine, call: Call, op: ops.CancelWorktree) -> results.Worktree:
+    record = engine.worktrees.find(call, op.worktree, op.repo, *LISTED)
+    engine.creator.cancel(record)
+    view = worktree_view(record)
+    view["state"], view["detail"] = "removed", "Cancelled."
+    return view
 
 
 @handler
-def merge(engine: Engine, call: Call, op: ops.MergeWorktree) -> results.Landing:
-    record = engine.worktrees.find(call, op.worktree, op.repo)
-    return engine.merges.merge(call, record, op.into, op.commit)
+def retry(engine: Engine, call: Call, op: ops.RetryWorktree) -> results.Worktree:
+    record = engine.worktrees.find(call, op.worktree, op.repo, *LISTED)
+    engine.creator.retry(call, record)
+    return worktree_view(engine.store.worktrees[record.id])
 
 
 @handler
-def remove(engine: Engine, call: Call, op: ops.RemoveWorktree) -> results.Removal:
-    return engine.trash.remove(engine.worktrees.find(call, op.worktree, op.repo))
+def set_worktree(engine: Engine, call: Call, op: ops.SetWorktree) -> results.Worktree:
+    record = engine.worktrees.find(call, op.worktree, op.repo, *LISTED)
+    parent = engine.worktrees.find(call, op.parent, record.repo, *LISTED) if op.parent else None
+    changes: dict[str, Any] = {} if op.pinned is None else {"pinned": op.pinned}
+    if op.comment is not None:
+        if len(op.comment) > COMMENT_LIMIT:
+            raise OrcaError("too_large", f"A comment is at most {COMMENT_LIMIT} characters.")
+        changes["comment"] = op.comment
+    with engine.store.transaction():
+        if op.name is not None and (name := checked_name(op.name, "A worktree")) != record.name:
+            if engine.worktrees.free_name(record.repo, name) != name:
+                raise OrcaError("invalid_argument", f"Another worktree is named {name!r}.")
+            changes["name"] = name
+        if op.parent is not None:
+            _require_no_loop(engine, record, parent)
+            changes["parent"] = parent and parent.id
+        return worktree_view(engine.store.worktrees.update(record.id, **changes))
 
 
-@handler
-def restore(engine: Engine, call: Call, op: ops.RestoreWorktree) -> results.Worktree:
-    record = engine.worktrees.find(call, op.worktree, op.repo, "removed")
-    return worktree_view(engine.trash.restore(record))
-
-
-@handler
-def list_trash(engine: Engine, call: Call, op: ops.ListTrash) -> list[results.Worktree]:
-    scope = engine.worktrees.scope(call, op.repo)
-    return list(map(worktree_view, engine.worktrees.select(scope, "removed")))
-
-
-@handler
-def empty_trash(engine: Engine, call: Call, op: ops.EmptyTrash) -> results.TrashEmptied:
-    store, names = engine.store, []
-    for record in engine.worktrees.select(
-        str(engine.worktrees.repository(call, op.repo).path), "removed"
-    ):
-        race = store.races.get(record.race or "")
-        if race is None or engine.races.delete_if_removed(race):
-            call.progress(f"Deleting {record.name}")
-            engine.trash.delete(record)
-            names.append(record.name)
-    snapshots: list[Snapshot | None] = [
-        *(worktree.base_files for worktree in store.worktrees.all()),
-        *(worktree.merged.files for worktree in store.worktrees.all() if worktree.merged),
-        *(lane.score.files for race in store.races.all() for lane in race.lanes if lane.score),
-    ]
-    needed = {version.digest for files in snapshots if files for version in files.raw.values()}
-    engine.worktrees.snapshots.raw.sweep(needed)
-    return results.TrashEmptied(names=names)
-
-
-@handler
-def diff(engine: Engine, call: Call, op: ops.DiffWorktree) -> results.Diff:
-    record = engine.worktrees.find(call, op.worktree, op.repo)
-    return engine.diffs.page(record, op.offset, op.limit, op.summary)
-
-
-@handler
-def diff_file(engine: Engine, call: Call, op: ops.DiffFile) -> results.FileDiff:
-    return engine.diffs.file(engine.worktrees.find(call, op.worktree, None), op.path)
+def _require_no_loop(engine: Engine, record: WorktreeRecord, parent: WorktreeRecord | None) -> None:
+    while parent:
+        if parent.id == record.id or parent.repo != record.repo:
+            raise OrcaError(
+                "invalid_argument",
+                f"{record.name} can't be listed under itself, its children or another repository.",
+            )
+        parent = engine.store.worktrees.get(parent.parent or "")

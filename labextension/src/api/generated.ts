@@ -4,7 +4,7 @@ export type Status = 'queued' | 'starting' | 'working' | 'needs_you' | 'checking
 
 export type Trust = 'suggest' | 'auto-edit' | 'full';
 
-export type ErrorCode = 'ambiguous' | 'approval_required' | 'conflict' | 'forbidden' | 'git_failed' | 'inside_lane' | 'internal' | 'interrupted' | 'invalid_argument' | 'invalid_config' | 'missing_agent' | 'no_commits' | 'not_a_repository' | 'not_found' | 'refused' | 'stale' | 'timeout' | 'too_large' | 'unavailable' | 'version_mismatch';
+export type ErrorCode = 'ambiguous' | 'approval_required' | 'cancelled' | 'conflict' | 'forbidden' | 'git_failed' | 'inside_lane' | 'internal' | 'interrupted' | 'invalid_argument' | 'invalid_config' | 'missing_agent' | 'no_commits' | 'not_a_repository' | 'not_found' | 'refused' | 'stale' | 'timeout' | 'too_large' | 'unavailable' | 'version_mismatch';
 
 export type OrcaEvent = IState | IChanged | IProgress | ISaveDocuments | IFilesWritten | IServerInfo | IUnavailable;
 
@@ -34,9 +34,49 @@ export interface IOperations {
     args: { id: string };
     result: IAgent;
   };
+  /** Record a worktree's files as they are. The branch and the index are not touched. */
+  'checkpoint.create': {
+    args: { worktree: string; label?: string | null; repo?: string | null };
+    result: ICheckpoint;
+  };
+  /** List a worktree's checkpoints, oldest first. */
+  'checkpoint.list': {
+    args: { worktree: string; repo?: string | null };
+    result: ICheckpoint[];
+  };
+  /** Put a worktree's files back. The result is the checkpoint that undoes this. */
+  'checkpoint.restore': {
+    args: { worktree: string; id: string; repo?: string | null };
+    result: ICheckpoint;
+  };
+  /** Show how a worktree's files differ from its base; notebooks by cell. */
+  'diff': {
+    args: { worktree: string; summary?: boolean; offset?: number; limit?: number; repo?: string | null; since?: string | null; until?: string | null };
+    result: IDiff;
+  };
+  /** One changed file in full: both texts, or the changed cells with their outputs. */
+  'diff.file': {
+    args: { worktree: string; path: string; since?: string | null; until?: string | null };
+    result: IFileDiff;
+  };
+  /** Land a worktree's files, committed or not, on a branch. All or nothing. */
+  'worktree.merge': {
+    args: { worktree: string; into?: string | null; commit?: boolean; repo?: string | null; squash?: boolean; on_conflict?: 'stop' | 'user' | 'agent' };
+    result: ILanding;
+  };
+  /** Take back a worktree's latest merge. */
+  'worktree.undo': {
+    args: { worktree: string; repo?: string | null };
+    result: ILanding;
+  };
+  /** Do one thing to several worktrees in turn. One that fails doesn't stop the others. */
+  'worktree.batch': {
+    args: { action: 'merge' | 'remove' | 'archive' | 'restore' | 'pin' | 'unpin'; worktrees: string[]; into?: string | null; squash?: boolean; on_conflict?: 'stop' | 'user' | 'agent'; repo?: string | null };
+    result: IOutcome[];
+  };
   /** Give one prompt to several agents, each in its own copy of your current files. */
   'race.start': {
-    args: { prompt: string; agents?: (string | IEntrant)[]; check?: string | null; minimize?: string | null; maximize?: string | null; data?: string[] | null; protect?: string[] | null; name?: string | null; trust?: Trust | null; allow?: string[]; network?: boolean; env?: Record<string, string | null>; check_timeout?: number; repo?: string | null; origin?: string | null };
+    args: { prompt: string; agents?: (string | IEntrant)[]; check?: string | null; minimize?: string | null; maximize?: string | null; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; protect?: string[] | null; name?: string | null; trust?: Trust | null; allow?: string[]; network?: boolean; env?: Record<string, string | null>; check_timeout?: number; repo?: string | null; origin?: string | null };
     result: IRace;
   };
   /** Start another race like this one, from your current files. */
@@ -89,10 +129,50 @@ export interface IOperations {
     args: { race: string };
     result: IRace;
   };
-  /** Show a repository's agents and its defaults for a race. */
+  /** Show a repository's agents, branches and defaults. */
   'repo.show': {
     args: { repo?: string | null };
     result: IProject;
+  };
+  /** List the repositories in the panel. */
+  'repo.list': {
+    args: Record<string, never>;
+    result: IRepository[];
+  };
+  /** Add a repository to the panel, by its folder or by cloning it. */
+  'repo.add': {
+    args: { path?: string | null; url?: string | null };
+    result: IRepository;
+  };
+  /** Take a repository off the panel. No file is touched. */
+  'repo.remove': {
+    args: { repo?: string | null };
+    result: INothing;
+  };
+  /** List the repository's worktrees, or outside a repository all of them. */
+  'worktree.list': {
+    args: { repo?: string | null; filter?: string | null };
+    result: IWorktree[];
+  };
+  /** List worktrees with their agents and change counts. */
+  'worktree.ps': {
+    args: { repo?: string | null; filter?: string | null };
+    result: IWorktreeActivity[];
+  };
+  /** Show the disk space of each worktree, archived and removed ones too. */
+  'worktree.du': {
+    args: { repo?: string | null };
+    result: IDiskUse[];
+  };
+  /** Find files in worktrees by parts of their path, best matches first. */
+  'worktree.find': {
+    args: { query: string; worktree?: string | null; limit?: number; repo?: string | null };
+    result: IFoundFile[];
+  };
+  /** Keep the `changes` of the worktrees on screen current for the next minute. */
+  'worktree.watch': {
+    args: { worktrees: string[] };
+    result: INothing;
   };
   /** Show what the repository's orca.yaml would run, and approve it. */
   'approve': {
@@ -139,32 +219,17 @@ export interface IOperations {
     args: { terminal: string };
     result: ITerminal;
   };
-  /** Create a worktree on a new branch. */
-  'worktree.create': {
-    args: { name: string; base?: string | null; parent?: string | null; repo?: string | null };
-    result: IWorktree;
-  };
-  /** List the repository's worktrees, or outside a repository all of them. */
-  'worktree.list': {
-    args: { repo?: string | null };
-    result: IWorktree[];
-  };
-  /** List worktrees with their agents and change counts. */
-  'worktree.ps': {
-    args: { repo?: string | null };
-    result: IWorktreeActivity[];
-  };
-  /** Land a worktree's files, committed or not, on a branch. All or nothing. */
-  'worktree.merge': {
-    args: { worktree: string; into?: string | null; commit?: boolean; repo?: string | null };
-    result: ILanding;
-  };
   /** Stop a worktree's terminals and move it to the trash. */
   'worktree.remove': {
-    args: { worktree: string; repo?: string | null };
+    args: { worktree: string; repo?: string | null; script?: boolean };
     result: IRemoval;
   };
-  /** Bring a worktree back from the trash, with its commits, edits and ignored files. */
+  /** Free a worktree's folder, but keep its branch, its history and its place in the list. */
+  'worktree.archive': {
+    args: { worktree: string; repo?: string | null; script?: boolean };
+    result: IRemoval;
+  };
+  /** Bring a removed or archived worktree back, with its commits, edits and ignored files. */
   'worktree.restore': {
     args: { worktree: string; repo?: string | null };
     result: IWorktree;
@@ -176,18 +241,33 @@ export interface IOperations {
   };
   /** Delete the repository's removed worktrees for good. */
   'trash.empty': {
-    args: { repo?: string | null };
+    args: { repo?: string | null; worktree?: string | null };
     result: ITrashEmptied;
   };
-  /** Show how a worktree's files differ from its base; notebooks by cell. */
-  'diff': {
-    args: { worktree: string; summary?: boolean; offset?: number; limit?: number; repo?: string | null };
-    result: IDiff;
+  /** Create a worktree on a new branch. */
+  'worktree.create': {
+    args: { name: string; base?: string | null; parent?: string | null; repo?: string | null; current_files?: boolean; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; background?: boolean };
+    result: IWorktree;
   };
-  /** One changed file in full: both texts, or the changed cells with their outputs. */
-  'diff.file': {
-    args: { worktree: string; path: string };
-    result: IFileDiff;
+  /** Wait until a worktree's creation and its setup script have ended. */
+  'worktree.wait': {
+    args: { worktree: string; timeout?: number | null; repo?: string | null };
+    result: IWorktree;
+  };
+  /** Give up a creation that is under way or has failed. Nothing of it is left. */
+  'worktree.cancel': {
+    args: { worktree: string; repo?: string | null };
+    result: IWorktree;
+  };
+  /** Try a failed creation, or a failed setup script, again in the background. */
+  'worktree.retry': {
+    args: { worktree: string; repo?: string | null };
+    result: IWorktree;
+  };
+  /** Rename, pin, comment on or nest a worktree. Its folder and branch stay as they are. */
+  'worktree.set': {
+    args: { worktree: string; name?: string | null; comment?: string | null; pinned?: boolean | null; parent?: string | null; repo?: string | null };
+    result: IWorktree;
   };
 }
 
@@ -244,12 +324,36 @@ export interface IChanged {
   gone: string[];
 }
 
+/** A worktree's files at one moment. */
+export interface ICheckpoint {
+  id: string;
+  worktree: string;
+  label: string;
+  cause: 'turn' | 'manual' | 'restore' | 'merge';
+  created_at: number;
+}
+
+/** How many files differ from a worktree's base. */
+export interface ICounts {
+  added: number;
+  modified: number;
+  deleted: number;
+}
+
 /** One page of a worktree's `total` changed files. */
 export interface IDiff {
   worktree: string;
   name: string;
   files: IFileDiff[];
   total: number;
+}
+
+/** The bytes that a worktree takes up, in its folder or in the trash. */
+export interface IDiskUse {
+  id: string;
+  name: string;
+  state: string;
+  size: number;
 }
 
 /** The processes that serve this home. `host_pid` is null while no terminal host runs. */
@@ -301,12 +405,20 @@ export interface IFinding {
   detail: string;
 }
 
-/** A change written to a checkout. `message` says whether it was committed, or why not. */
+/** A file in a worktree. `worktree` is an id, and `path` is relative. */
+export interface IFoundFile {
+  worktree: string;
+  worktree_name: string;
+  path: string;
+}
+
+/** A change written to a checkout. `message` says whether it was committed, or why not. With `conflicts` nothing was landed: those files were handed over to be resolved. */
 export interface ILanding {
   committed: boolean;
   commit: string | null;
   branch: string | null;
   files: string[];
+  conflicts: string[];
   message: string;
 }
 
@@ -331,6 +443,14 @@ export interface ILane {
 /** The result of an operation that has nothing to report. */
 export type INothing = Record<string, never>;
 
+/** What became of one worktree in a batch. */
+export interface IOutcome {
+  id: string;
+  name: string;
+  ok: boolean;
+  message: string;
+}
+
 /** How far the request with this `call` id has come. */
 export interface IProgress {
   type: 'progress';
@@ -343,6 +463,8 @@ export interface IProject {
   path: string;
   name: string;
   branch: string | null;
+  branches: string[];
+  default_base: string | null;
   agents: IAgentChoice[];
   default_agent: string;
   check: string | null;
@@ -444,16 +566,27 @@ export interface IUnavailable {
   message: string;
 }
 
-/** One task's folder and branch. A lane has a `race` and no `branch`. */
+/** One task's folder and branch. A lane has a `race` and no `branch`. `detail` is the progress of its creation, or why that failed. `external` ones were made with plain git. `links` are writable paths that lead to your own files. `conflicts` were handed to it by a merge. `changes` is the last known count. */
 export interface IWorktree {
   id: string;
   name: string;
   path: string;
   branch: string | null;
+  target: string | null;
   repo: string;
   parent: string | null;
   race: string | null;
-  state: 'ready' | 'broken' | 'removed';
+  state: 'creating' | 'failed' | 'ready' | 'broken' | 'archived' | 'removed';
+  detail: string;
+  external: boolean;
+  pinned: boolean;
+  comment: string;
+  setup: 'running' | 'done' | 'failed' | null;
+  ports: number[];
+  links: string[];
+  conflicts: string[];
+  can_undo: boolean;
+  changes: ICounts | null;
   created_at: number;
   notes: string[];
 }
@@ -464,14 +597,25 @@ export interface IWorktreeActivity {
   name: string;
   path: string;
   branch: string | null;
+  target: string | null;
   repo: string;
   parent: string | null;
   race: string | null;
-  state: 'ready' | 'broken' | 'removed';
+  state: 'creating' | 'failed' | 'ready' | 'broken' | 'archived' | 'removed';
+  detail: string;
+  external: boolean;
+  pinned: boolean;
+  comment: string;
+  setup: 'running' | 'done' | 'failed' | null;
+  ports: number[];
+  links: string[];
+  conflicts: string[];
+  can_undo: boolean;
+  changes: ICounts | null;
   created_at: number;
   notes: string[];
-  agents: IAgent[];
   added: number;
   modified: number;
   deleted: number;
+  agents: IAgent[];
 }

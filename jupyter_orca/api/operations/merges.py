@@ -1,0 +1,45 @@
+"""Operations that land worktrees."""
+
+from typing import Annotated, Literal
+
+from jupyter_orca.api.declaration import Flag, Operation
+from jupyter_orca.api.operations.common import Commit, RepoFolder, WorktreeName
+from jupyter_orca.api.results import Landing, Outcome
+
+Into = Annotated[str | None, "The branch to land on (default: the one it started from)"]
+Squash = Annotated[bool, "Leave the worktree's own commits out of the history"]
+OnConflict = Annotated[
+    Literal["stop", "user", "agent"],
+    "On a conflict, change nothing; or put both versions into the worktree, for you or its agent",
+]
+
+
+class MergeWorktree(Operation[Landing], operation="worktree.merge", access="execute"):
+    """Land a worktree's files, committed or not, on a branch. All or nothing."""
+
+    worktree: WorktreeName
+    into: Into = None
+    commit: Commit = True
+    repo: RepoFolder = None
+    squash: Squash = False
+    on_conflict: OnConflict = "stop"
+
+
+class UndoMerge(Operation[Landing], operation="worktree.undo", access="execute"):
+    """Take back a worktree's latest merge."""
+
+    worktree: WorktreeName
+    repo: RepoFolder = None
+
+
+class BatchWorktrees(Operation[list[Outcome]], operation="worktree.batch", access="execute"):
+    """Do one thing to several worktrees in turn. One that fails doesn't stop the others."""
+
+    action: Annotated[
+        Literal["merge", "remove", "archive", "restore", "pin", "unpin"], "What to do"
+    ]
+    worktrees: Annotated[list[str], "Their names, ids or paths, in order", Flag("worktree")]
+    into: Into = None
+    squash: Squash = False
+    on_conflict: OnConflict = "stop"
+    repo: RepoFolder = None
