@@ -65,6 +65,13 @@ def update_index(git: GitFolder, paths: Collection[str]) -> None:
             git.run(*command, stdin=nul_joined(sorted(selection)))
 
 
+def hide_edits(git: GitFolder, paths: Collection[str]) -> None:
+    """Have git overlook the edits in these files, as it does in the user's checkout."""
+    modified = git.fields("ls-files", "-z", "--modified")
+    hidden = nul_joined(path for path in modified if path in paths)
+    git.run("update-index", "--skip-worktree", "-z", "--stdin", stdin=hidden)
+
+
 def ignored_files(checkout: Checkout, left_out: Region) -> dict[str, int]:
     """The size of each file that git ignores, apart from litter."""
     paths = checkout.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
@@ -111,10 +118,13 @@ class Snapshots:
         *,
         left_out: Iterable[str] = (),
         base: Snapshot | None = None,
+        private: bool = False,
         keep: bool = True,
     ) -> Snapshot:
         """Snapshot a checkout; `base` is the snapshot it was made from, if any.
 
+        A `private` base holds the user's only copy of some files. Tidying up with git, such as
+        `rm --cached` or `clean`, must not come back to them as a deletion.
         Without `keep` no raw copies are made: the result can be compared, but not written out.
         """
         root, skipped = checkout.path, Region(left_out)
@@ -134,11 +144,21 @@ class Snapshots:
                 else:
                     small.append(path)
             edited = git.fields("diff-files", "-z", "--name-only", "--ignore-submodules=dirty")
+            if base and private:
+                edited += git.fields(
+                    "diff-index", "-z", "--cached", "--name-only", "--diff-filter=D", base.tree
+                )
             update_index(git, [path for path in edited if path not in skipped] + small)
             tree = git.line("write-tree")
             raw.update(_filtered(git, tracked + small))
         raw.update(path for folder in nested for path in _nested_files(root, folder))
-        return Snapshot(tree, self._versions(root, (p for p in raw if p not in skipped), keep))
+        versions = self._versions(root, (path for path in raw if path not in skipped), keep)
+        if base and private and (gone := base.raw.keys() - versions.keys()):
+            # Git never held these, so to git they were litter.
+            gone -= tree_files(checkout, base.tree).keys()
+            occupied = Region([*tree_files(checkout, tree), *versions])
+            versions |= {path: base.raw[path] for path in gone if path not in occupied}
+        return Snapshot(tree, versions)
 
     def _versions(self, root: Path, paths: Iterable[str], keep: bool) -> dict[str, Version]:
         present = {path: status for path in sorted(paths) if (status := file_stat(root, path))}

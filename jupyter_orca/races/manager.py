@@ -1,5 +1,7 @@
 """What users do with a race: look, wait, steer, pick, undo, stop and discard."""
 
+from msgspec.structs import replace
+
 from jupyter_orca.agents.manager import Agents
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results import Race
@@ -62,11 +64,18 @@ class Races:
         self._referee = referee
         self._locks = Locks()
 
-    def find(self, name: str) -> RaceRecord:
-        races = self._store.races.all()
-        if race := next((race for race in races if name in (race.id, race.name)), None):
+    def find(self, call: Call, name: str) -> RaceRecord:
+        """By id; or by name, in the caller's repository if they are in one."""
+        if race := self._store.races.get(name):
             return race
-        known = listed((race.name for race in reversed(races)), 10) or "none"
+        scope, races = self._worktrees.scope(call, None), self._store.races.all()
+        named = [race for race in races if race.name == name]
+        if len(here := [race for race in named if scope in (None, race.repo)]) == 1:
+            return here[0]
+        if named:
+            places = listed(f"{race.id} in {race.repo}" for race in named)
+            raise OrcaError("ambiguous", f"Give the race {name!r} by its id: {places}.")
+        known = listed((r.name for r in reversed(races) if scope in (None, r.repo)), 10) or "none"
         raise OrcaError("not_found", f"There is no race {name!r}. There are: {known}.")
 
     def view(self, id: str) -> Race:
@@ -138,10 +147,10 @@ class Races:
         """Returns notes for the caller."""
         with self._locks[race.id]:
             race = self._store.races[race.id]
-            lane = find_lane(race, name)
             if race.picked == name and race.state == "picked":
                 return [f"{name} was already picked; nothing was done."]
             race = self._open(race.id)
+            lane = find_lane(race, name)
             status = lane_view(self._store, race, lane)["status"]
             if status in UNSETTLED:
                 raise OrcaError(
@@ -187,6 +196,8 @@ class Races:
     def undo(self, call: Call, race: RaceRecord) -> list[str]:
         with self._locks[race.id]:
             race = self._store.races[race.id]
+            if race.final:
+                raise OrcaError("refused", f"The lanes of {race.name} were deleted with the trash.")
             if race.state == "open":
                 return ["There was nothing to undo."]
             if race.state == "discarded":
@@ -229,12 +240,20 @@ class Races:
         return []
 
     def delete_if_removed(self, race: RaceRecord) -> bool:
-        """Forget a race whose lanes are all in the trash, so that they can be deleted."""
+        """Let go of a race's lanes if all are in the trash, so that they can be deleted.
+
+        Its scoreboard stays, or else running its cell again would start it anew.
+        """
         with self._locks[race.id]:
+            race = self._store.races[race.id]
             if any(self._store.worktrees[lane.worktree].state != "removed" for lane in race.lanes):
                 return False
             self.stop(race)
-            self._store.races.delete(race.id)
+            with self._store.transaction():
+                self._store.races.update(race.id, state="picked" if race.picked else "discarded")
+                final = self.view(race.id)
+                final["summary"] = final["summary"] if race.picked else "Discarded."
+                self._store.races.update(race.id, final=final, lanes=[])
             for landing in filter(None, (race.landing, race.reversal)):
                 self._landings.forget(landing)
             self._starter.release(race.id)
@@ -265,5 +284,11 @@ class Races:
                 self._trash.restore(self._store.worktrees[lane.worktree])
             except (OrcaError, OSError) as error:
                 notes.append(f"The lane {lane.name} was not restored: {error}")
-        self._store.races.update(race.id, state="open", picked=None)
+        # Checks that the closing cut short are run again.
+        lanes = [
+            replace(lane, score=None) if lane.score and lane.score.stopped else lane
+            for lane in self._store.races[race.id].lanes
+        ]
+        self._store.races.update(race.id, state="open", picked=None, lanes=lanes)
+        self.revive(race.id)
         return notes

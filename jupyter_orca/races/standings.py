@@ -102,6 +102,8 @@ def _outcome(race: RaceRecord, baseline: Score | None, best: Lane | None) -> str
 
 
 def race_view(store: Store, race: RaceRecord) -> Race:
+    if race.final:
+        return race.final.copy()
     baseline, lanes = _baseline_view(race), [lane_view(store, race, lane) for lane in race.lanes]
     best = _best(race, baseline, lanes)
     landing = store.landings.get((race.landing if race.picked else race.reversal) or "")

@@ -108,9 +108,13 @@ class Starter:
 
     def again(self, call: Call, race: RaceRecord) -> RaceRecord:
         """The new race takes the old one's place for the cell that started it."""
-        first = self._store.worktrees[race.lanes[0].worktree]
-        # A click in the panel knows nothing of the kernel that the race came from.
-        call, env = self._environments.original_call(call, first, race.id)
+        env: Overrides = {}
+        if race.lanes:
+            # A click in the panel knows nothing of the kernel that the race came from.
+            first = self._store.worktrees[race.lanes[0].worktree]
+            call, env = self._environments.original_call(call, first, race.id)
+        elif race.arguments != _digest(race.request, env):
+            raise OrcaError("refused", "The race's `env` is gone. Run its cell with a new `name`.")
         with self._locks[race.checkout]:
             checkout = Checkout.at(race.checkout)
             return self._start(
@@ -132,6 +136,8 @@ class Starter:
         ]
         if arguments != race.arguments:
             notes.append("It was started with other arguments than these.")
+        if race.final:
+            return notes
         worktrees = [self._store.worktrees[lane.worktree] for lane in race.lanes]
         if sorted(env) == worktrees[0].given_variables and not self._environments.is_remembered(
             race.id
@@ -182,7 +188,7 @@ class Starter:
         notes += settings.notes() + provision_notes
 
         id = new_id("race")
-        taken = {race.name for race in self._store.races.all()}
+        taken = {race.name for race in self._store.races.all() if race.repo == str(repo.path)}
         name = unique(name or slug(request.prompt[:200], "race"), taken.__contains__)
         base = self._worktrees.snapshots.take(checkout, left_out=provisions.left_out)
         try:
@@ -260,7 +266,7 @@ class Starter:
     def recover(self) -> None:
         """Clear away the races that an earlier engine had only begun to set up."""
         for folder in self._checks.folder("").glob("race_*"):
-            if not self._store.races.get(folder.name):
+            if not (race := self._store.races.get(folder.name)) or race.final:
                 self.release(folder.name)
 
     def release(self, race: str) -> None:

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from jupyter_orca.api.operations.races import Entrant
-from jupyter_orca.api.results import Counts, DataMode, Status, Trust
+from jupyter_orca.api.results import Counts, DataMode, Race, Status, Trust
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.history import Merges, Removed
 from jupyter_orca.store.provisions import Provisions
@@ -139,6 +139,8 @@ class ScoreRecord(Struct, frozen=True, kw_only=True):
     detail: str = ""
     flags: list[str] = []
     changed: bool = False
+    # A digest of the state of the ignored files, which the check sees too.
+    built: str = ""
 
 
 class LaneRecord(Struct, frozen=True, kw_only=True):
@@ -196,6 +198,8 @@ class RaceRecord(Record, frozen=True, kw_only=True):
     picked: str | None = None
     landing: str | None = None
     reversal: str | None = None
+    # The scoreboard, which is all that is left once the lanes have been deleted.
+    final: Race | None = None
     notes: list[str] = []
 
 

@@ -15,6 +15,7 @@ from jupyter_orca.git import linked
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import delete_tree, listed
 from jupyter_orca.git.remotes import fetch_branch, remote_branch
+from jupyter_orca.git.snapshot import hide_edits
 from jupyter_orca.store.records import WorktreeRecord, WorktreeRequest, new_id
 from jupyter_orca.store.tables import Store, StoreClosed
 from jupyter_orca.worktrees.calls import Call, Editors
@@ -156,6 +157,8 @@ class Creator:
             checkout.run("read-tree", "--reset", commit)
         for file, version in (files.raw if files else {}).items():
             self._worktrees.snapshots.raw.write(version, path / file)
+        if files and files.raw and record.race:
+            hide_edits(checkout, files.raw)
         linked.run_checkout_hook(checkout, commit, call.cancelled)
         self._provisioner.provide(call, record, source)
 

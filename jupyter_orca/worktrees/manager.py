@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,11 @@ from jupyter_orca.worktrees.names import slug, unique
 
 # The states of the worktrees that a repository lists: all but those in the trash.
 LISTED = ("creating", "failed", "ready", "archived")
+NOT_READY = {
+    "creating": "is still being created. Wait for it with `worktree wait`",
+    "failed": "could not be created. Use `worktree retry` or `worktree cancel`",
+    "archived": "is archived. Bring it back with `worktree restore`",
+}
 
 
 def is_intact(record: WorktreeRecord) -> bool:
@@ -34,6 +40,8 @@ class Worktrees:
     def __init__(self, home: Path, store: Store) -> None:
         self.home = home
         self.snapshots = Snapshots(home / "raw")
+        # Each looks for worktrees of a repository that we haven't heard of yet.
+        self.refreshers: list[Callable[[str], None]] = []
         self._store = store
         self._locks = Locks()
 
@@ -76,22 +84,35 @@ class Worktrees:
         states = states or ("ready",)
         if (record := self._store.worktrees.get(name)) and record.state in states:
             return record
-        here = self.select(self.scope(call, repo), *states)
-        path = os.path.realpath(call.cwd / name)
-        matches = (
-            [record for record in here if record.name == name]
-            or [record for record in self.select(None, *states) if record.path == path]
-            or [record for record in here if record.race and record.name.endswith(f"/{name}")]
-        )
+        scope, path = self.scope(call, repo), os.path.realpath(call.cwd / name)
+        matches = self._matching(name, path, scope, states)
+        if not matches and scope:
+            for refresh in self.refreshers:
+                refresh(scope)
+            matches = self._matching(name, path, scope, states)
         if not matches:
             place = " in the trash" if "ready" not in states and "removed" in states else ""
-            known = listed((record.name for record in here), 20) or "none"
+            if busy := self._matching(name, path, scope, LISTED) if "ready" in states else []:
+                raise OrcaError(
+                    "refused", f"{busy[0].name} {NOT_READY.get(busy[0].state, 'is busy')}."
+                )
+            known = listed((record.name for record in self.select(scope, *states)), 20) or "none"
             raise OrcaError("not_found", f"No worktree {name!r}{place}. There are: {known}.")
         # The trash may hold one name many times; the latest is meant.
         if len({(record.repo, record.name) for record in matches}) > 1:
             choices = listed(f"{record.name} ({record.id})" for record in matches)
             raise OrcaError("ambiguous", f"{name!r} could be {choices}. Use its id.")
         return max(matches, key=lambda record: record.removal.time)
+
+    def _matching(
+        self, name: str, path: str, scope: str | None, states: tuple[str, ...]
+    ) -> list[WorktreeRecord]:
+        here = self.select(scope, *states)
+        return (
+            [record for record in here if record.name == name]
+            or [record for record in self.select(None, *states) if record.path == path]
+            or [record for record in here if record.race and record.name.endswith(f"/{name}")]
+        )
 
     def checkout(self, record: WorktreeRecord) -> Checkout:
         if not is_intact(self._store.worktrees[record.id]):
@@ -130,7 +151,11 @@ class Worktrees:
     def files(self, record: WorktreeRecord, base: Snapshot, *, keep: bool) -> Snapshot:
         """The worktree's files now, committed or not, apart from the data that we put there."""
         return self.snapshots.take(
-            self.checkout(record), left_out=record.provisions.left_out, base=base, keep=keep
+            self.checkout(record),
+            left_out=record.provisions.left_out,
+            base=base,
+            private=record.base_files is not None,
+            keep=keep,
         )
 
     def changes(self, record: WorktreeRecord) -> tuple[Snapshot, dict[str, ChangeStatus]]:

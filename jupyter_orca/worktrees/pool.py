@@ -29,6 +29,8 @@ FEWEST_FILES = 200
 EXPIRY_SECONDS = 3600
 # Refilling waits this long, so that it doesn't slow the agents that are just starting.
 CALM_SECONDS = 1.0
+# How often spares are weighed against their age and the free disk.
+LOOK_SECONDS = 60.0
 # Spares leave this much of the disk free, and take at most this share of what is free.
 RESERVE, SHARE = 2 * GIGABYTE, 0.1
 
@@ -132,7 +134,7 @@ class Pool:
             if same.code:
                 return False
         files = spare.folder / "files"
-        if not files.is_dir():
+        if not (spare.folder / "ready").exists():
             return False
         (target.path / ".git").rename(files / ".git")
         files.rename(target.path)
@@ -167,8 +169,14 @@ class Pool:
                     due[-1].wants_refill = False
                     return due[-1]
                 else:
-                    ends = [shelf.used_at + EXPIRY_SECONDS for shelf in self._shelves.values()]
-                    self._changed.wait(min(ends) - now if ends else None)
+                    self._changed.wait(LOOK_SECONDS if shelves else None)
+                    if (
+                        shelves
+                        and not self._closed
+                        and shutil.disk_usage(self._home).free < RESERVE
+                    ):
+                        for shelf in shelves:
+                            self._discard(shelf, keep=0)
         return None
 
     def _discard(self, shelf: Shelf, keep: int) -> None:
@@ -195,6 +203,7 @@ class Pool:
                 self._garbage.append(spare.folder)
                 raise
             with self._changed:
+                (spare.folder / "ready").touch()
                 shelf.spares.insert(0, spare)
                 shelf.wants_refill = True
 

@@ -59,7 +59,7 @@ def start(engine: Engine, call: Call, op: ops.StartRace) -> results.Race:
 @handler
 def again(engine: Engine, call: Call, op: ops.RaceAgain) -> results.Race:
     _refuse_lanes(call)
-    return engine.races.view(engine.starter.again(call, engine.races.find(op.race)).id)
+    return engine.races.view(engine.starter.again(call, engine.races.find(call, op.race)).id)
 
 
 @handler
@@ -71,25 +71,25 @@ def list_races(engine: Engine, call: Call, op: ops.ListRaces) -> list[results.Ra
 
 @handler
 def show(engine: Engine, call: Call, op: ops.ShowRace) -> results.Race:
-    return engine.races.show(engine.races.find(op.race))
+    return engine.races.show(engine.races.find(call, op.race))
 
 
 @handler
 def wait(engine: Engine, call: Call, op: ops.WaitForRace) -> results.Race:
-    return engine.races.wait(call, engine.races.find(op.race), op.timeout)
+    return engine.races.wait(call, engine.races.find(call, op.race), op.timeout)
 
 
 @handler
 def send(engine: Engine, call: Call, op: ops.SendToLane) -> results.Race:
     _refuse_lanes(call)
-    race = engine.races.find(op.race)
+    race = engine.races.find(call, op.race)
     engine.races.send(call, race, op.lane, op.text)
     return engine.races.view(race.id)
 
 
 @handler
 def check_log(engine: Engine, call: Call, op: ops.ReadCheckLog) -> results.Text:
-    race = engine.races.find(op.race)
+    race = engine.races.find(call, op.race)
     lane = (
         None if op.lane == BASELINE else engine.store.worktrees[find_lane(race, op.lane).worktree]
     )
@@ -99,25 +99,25 @@ def check_log(engine: Engine, call: Call, op: ops.ReadCheckLog) -> results.Text:
 @handler
 def pick(engine: Engine, call: Call, op: ops.PickLane) -> results.Race:
     _refuse_lanes(call)
-    race = engine.races.find(op.race)
+    race = engine.races.find(call, op.race)
     return _answer(engine, race.id, engine.races.pick(call, race, op.lane, op.commit))
 
 
 @handler
 def undo(engine: Engine, call: Call, op: ops.UndoRace) -> results.Race:
     _refuse_lanes(call)
-    race = engine.races.find(op.race)
+    race = engine.races.find(call, op.race)
     return _answer(engine, race.id, engine.races.undo(call, race))
 
 
 @handler
 def stop(engine: Engine, call: Call, op: ops.StopRace) -> results.Race:
-    race = engine.races.find(op.race)
+    race = engine.races.find(call, op.race)
     engine.races.stop(race, op.lane)
     return engine.races.view(race.id)
 
 
 @handler
 def discard(engine: Engine, call: Call, op: ops.DiscardRace) -> results.Race:
-    race = engine.races.find(op.race)
+    race = engine.races.find(call, op.race)
     return _answer(engine, race.id, engine.races.discard(race))
