@@ -97,7 +97,8 @@ def cpu_percent(server: Server, seconds: float) -> float:
 
 
 def _is_at_rest(server: Server) -> bool:
-    return cpu_percent(server, 0.3) < 10 and not psutil.Process(server.pid).children()
+    # Longer than the pauses that the pool makes between its steps.
+    return cpu_percent(server, 1.2) < 2 and not psutil.Process(server.pid).children()
 
 
 def wait_for(condition: Callable[[], Value | None], what: str, seconds: float = 60) -> Value:

@@ -7,7 +7,7 @@ from statistics import median
 
 import jupyter_orca as orca
 from benchmarks.harness import Row, jupyter_server, scratch_home, settled_ms, wait_for
-from benchmarks.trees import git_worktree_add, large_repository
+from benchmarks.trees import fresh_copy, git_worktree_add, large_repository
 from jupyter_orca.api.home import home_folder
 
 ROUNDS = 3
@@ -17,12 +17,10 @@ AGENT = {"name": "reporter", "command": ["sh", "-c", ': >"$STARTED/$$"; exec cat
 
 
 def measure() -> list[Row]:
-    ours, baseline = [], []
+    ours, cold, baseline = [], [], []
     with scratch_home() as scratch:
         repo = large_repository(scratch / "repo")
-        for path in sorted(repo.glob("package0/module0/*")):
-            path.write_text("edited\n")
-        (repo / "untracked.txt").write_text("new\n")
+        _edit(repo)
         Path(home_folder()).mkdir()
         Path(home_folder(), "config.yaml").write_text(json.dumps({"agents": [AGENT]}))
         with jupyter_server(repo) as server:
@@ -31,9 +29,21 @@ def measure() -> list[Row]:
                 name = f"race-{number}"
                 baseline.append(settled_ms(server, partial(_add_worktrees, repo, name)))
                 ours.append(settled_ms(server, partial(_start_race, repo, name)))
-                orca.races.stop(name)
+                unseen = _edit(fresh_copy(repo, f"unseen-{number}"))
+                cold.append(settled_ms(server, partial(_start_race, unseen, f"cold-{number}")))
     work = f"Race of {LANES} on a dirty tree, until all agents run"
-    return [Row(work, median(ours), "ms", median(baseline), "git worktree add, 3 times", target=5)]
+    git = median(baseline), "git worktree add, 3 times"
+    return [
+        Row(work, median(ours), "ms", *git, target=5),
+        Row("The same with nothing prepared", median(cold), "ms", *git, target=1),
+    ]
+
+
+def _edit(repo: Path) -> Path:
+    for path in sorted(repo.glob("package0/module0/*")):
+        path.write_text("edited\n")
+    (repo / "untracked.txt").write_text("new\n")
+    return repo
 
 
 def _add_worktrees(repo: Path, name: str) -> None:

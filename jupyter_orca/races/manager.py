@@ -246,6 +246,8 @@ class Races:
         """
         with self._locks[race.id]:
             race = self._store.races[race.id]
+            if race.final:
+                return True
             if any(self._store.worktrees[lane.worktree].state != "removed" for lane in race.lanes):
                 return False
             self.stop(race)

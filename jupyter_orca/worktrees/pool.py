@@ -113,9 +113,10 @@ class Pool:
             spare = shelf.spares.pop() if shelf.spares and wanted else None
             shelf.used_at = time.monotonic()
         try:
-            claimed = spare is not None and self._claim(spare, target, commit)
-            if not (spare and claimed and spare.commit == commit):
+            if not (spare and self._claim(spare, target, commit)):
                 linked.check_out(target, commit, cancelled)
+            elif spare.commit != commit:
+                target.run("read-tree", "-m", "-u", "--no-recurse-submodules", spare.commit, commit)
         finally:
             with self._changed:
                 self._garbage += [spare.folder] if spare else []
@@ -123,6 +124,10 @@ class Pool:
                 self._changed.notify()
 
     def _claim(self, spare: Spare, target: Checkout, commit: str) -> bool:
+        try:
+            (spare.folder / "ready").unlink()
+        except FileNotFoundError:
+            return False  # someone cleared the folder
         if _conversions(target, target.common_dir) != spare.conversions:
             return False
         if spare.commit != commit:
@@ -134,8 +139,6 @@ class Pool:
             if same.code:
                 return False
         files = spare.folder / "files"
-        if not (spare.folder / "ready").exists():
-            return False
         (target.path / ".git").rename(files / ".git")
         files.rename(target.path)
         shutil.move(spare.folder / "index", target.git_dir / "index")

@@ -58,3 +58,13 @@ def test_checks_that_a_discard_cut_short_run_after_undo(repo, home, tmp_path):
     race.undo()
     race.wait()
     assert race.best.metrics == {"rmse": 3}
+
+
+def test_an_agent_cannot_decide_the_users_race(repo, home):
+    race = run_race(home, set_error(3), name="mine")
+    verbs = ["pick --lane a", "discard"]
+    shell_agents(home, b="; ".join(f"orca race {verb} --race mine 2>> said" for verb in verbs))
+    task = orca.worktrees.create("task")
+    orca.agents.wait(orca.agents.run(task, "b", "Go"))
+    assert Path(task.path, "said").read_text().count("Only the user") == len(verbs)
+    assert race.state == "finished"

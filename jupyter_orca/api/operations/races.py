@@ -109,7 +109,7 @@ class StopRace(Operation[Race], operation="race.stop", access="write"):
     lane: Annotated[str | None, "Stop only this lane"] = None
 
 
-class DiscardRace(Operation[Race], operation="race.discard", access="write"):
+class DiscardRace(Operation[Race], operation="race.discard", access="execute"):
     """Stop a race and move its lanes to the trash."""
 
     race: RaceName

@@ -12,13 +12,23 @@ from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.races.checks import BASELINE
 from jupyter_orca.races.manager import find_lane
-from jupyter_orca.store.records import RaceRequest
-from jupyter_orca.worktrees.calls import Call
+from jupyter_orca.store.records import RaceRecord, RaceRequest
+from jupyter_orca.worktrees.calls import AGENT_VARIABLE, Call
 
 
 def _refuse_lanes(call: Call) -> None:
     if LANE_VARIABLE in call.env:
         raise OrcaError("inside_lane", "Race calls do nothing inside a lane or a check.")
+
+
+def _race_to_decide(engine: Engine, call: Call, name: str) -> RaceRecord:
+    """An agent decides only a race that lands in its own worktree."""
+    _refuse_lanes(call)
+    race = engine.races.find(call, name)
+    agent = engine.store.agents.get(call.env.get(AGENT_VARIABLE, ""))
+    if not agent or engine.store.worktrees[agent.worktree].path != race.checkout:
+        call.refuse_agents(f"decide the race {race.name}")
+    return race
 
 
 def _answer(engine: Engine, race: str, notes: list[str]) -> results.Race:
@@ -98,15 +108,13 @@ def check_log(engine: Engine, call: Call, op: ops.ReadCheckLog) -> results.Text:
 
 @handler
 def pick(engine: Engine, call: Call, op: ops.PickLane) -> results.Race:
-    _refuse_lanes(call)
-    race = engine.races.find(call, op.race)
+    race = _race_to_decide(engine, call, op.race)
     return _answer(engine, race.id, engine.races.pick(call, race, op.lane, op.commit))
 
 
 @handler
 def undo(engine: Engine, call: Call, op: ops.UndoRace) -> results.Race:
-    _refuse_lanes(call)
-    race = engine.races.find(call, op.race)
+    race = _race_to_decide(engine, call, op.race)
     return _answer(engine, race.id, engine.races.undo(call, race))
 
 
@@ -119,5 +127,5 @@ def stop(engine: Engine, call: Call, op: ops.StopRace) -> results.Race:
 
 @handler
 def discard(engine: Engine, call: Call, op: ops.DiscardRace) -> results.Race:
-    race = engine.races.find(call, op.race)
+    race = _race_to_decide(engine, call, op.race)
     return _answer(engine, race.id, engine.races.discard(race))
