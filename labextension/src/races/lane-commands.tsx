@@ -32,7 +32,7 @@ export function addLaneCommands({ engine, actions }: IOrca): void {
         initial: { commit: 'on' },
         fields: values => (
           <>
-            <Candidate {...entry} />
+            <Candidate {...(engine.fleet.lanes.get(entry.lane.worktree) ?? entry)} />
             <CommitField values={values} />
           </>
         ),
