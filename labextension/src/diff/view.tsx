@@ -82,6 +82,9 @@ function Gone({ fleet, worktree }: { fleet: Fleet; worktree: string }): React.Re
   const state = fleet.worktrees.get(worktree)?.state ?? 'deleted';
   const name = fleet.shortName(worktree);
   const fate = {
+    creating: `${name} is being created.`,
+    failed: `${name} could not be created.`,
+    archived: `${name} is archived.`,
     removed: `${name} is in the trash.`,
     broken: `The folder of ${name} is missing or damaged.`,
     deleted: 'This worktree no longer exists.',
