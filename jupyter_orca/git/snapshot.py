@@ -10,8 +10,9 @@ from msgspec import Struct
 
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder, nul_joined
-from jupyter_orca.git.files import Region, file_stat, listed, require_room
+from jupyter_orca.git.files import Region, file_stat, listed, parents, require_room
 from jupyter_orca.git.raw import SUBMODULE, RawStore, Version, blob_id
+from jupyter_orca.git.warm_index import WarmIndexes
 
 LARGE_FILE = 10 * 10**6
 # Left behind by merely running code, in repositories that don't ignore them.
@@ -111,12 +112,13 @@ class Snapshots:
 
     def __init__(self, raw_folder: Path) -> None:
         self.raw = RawStore(raw_folder)
+        self._warm = WarmIndexes()
 
     def take(
         self,
         checkout: Checkout,
         *,
-        left_out: Iterable[str] = (),
+        left_out: Collection[str] = (),
         base: Snapshot | None = None,
         private: bool = False,
         keep: bool = True,
@@ -132,7 +134,9 @@ class Snapshots:
         with checkout.scratch_index(copy=True) as git:
             tracked, unwatched, submodules = index_entries(git)
             raw.update(unwatched)
-            nested = [] if base else submodules
+            # A submodule's files count only where the base has them to compare with.
+            held = {parent for path in raw for parent in parents(path)} if submodules else set()
+            nested = [folder for folder in submodules if not base or folder in held]
             small = []
             for path in git.fields("ls-files", "-z", *UNTRACKED):
                 if path in raw or path.rstrip("/") in skipped:
@@ -143,13 +147,27 @@ class Snapshots:
                     raw.add(path)
                 else:
                     small.append(path)
-            edited = git.fields("diff-files", "-z", "--name-only", "--ignore-submodules=dirty")
             if base and private:
-                edited += git.fields(
+                small += git.fields(
                     "diff-index", "-z", "--cached", "--name-only", "--diff-filter=D", base.tree
                 )
-            update_index(git, [path for path in edited if path not in skipped] + small)
-            tree = git.line("write-tree")
+
+            def write_tree(added: list[str]) -> str:
+                edited = git.fields("diff-files", "-z", "--name-only", "--ignore-submodules=dirty")
+                update_index(git, [path for path in edited + added if path not in skipped])
+                return git.line("write-tree")
+
+            if keep:
+                tree = write_tree(small)
+            else:
+                tree = self._warm.tree(
+                    git,
+                    write_tree,
+                    added=small,
+                    tracked=tracked,
+                    unwatched=unwatched,
+                    left_out=left_out,
+                )
             raw.update(_filtered(git, tracked + small))
         raw.update(path for folder in nested for path in _nested_files(root, folder))
         versions = self._versions(root, (path for path in raw if path not in skipped), keep)

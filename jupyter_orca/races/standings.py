@@ -122,6 +122,8 @@ def race_view(store: Store, race: RaceRecord) -> Race:
         state, summary = "finished", _outcome(race, baseline, best)
         if landing:
             summary = f"Undone. {landing.message} {summary}"
+    if race.state == "open" and baseline and not baseline["passed"] and baseline["detail"]:
+        summary += f" Baseline: {baseline['detail']}"
     return Race(
         id=race.id,
         name=race.name,

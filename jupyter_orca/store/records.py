@@ -51,7 +51,12 @@ class WorktreeRecord(Record, frozen=True, kw_only=True):
     base_commit: str
     # The user's files, for a lane and for a worktree that began with uncommitted ones.
     base_files: Snapshot | None = None
+    # The branch that we made. `checked_out` is the one that git has there if that is another,
+    # and empty when detached.
     branch: str | None = None
+    checked_out: str | None = None
+    # Tells git's entry for it from others, so that `git worktree move` can be followed.
+    registration: str | None = None
     target: str | None = None
     parent: str | None = None
     race: str | None = None

@@ -1,8 +1,10 @@
 """Find and name worktrees, and tell what has changed in them."""
 
+import dataclasses
 import hashlib
 import os
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -86,9 +88,14 @@ class Worktrees:
             return record
         scope, path = self.scope(call, repo), os.path.realpath(call.cwd / name)
         matches = self._matching(name, path, scope, states)
-        if not matches and scope:
-            for refresh in self.refreshers:
-                refresh(scope)
+        if not matches:
+            around = (
+                self.scope(dataclasses.replace(call, cwd=Path(path)), None)
+                if os.path.isdir(path)
+                else None
+            )
+            for repository, refresh in product(filter(None, {scope, around}), self.refreshers):
+                refresh(repository)
             matches = self._matching(name, path, scope, states)
         if not matches:
             place = " in the trash" if "ready" not in states and "removed" in states else ""
