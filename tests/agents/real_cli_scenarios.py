@@ -8,16 +8,20 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 import jupyter_orca as orca
 from jupyter_orca.client.connection import subscribe
 from tests.agent_kit.agent_home import prepare
 from tests.agent_kit.model_stub import ModelStub
+from tests.browser import conftest as browser_fixtures
+from tests.browser.lab import press as click
 from tests.support import git, wait_for, write
 
 PINNED = Path(__file__).parents[1] / "agent_kit/node_modules/.bin"
 APPROVE = {"claude": "1", "codex": "y"}
 both = pytest.mark.parametrize("name", ["claude", "codex"])
+browser, lab = browser_fixtures.browser, browser_fixtures.lab
 
 
 @pytest.fixture
@@ -224,3 +228,25 @@ def test_a_dialog_without_any_signal_needs_the_user(stub, monkeypatch):
     asking = orca.agents.wait(orca.agents.run(orca.worktrees.create("task"), "claude", "Hello"))
     assert asking.status == "needs_you"
     assert "API key" in asking.detail
+
+
+def test_the_real_tuis_in_jupyterlab_tabs(stub, lab):
+    prompt = """RUN: python -c "open('model.py', 'w').write('ERROR = 5.0')" """
+    race = orca.race(
+        prompt, agents=["claude", "codex"], check="python evaluate.py", minimize="rmse"
+    )
+    lab.open()
+    lab.show_panel()
+    expect(lab.row("codex").locator(".jp-orca-badge.jp-mod-done")).to_be_visible()
+    click(lab.row("codex"), "Terminal")
+    expect(lab.page.locator(".xterm-rows:visible")).to_contain_text("stub done")
+    lab.shot("codex")
+    expect(lab.row("claude").locator(".jp-orca-badge.jp-mod-needs_you")).to_be_visible()
+    click(lab.row("claude"), "Terminal")
+    screen = lab.page.locator(".xterm-screen:visible", has_text="Claude Code")
+    expect(screen).to_contain_text("Yes")
+    lab.shot("claude")
+    screen.click()
+    lab.page.keyboard.press(APPROVE["claude"])
+    race.wait(60)
+    assert race["claude"].metrics == {"rmse": 5.0}

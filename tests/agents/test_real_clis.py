@@ -46,11 +46,18 @@ def test_real_clis(scenario, tmp_path):
         "no:cacheprovider",
     ]
     run += [f"--basetemp={tmp_path / 'run'}", f"{scenarios.__file__}::{scenario}"]
-    path = f"{SYSTEM_PATH}:{Path(shutil.which('git')).parent}"
+    programs = [Path(found).parent for name in ("git", "chromium") if (found := shutil.which(name))]
+    browsers = os.environ.get("PLAYWRIGHT_BROWSERS_PATH", Path.home() / ".cache/ms-playwright")
+    env = {
+        "PATH": os.pathsep.join([SYSTEM_PATH, *map(str, programs)]),
+        "PLAYWRIGHT_BROWSERS_PATH": str(browsers),
+        "HOME": str(tmp_path),
+        "LANG": "C.UTF-8",
+    }
     done = subprocess.run(
         [*ISOLATED, *run],
         cwd=Path(__file__).parents[2],
-        env={"PATH": path, "HOME": str(tmp_path), "LANG": "C.UTF-8"},
+        env=env,
         capture_output=True,
         text=True,
     )
