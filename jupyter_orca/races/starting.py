@@ -130,10 +130,7 @@ class Starter:
         env: Overrides,
         origin: str,
     ) -> list[str]:
-        notes = [
-            f"Attached to the race {race.name}, which exists already; nothing new was started. "
-            'For another, use "Race again" or a new `name`.'
-        ]
+        notes = [f"Attached to {race.name}; nothing new was started."]
         if arguments != race.arguments:
             notes.append("It was started with other arguments than these.")
         if race.final:
