@@ -7,11 +7,11 @@ import sys
 from typing import Any, TextIO
 
 from jupyter_orca import __version__
+from jupyter_orca.api import results
 from jupyter_orca.api.declaration import Operation
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import OPERATIONS
-from jupyter_orca.api.operations.system import Approve, Doctor
-from jupyter_orca.api.results import Approval
+from jupyter_orca.api.operations.system import Approve
 from jupyter_orca.cli.commands import HELP_FLAGS, LOCAL, PROGRAM, command_name, find, overview
 from jupyter_orca.client.connection import ENGINE_COMMAND, call
 from jupyter_orca.client.flags import TEXT_FLAGS, WAITS, Parser
@@ -92,7 +92,17 @@ def _run(words: list[str], as_json: bool) -> int:
     if isinstance(operation, Approve):
         return _approve(operation, result)
     _show(operation, result, sys.stdout)
-    return int(isinstance(operation, Doctor) and any(f["level"] == "error" for f in result))
+    if operation.operation == "worktree.wait" or (wait and operation.operation == "worktree.retry"):
+        return int("failed" in (result["state"], result["setup"]))
+    return int(_tells_of_failure(operation.result_type(), result))
+
+
+def _tells_of_failure(result_type: Any, result: Any) -> bool:
+    if result_type == list[results.Finding]:
+        return any(finding["level"] == "error" for finding in result)
+    if result_type == list[results.Outcome]:
+        return not all(outcome["ok"] for outcome in result)
+    return result_type is results.Landing and bool(result["conflicts"])
 
 
 def _serve(flags: list[str]) -> int:
@@ -104,7 +114,7 @@ def _serve(flags: list[str]) -> int:
     return 0
 
 
-def _approve(operation: Approve, approvals: list[Approval]) -> int:
+def _approve(operation: Approve, approvals: list[results.Approval]) -> int:
     if not approvals:
         print("Nothing in this repository needs approval.")
         return 0

@@ -115,6 +115,8 @@ def _arguments(operation: Operation[Any]) -> dict[str, Any]:
         value = getattr(operation, argument.name)
         if get_origin(argument.value_type) is list and isinstance(value, str | os.PathLike):
             value = [value]
+        elif isinstance(value, dict):
+            value = {os.fsdecode(k) if isinstance(k, os.PathLike) else k: value[k] for k in value}
         args[argument.name] = value
     return args
 

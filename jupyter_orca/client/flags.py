@@ -18,6 +18,7 @@ WAITS = {
     "race.again": "race.wait",
     "race.send": "race.wait",
     "race.start": "race.wait",
+    "worktree.retry": "worktree.wait",
 }
 # Put before a value to hide a leading dash from argparse. No real argument contains it.
 _SHIELD = "\0"

@@ -3,11 +3,11 @@
 import dataclasses
 import inspect
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from jupyter_orca.api import results
-from jupyter_orca.api.declaration import Argument, Operation
+from jupyter_orca.api.declaration import Operation
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import OPERATIONS
 from jupyter_orca.api.operations.races import StartRace
@@ -44,8 +44,11 @@ def _perform(operation: Operation[Any]) -> Any:
     if operation.operation.startswith("race.") and inside_lane():
         return _do_nothing(operation)
     for argument in operation.arguments():
+        value = getattr(operation, argument.name)
         if argument.value_type is str:
-            setattr(operation, argument.name, _name(argument, getattr(operation, argument.name)))
+            setattr(operation, argument.name, _name(argument.name, value))
+        elif argument.name == "worktrees":
+            setattr(operation, argument.name, _worktree_names(value))
     if isinstance(operation, StartRace):
         operation.agents = _entrants(operation.agents)
         operation.origin = operation.origin or origin()
@@ -56,7 +59,10 @@ def _perform(operation: Operation[Any]) -> Any:
     if isinstance(operation, Approve):
         return _show_approvals(result)
     if result_type == list[results.Race]:
-        return Records([Race(race["id"]) for race in result], render(result_type, result))
+        return Records([Race(race["id"]) for race in result], lambda: render(result_type, result))
+    if result_type == list[results.Outcome]:
+        for failure in (outcome for outcome in result if not outcome["ok"]):
+            say(f"{failure['name']} failed: {failure['message']}")
     return as_object(result_type, result)
 
 
@@ -67,19 +73,24 @@ def _do_nothing(operation: Operation[Any]) -> Any:
     return Text(text="") if operation.result_type() is results.Text else []
 
 
-def _name(argument: Argument, value: Any) -> Any:
+def _name(argument: str, value: Any) -> Any:
     """What the engine calls a thing that was passed as its record or object."""
     if isinstance(value, Race):
         return value.id
     if isinstance(value, Lane):
-        field = {"lane": "name", "id": "agent", "terminal": "terminal"}.get(argument.name)
+        field = {"lane": "name", "id": "agent", "terminal": "terminal"}.get(argument)
         return getattr(value, field or "worktree")
     if isinstance(value, Mapping):
         # An agent's record also stands for its worktree and its terminal.
-        if argument.name in ("worktree", "terminal") and argument.name in value:
-            return value[argument.name]
-        return value.get("path" if argument.name == "repo" else "id", value)
+        if argument in ("worktree", "terminal") and argument in value:
+            return value[argument]
+        return value.get("path" if argument in ("repo", "path") else "id", value)
     return value
+
+
+def _worktree_names(given: Any) -> list[Any]:
+    several = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
+    return [_name("worktree", each) for each in (given if several else [given])]
 
 
 def _entrants(agents: Any) -> Any:
@@ -104,7 +115,7 @@ def _show_approvals(approvals: list[results.Approval]) -> Records:
     if waiting:
         say("\nTo let this run with your rights, call `approve(yes=True)`.")
     records = as_object(list[results.Approval], approvals)
-    return Records(records, f"{len(approvals) - waiting} of {len(approvals)} approved")
+    return Records(records, lambda: f"{len(approvals) - waiting} of {len(approvals)} approved")
 
 
 def _function(declaration: type[Operation[Any]], name: str) -> Callable[..., Any]:

@@ -1,5 +1,7 @@
 """Results as Python objects."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, cast
 
 from jupyter_orca.api import results
@@ -25,12 +27,12 @@ class Record(dict[str, Any]):
 class Records(list[Any]):
     """A list of results, which a notebook shows as the CLI's table."""
 
-    def __init__(self, items: list[Any], text: str) -> None:
+    def __init__(self, items: list[Any], text: Callable[[], str]) -> None:
         super().__init__(items)
         self._text = text
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(self._text)
+        printer.text(self._text())
 
 
 class Text(Record):
@@ -38,6 +40,13 @@ class Text(Record):
 
     def __repr__(self) -> str:
         return render(results.Text, self)
+
+
+class Landing(Record):
+    """What a merge did. It prints as its `message`, with the files or the conflicts."""
+
+    def __repr__(self) -> str:
+        return render(results.Landing, self)
 
 
 class Diff(Record):
@@ -64,12 +73,16 @@ class Diff(Record):
 
 def as_object(result_type: Any, result: Any) -> Any:
     if isinstance(result, list):
-        return Records(_nested(result), render(result_type, result))
-    special = {results.Diff: Diff, results.Text: Text}
+        return Records(_nested(result), partial(render, result_type, result))
+    special = {results.Diff: Diff, results.Landing: Landing, results.Text: Text}
     return special.get(result_type, Record)(_nested(result))
 
 
 def _nested(value: Any) -> Any:
     if isinstance(value, dict):
-        return Record({key: _nested(item) for key, item in value.items()})
+        record = Record(value)
+        for key, item in value.items():
+            if item and type(item) in (dict, list):
+                record[key] = _nested(item)
+        return record
     return [_nested(item) for item in value] if isinstance(value, list) else value

@@ -6,12 +6,40 @@ from collections.abc import Callable
 from typing import Any
 
 from jupyter_orca.api.declaration import Operation, Result
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.operations.system import Approve
+from jupyter_orca.api.results import Approval
 from jupyter_orca.client.connection import call
+from jupyter_orca.client.text import render
 from jupyter_orca.widgets.labels import harmless
 
 
 def run(operation: Operation[Result], cancelled: Callable[[], bool] = lambda: False) -> Result:
-    return call(operation, progress=say, python=sys.executable, cancelled=cancelled)
+    try:
+        return call(operation, progress=say, python=sys.executable, cancelled=cancelled)
+    except OrcaError as error:
+        if error.code == "approval_required" and (request := _request(operation, error)):
+            raise OrcaError(error.code, f"{harmless(error.message)}\n\n{request}") from None
+        raise
+
+
+def _request(operation: Operation[Any], refusal: OrcaError) -> str | None:
+    """The texts that wait for approval, and the call that approves these and no later ones."""
+    repo = vars(operation).get("repo")
+    try:
+        waiting = [each for each in call(Approve(repo=repo)) if not each["approved"]]
+    except OrcaError:
+        return None
+    # A race or a worktree that was named by its id may belong to another repository.
+    if not any(each["subject"] in refusal.message for each in waiting):
+        return None
+    digests = "".join(f"    {each['digest']!r},\n" for each in waiting)
+    place = f", repo={os.fspath(repo)!r}" if repo else ""
+    return (
+        f"{render(list[Approval], waiting)}\n\n"
+        "To let exactly this run with your rights, run the following and then try again:\n\n"
+        f"import jupyter_orca as orca\norca.approve(digests=[\n{digests}]{place})"
+    )
 
 
 def say(message: str) -> None:
