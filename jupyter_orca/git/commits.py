@@ -1,12 +1,15 @@
 """Commit chosen paths in the user's checkout, leaving their other edits and staging alone."""
 
+import stat
 import time
 from collections.abc import Collection, Mapping
+from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.command import nul_joined
-from jupyter_orca.git.files import is_within
+from jupyter_orca.git.command import GitFolder, nul_joined
+from jupyter_orca.git.files import file_stat, is_within, read_file
+from jupyter_orca.git.raw import EXECUTABLE, LINK, REGULAR, Version
 from jupyter_orca.git.snapshot import index_entries, tree_files, update_index
 
 LOCK_PATIENCE = 10
@@ -71,17 +74,53 @@ def rewind(checkout: Checkout, commit: str) -> None:
     checkout.run("update-ref", "-m", "jupyter-orca: undo", "HEAD", f"{commit}^", commit)
 
 
+def index_versions(checkout: Checkout, paths: Collection[str]) -> dict[str, Version]:
+    wanted, versions = set(paths), {}
+    for entry in checkout.fields("ls-files", "-z", "--stage"):
+        header, path = entry.split("\t", 1)
+        if path in wanted:
+            versions[path] = Version(*header.split()[:2])
+    return versions
+
+
+def export_staged(checkout: Checkout, paths: Collection[str], folder: Path) -> None:
+    command = ["checkout-index", "--force", f"--prefix={folder}/", "-z", "--stdin"]
+    checkout.run(*command, stdin=nul_joined(paths))
+
+
+def stage(checkout: Checkout, roots: Mapping[str, Path]) -> None:
+    """Stage each path as it is under its root, in one write to the index."""
+    on_disk = [path for path, root in roots.items() if root == checkout.path]
+    with checkout.scratch_index(copy=True) as git:
+        update_index(git, on_disk)
+        versions = tree_files(git, git.line("write-tree"))
+    entries = {path: versions.get(path) for path in on_disk}
+    for path in roots.keys() - entries.keys():
+        entries[path] = None
+        if status := file_stat(roots[path], path):
+            content = read_file(roots[path] / path)
+            digest = checkout.line("hash-object", "-w", f"--path={path}", "--stdin", stdin=content)
+            mode = EXECUTABLE if status.st_mode & stat.S_IXUSR else REGULAR
+            entries[path] = Version(LINK if stat.S_ISLNK(status.st_mode) else mode, digest)
+    set_entries(checkout, entries)
+
+
 def align_index(checkout: Checkout, paths: Collection[str]) -> None:
     """Make the real index agree with HEAD at these paths."""
-    head = checkout.head()
-    files = tree_files(checkout, head)
-    entries = [f"0 {'0' * len(head)}\t{path}" for path in paths if path not in files]
-    entries += [f"{files[p].mode} {files[p].digest}\t{p}" for p in paths if p in files]
+    files = tree_files(checkout, "HEAD")
+    set_entries(checkout, {path: files.get(path) for path in paths})
+
+
+def set_entries(git: GitFolder, versions: Mapping[str, Version | None]) -> None:
+    """Put these versions into the index; None takes a path out."""
+    nothing = "0" * len(git.line("hash-object", "--stdin"))
+    entries = [f"0 {nothing}\t{path}" for path, version in versions.items() if not version]
+    entries += [f"{new.mode} {new.digest}\t{path}" for path, new in versions.items() if new]
     # Editors poll `git status`, which holds the lock for a moment.
     deadline = time.monotonic() + LOCK_PATIENCE
     while True:
         try:
-            checkout.run("update-index", "-z", "--index-info", stdin=nul_joined(entries))
+            git.run("update-index", "-z", "--index-info", stdin=nul_joined(entries))
             return
         except OrcaError as error:
             if "index.lock" not in error.message or time.monotonic() > deadline:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
@@ -74,12 +73,31 @@ def pin_worktree(repo: Checkout, admin: Path, name: str) -> tuple[str | None, st
     return head, ref.removeprefix("ref: refs/heads/") if ref.startswith("ref: ") else None
 
 
-def reattach(repo: Checkout, saved_admin: Path, path: Path) -> None:
-    """Register a worktree again from the admin folder that was moved away."""
+def reattach(repo: Checkout, saved_admin: Path, path: Path, was: tuple[Path, Path]) -> None:
+    """Register a worktree again. `was` is where its admin folder and its files used to be."""
     parent = repo.common_dir / "worktrees"
     parent.mkdir(exist_ok=True)
-    names = (f"{path.name}{number or ''}" for number in count())
+    names = (f"{was[0].name}{number or ''}" for number in count())
     admin = next(parent / name for name in names if not (parent / name).exists())
     (saved_admin / "gitdir").write_bytes(os.fsencode(f"{path}/.git\n"))
     (path / ".git").write_bytes(os.fsencode(f"gitdir: {admin}\n"))
-    shutil.move(saved_admin, admin)
+    if (admin, path) != was:
+        _relink_submodules(repo, saved_admin, was, (admin, path))
+    saved_admin.rename(admin)
+
+
+def _relink_submodules(
+    repo: Checkout, saved_admin: Path, was: tuple[Path, Path], now: tuple[Path, Path]
+) -> None:
+    """A submodule's files and its git folder name each other by relative paths."""
+    for config in saved_admin.glob("modules/**/config"):
+        inner = config.parent.relative_to(saved_admin)
+        setting = ["config", "--file", str(config), "core.worktree"]
+        if not config.is_file() or not (pointer := repo.line_or_none(*setting)):
+            continue
+        folder = Path(os.path.normpath(was[0] / inner / pointer))
+        if folder.is_relative_to(was[1]):
+            folder = now[1] / folder.relative_to(was[1])
+        if (folder / ".git").is_file():
+            (folder / ".git").write_bytes(os.fsencode(f"gitdir: {now[0] / inner}\n"))
+            repo.run(*setting, str(folder))

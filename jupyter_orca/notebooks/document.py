@@ -21,6 +21,10 @@ class BrokenNotebook(Exception):
     """The file can't be read by cell. The message gives the cause."""
 
 
+class DuplicateIds(BrokenNotebook):
+    """Jupyter repairs these when it opens the file."""
+
+
 class _OutputShape(msgspec.Struct):
     output_type: str
     text: str | list[str] = ""
@@ -129,7 +133,7 @@ def parse(content: bytes) -> Notebook:
     cells = [Cell(cell) for cell in stored["cells"]]
     counts = Counter(cell.id for cell in cells if cell.id)
     if repeated := [repr(cell_id) for cell_id, count in counts.items() if count > 1]:
-        raise BrokenNotebook(f"duplicate cell ids: {', '.join(repeated[:5])}")
+        raise DuplicateIds(f"duplicate cell ids: {', '.join(repeated[:5])}")
     return Notebook(stored, cells)
 
 

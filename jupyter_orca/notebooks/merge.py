@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from jupyter_orca.git.merge import CLOSING, DIVIDER, OPENING, has_markers
 from jupyter_orca.notebooks.alignment import align
 from jupyter_orca.notebooks.cell_merge import merge_cell, merge_keys
 from jupyter_orca.notebooks.document import Cell, Json, Notebook, parse
@@ -23,6 +24,16 @@ class NotebookConflict(Exception):
 
 def merge_notebooks(base: bytes, ours: bytes, theirs: bytes) -> bytes:
     """Our notebook with their changes. An empty `base` means that both sides made the file."""
+    return _merged(base, ours, theirs, mark=False)
+
+
+def mark_notebooks(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
+    """A valid notebook with both versions of each conflict, between marker cells, if any."""
+    marked = _merged(base, ours, theirs, mark=True)
+    return marked if has_markers(marked) else None
+
+
+def _merged(base: bytes, ours: bytes, theirs: bytes, *, mark: bool) -> bytes:
     if theirs in (base, ours):
         return ours
     their_notebook = parse(theirs)
@@ -30,7 +41,7 @@ def merge_notebooks(base: bytes, ours: bytes, theirs: bytes) -> bytes:
         return theirs
     our_notebook = parse(ours)
     base_notebook = parse(base) if base else Notebook({}, [])
-    cells = _Merge(base_notebook.cells, our_notebook.cells, their_notebook.cells).cells()
+    cells = _Merge(base_notebook.cells, our_notebook.cells, their_notebook.cells).cells(mark)
     merged = our_notebook.stored | {
         "cells": fit_cells(cells, our_notebook),
         "metadata": merge_keys(
@@ -69,16 +80,28 @@ class _Merge:
         self.base = base
         self.ours, self.theirs = _Side(base, ours), _Side(base, theirs)
         self.conflicts: list[str] = []
+        self.disputed: list[tuple[list[Cell], list[Cell]]] = []
 
-    def cells(self) -> list[Json]:
+    def cells(self, mark: bool) -> list[Json]:
         # Each merged cell is filed under the cell, of either side, whose place it takes.
-        merged = dict(self._base_cells()) | dict(self._added_cells())
-        if self.conflicts:
+        merged = {key: [cell] for key, cell in (*self._base_cells(), *self._added_cells())}
+        if self.conflicts and not mark:
             shown, rest = self.conflicts[:CONFLICTS_SHOWN], self.conflicts[CONFLICTS_SHOWN:]
             raise NotebookConflict("\n".join(shown + [f"… and {len(rest)} more."] * bool(rest)))
+        for ours, theirs in self.disputed:
+            merged |= {cell: [] for cell in ours + theirs}
+            merged[(ours + theirs)[0]] = self._between_markers(ours, theirs)
         places = self.ours.place | self.theirs.place
         placed = [cell for cell in self.ours.cells + self.theirs.cells if cell in merged]
-        return [merged[cell] for cell in sorted(placed, key=places.__getitem__)]
+        return [cell for key in sorted(placed, key=places.__getitem__) for cell in merged[key]]
+
+    def _between_markers(self, ours: list[Cell], theirs: list[Cell]) -> list[Json]:
+        opening, divider, closing = (
+            {"cell_type": "raw", "source": marker} for marker in (OPENING, DIVIDER, CLOSING)
+        )
+        taken = {cell.id for cell in self.ours.cells}
+        renamed = [cell.stored | ({"id": None} if cell.id in taken else {}) for cell in theirs]
+        return [opening, *(cell.stored for cell in ours), divider, *renamed, closing]
 
     def _base_cells(self) -> Iterator[tuple[Cell, Json]]:
         for index, base in enumerate(self.base):
@@ -129,6 +152,7 @@ class _Merge:
                 yield cell, (stored | {"id": None} if cell.id in our_ids else stored)
 
     def _conflict(self, cause: str, ours: list[Cell], theirs: list[Cell]) -> None:
+        self.disputed.append((ours, theirs))
         our_lines, their_lines = _lines(ours), _lines(theirs)
         # Long cells often differ only far down, so both excerpts start near the first difference.
         pairs = enumerate(zip(our_lines, their_lines, strict=False))

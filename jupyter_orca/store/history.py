@@ -1,31 +1,69 @@
 """What is stored of a worktree's merges and of its removal."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct
 
 from jupyter_orca.git.snapshot import Snapshot
 
 
-class Merged(Struct, frozen=True):
-    """A worktree's files and commit when it was last merged, and the commit that this made."""
+class Merged(Struct, frozen=True, kw_only=True):
+    """The change from `base` to `files` was written to a branch, with the worktree at `tip`."""
 
+    base: Snapshot
     files: Snapshot
+    paths: list[str]
     tip: str
-    commit: str
+    branch: str
+    landing: str
+    commit: str | None = None
+    is_undo: bool = False
+
+
+class HandedOver(Struct, frozen=True, kw_only=True):
+    """The worktree has taken in the branch's `files` at `paths`, which are its base from now on."""
+
+    branch: str
+    files: Snapshot
+    paths: list[str]
+    conflicts: list[str]
+
+
+class Pending(Struct, frozen=True, kw_only=True):
+    """What comes true if this landing is completed."""
+
+    landing: str
+    handed: list[HandedOver]
+    merged: Merged | None = None
 
 
 class Merges(Struct, frozen=True, kw_only=True):
-    last: Merged | None = None
+    done: list[Merged] = []
+    handed: list[HandedOver] = []
+    pending: Pending | None = None
 
     @property
     def conflicts(self) -> list[str]:
-        return []
+        return sorted({path for handed in self.handed for path in handed.conflicts})
 
     @property
     def can_undo(self) -> bool:
-        return False
+        return bool(self.done) and not self.done[-1].is_undo
+
+    def snapshots(self) -> Iterator[Snapshot]:
+        for merged in self.done:
+            yield from (merged.base, merged.files)
+        yield from (handed.files for handed in self.handed)
 
 
 class Removed(Struct, frozen=True, kw_only=True):
+    """How the worktree was left: its commit and branch, its folder, and git's folder for it."""
+
     time: float = 0
+    archive: bool = False
     head: str | None = None
     branch: str | None = None
+    path: str = ""
+    admin: str = ""
+    had_files: bool = True
+    slimmed: bool = False

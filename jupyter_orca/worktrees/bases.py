@@ -2,27 +2,62 @@
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.commits import differing
+from jupyter_orca.git.merge import graft
 from jupyter_orca.git.snapshot import Snapshot
+from jupyter_orca.store.history import Merged
 from jupyter_orca.store.records import WorktreeRecord
 
 
-def base_of(record: WorktreeRecord, checkout: Checkout, onto: str | None = None) -> Snapshot:
-    """For a merge `onto` a commit, or else for a diff."""
-    if record.base_files:
+def base_of(record: WorktreeRecord, checkout: Checkout) -> Snapshot:
+    """For a diff: what the target branch has of the worktree's work is no longer a change."""
+    if record.base_files and not (record.merges.done or record.merges.handed):
         return record.base_files
-    target = onto or (checkout.tip(record.target) if record.target else None)
-    fork = target and checkout.merge_base(target, checkout.head())
-    if onto and not fork:
-        raise OrcaError("refused", f"{record.name} has no history in common with that branch.")
-    merged = record.merges.last
-    if (
-        merged
-        and target
-        and fork
-        and checkout.is_ancestor(merged.commit, target)
-        and checkout.is_ancestor(fork, merged.tip)
-    ):
-        return merged.files
-    if fork and (onto or checkout.is_ancestor(record.base_commit, fork)):
-        return Snapshot(checkout.tree(fork))
-    return Snapshot(checkout.tree(record.base_commit))
+    onto = checkout.tip(record.target) if record.target else None
+    fork = onto and checkout.merge_base(onto, checkout.head())
+    base = None
+    if onto and fork:
+        for merged in reversed(earlier_merges(record, checkout, record.target, onto, fork)):
+            if (
+                merged.is_undo
+                or is_in_history(merged, checkout, onto)
+                or differing(checkout, merged.files.tree, onto).isdisjoint(merged.paths)
+            ):
+                base = merged.files
+                break
+    if not (base := base or record.base_files):
+        start = fork if fork and checkout.is_ancestor(record.base_commit, fork) else None
+        base = Snapshot(checkout.tree(start or record.base_commit))
+    return with_handed_over(record, checkout, record.target, base)
+
+
+def fork_point(record: WorktreeRecord, checkout: Checkout, onto: str) -> str:
+    if fork := checkout.merge_base(onto, checkout.head()):
+        return fork
+    raise OrcaError("refused", f"{record.name} has no history in common with that branch.")
+
+
+def is_in_history(merged: Merged, checkout: Checkout, onto: str) -> bool:
+    return merged.commit is not None and checkout.is_ancestor(merged.commit, onto)
+
+
+def earlier_merges(
+    record: WorktreeRecord, checkout: Checkout, branch: str | None, onto: str, fork: str
+) -> list[Merged]:
+    """The merges that bear on this branch and are newer than what git knows the two to share."""
+    found: list[Merged] = []
+    for merged in reversed(record.merges.done):
+        if merged.branch == branch or is_in_history(merged, checkout, onto):
+            if not checkout.is_ancestor(fork, merged.tip):
+                break
+            found.insert(0, merged)
+    return found
+
+
+def with_handed_over(
+    record: WorktreeRecord, checkout: Checkout, branch: str | None, base: Snapshot
+) -> Snapshot:
+    for handed in record.merges.handed:
+        if handed.branch == branch:
+            base = graft(checkout, base, handed.files, handed.paths)
+    return base

@@ -1,8 +1,47 @@
 """Snapshots of a worktree that its files can be rolled back to."""
 
-from jupyter_orca.store.tables import Store
+import logging
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.results import Checkpoint
+from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.files import copy_file, file_stat, listed
+from jupyter_orca.git.objects import ignored_under
+from jupyter_orca.git.raw import SUBMODULE
+from jupyter_orca.git.snapshot import Snapshot
+from jupyter_orca.store.history import HandedOver, Merges, Pending
+from jupyter_orca.store.records import (
+    AgentRecord,
+    CheckpointRecord,
+    Record,
+    WorktreeRecord,
+    new_id,
+)
+from jupyter_orca.store.tables import Store, StoreClosed
+from jupyter_orca.store.workers import Locks, Workers
 from jupyter_orca.worktrees.calls import Editors
-from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.intents import intending
+from jupyter_orca.worktrees.journal import Journal
+from jupyter_orca.worktrees.landing_plan import plan_landing
+from jupyter_orca.worktrees.manager import Worktrees, is_intact
+
+log = logging.getLogger(__name__)
+FAILED = "The last checkpoint could not be taken. "
+
+
+def checkpoint_view(record: CheckpointRecord) -> Checkpoint:
+    return Checkpoint(
+        id=record.id,
+        worktree=record.worktree,
+        label=record.label,
+        cause=record.cause,
+        created_at=record.created_at,
+    )
 
 
 class Checkpoints:
@@ -10,6 +49,194 @@ class Checkpoints:
         self._store = store
         self._worktrees = worktrees
         self._editors = editors
+        self._journal = Journal(store, worktrees, editors)
+        self._locks = Locks()
+        self._workers = Workers(self._catch_up)
+        self._turns_seen: dict[str, int] = {}
 
     def start(self) -> None:
-        """Begin background work."""
+        with self._store.changed:
+            self._store.listeners.append(self._on_change)
+            covered = {(c.agent, c.turn) for c in self._store.checkpoints.all()}
+            for agent in self._store.agents.all():
+                if (agent.id, agent.turns_ended) not in covered:
+                    self._on_change(agent)
+
+    def of(self, record: WorktreeRecord) -> list[CheckpointRecord]:
+        """Oldest first, with those of all turns that have ended."""
+        self._catch_up(record.id)
+        return self._recorded(record.id)
+
+    def find(self, record: WorktreeRecord, id: str) -> CheckpointRecord:
+        known = {checkpoint.id: checkpoint for checkpoint in self.of(record)}
+        if id not in known:
+            newest = listed(reversed(known), 10) or "none"
+            raise OrcaError(
+                "not_found", f"{record.name} has no checkpoint {id!r}. It has: {newest}."
+            )
+        return known[id]
+
+    def create(self, record: WorktreeRecord, label: str) -> CheckpointRecord:
+        self._editors.save(Path(record.path))
+        with self._locks[record.id]:
+            self._catch_up(record.id)
+            return self._record(record, self._take(record), label=label, cause="manual")
+
+    def before_turn(self, worktree: str) -> None:
+        """Keep the files that an agent is about to work on, unless the last checkpoint has them."""
+
+        def keep(record: WorktreeRecord) -> None:
+            files, earlier = self._take(record), self._recorded(worktree)
+            if not earlier or earlier[-1].files != files:
+                self._record(record, files, label="Before the prompt", cause="turn")
+
+        with self._locks[worktree]:
+            self._catch_up(worktree)
+            if not self._busy_agents(worktree):
+                self._unattended(worktree, keep)
+
+    def restore(self, record: WorktreeRecord, id: str) -> CheckpointRecord:
+        """Returns the checkpoint that undoes it."""
+        target, snapshots = self.find(record, id), self._worktrees.snapshots
+        checkout = self._worktrees.checkout(record)
+
+        def export(now: Snapshot, folder: Path) -> list[str]:
+            changes = snapshots.changes(checkout, now, target.files, record.provisions.left_out)
+            wanted, present = (snapshots.files(checkout, side) for side in (target.files, now))
+            paths = {
+                path
+                for path in changes
+                if not any(path in v and v[path].mode == SUBMODULE for v in (wanted, present))
+            }
+            # What git ignored back then is missing from the checkpoint whether or not it existed.
+            rules = {path for path in wanted if Path(path).name == ".gitignore"}
+            snapshots.export(checkout, target.files, (paths & wanted.keys()) | rules, folder)
+            return sorted(paths - ignored_under(checkout, folder, paths - wanted.keys()))
+
+        label = f"Before restoring {target.id}"
+        return self.overwrite(record, export, target.merges.handed, label=label, cause="restore")
+
+    def overwrite(
+        self,
+        record: WorktreeRecord,
+        export: Callable[[Snapshot, Path], list[str]],
+        handed: list[HandedOver],
+        **described: Any,
+    ) -> CheckpointRecord:
+        """Replace files, all or nothing, after a checkpoint of exactly what is replaced.
+
+        `export` gets the current files, writes the new ones into a folder, and returns the paths
+        to write or delete. `handed` is what the worktree's conflicts are afterwards.
+        """
+        checkout, raw = self._worktrees.checkout(record), self._worktrees.snapshots.raw
+        root, id = checkout.path, new_id("landing")
+        self._editors.save(root)
+        with (
+            self._worktrees.lock(checkout),
+            self._locks[record.id],
+            self._journal.workspace(id) as scratch,
+        ):
+            self.require_rest(record)
+            self._catch_up(record.id)
+            now = self._take(record)
+            paths = export(now, scratch / "new")
+            # Raw copies, as git's tree lacks ignored files and may have other line endings.
+            replaced = [path for path in paths if file_stat(root, path)]
+            kept = {}
+            for path in replaced:
+                copy_file(root / path, copy := scratch / "old" / path)
+                kept[path] = raw.keep(copy, copy.lstat())
+            undo = self._record(record, Snapshot(now.tree, now.raw | kept), **described)
+            plan = partial(plan_landing, root, paths, scratch / "old", scratch / "new")
+            pending = Pending(landing=id, handed=handed)
+            with intending(self._store, self._journal, record.id, pending):
+                self._journal.write(id, checkout, paths, plan)
+        return undo
+
+    def require_rest(self, record: WorktreeRecord) -> None:
+        if busy := self._busy_agents(record.id):
+            raise OrcaError(
+                "refused",
+                f"Nothing was changed: {listed(agent.launch.name for agent in busy)} is in the "
+                f"middle of a turn in {record.name}. Wait for it, or stop it first.",
+            )
+
+    def _busy_agents(self, worktree: str) -> list[AgentRecord]:
+        return [
+            agent
+            for agent in self._store.agents.all()
+            if agent.worktree == worktree
+            and (agent.turn != "none" or agent.queue or agent.process == "unborn")
+        ]
+
+    def _on_change(self, record: Record) -> None:
+        if isinstance(record, AgentRecord) and (
+            record.turns_ended > self._turns_seen.get(record.id, 0)
+        ):
+            self._turns_seen[record.id] = record.turns_ended
+            self._workers.kick(record.worktree)
+
+    def _recorded(self, worktree: str) -> list[CheckpointRecord]:
+        return [entry for entry in self._store.checkpoints.all() if entry.worktree == worktree]
+
+    def _catch_up(self, worktree: str) -> None:
+        with self._locks[worktree]:
+            self._unattended(worktree, self._cover_turns)
+
+    def _unattended(self, worktree: str, work: Callable[[WorktreeRecord], None]) -> None:
+        """Nobody asked for this checkpoint, so a failure is shown on the worktree, not raised."""
+        record = self._store.worktrees.get(worktree)
+        if not record or not is_intact(record):
+            return
+        try:
+            work(record)
+        except StoreClosed:
+            raise
+        except (OrcaError, OSError) as error:
+            log.warning("No checkpoint of %s: %s", record.name, error)
+            if (record := self._store.worktrees.get(worktree)) and is_intact(record):
+                self._store.worktrees.update(worktree, detail=f"{FAILED}{error}")
+
+    def _cover_turns(self, record: WorktreeRecord) -> None:
+        """Turns that ended unseen share one checkpoint: the files between them are gone."""
+        earlier = self._recorded(record.id)
+        covered = {(checkpoint.agent, checkpoint.turn) for checkpoint in earlier}
+        for agent in self._store.agents.all():
+            turn = agent.turns_ended
+            if agent.worktree != record.id or not turn or (agent.id, turn) in covered:
+                continue
+            files = self._take(record)
+            if not earlier:
+                tree = self._worktrees.checkout(record).tree(record.base_commit)
+                start = record.base_files or Snapshot(tree)
+                when = record.created_at
+                earlier = [
+                    self._record(record, start, label="Start", cause="turn", created_at=when)
+                ]
+            label = f"After turn {turn} of {agent.launch.name}"
+            self._record(record, files, label=label, cause="turn", agent=agent.id, turn=turn)
+
+    def _take(self, record: WorktreeRecord) -> Snapshot:
+        checkout = self._worktrees.checkout(record)
+        return self._worktrees.snapshots.take(
+            checkout,
+            left_out=record.provisions.left_out,
+            base=record.base_files or Snapshot(checkout.tree("HEAD")),
+        )
+
+    def _record(self, record: WorktreeRecord, files: Snapshot, **fields: Any) -> CheckpointRecord:
+        id = new_id("cp")
+        Checkout.at(record.repo).pin(f"{record.id}/checkpoints/{id}", files.tree, [])
+        with self._store.transaction():
+            record = self._store.worktrees[record.id]
+            if record.detail.startswith(FAILED):
+                self._store.worktrees.update(record.id, detail="")
+            return self._store.checkpoints.put(
+                CheckpointRecord(
+                    id=id,
+                    worktree=record.id,
+                    files=files,
+                    merges=Merges(handed=record.merges.handed),
+                    **{"created_at": time.time(), **fields},
+                )
+            )

@@ -1,36 +1,29 @@
-"""Write a change into a checkout, all or nothing, and take it back.
+"""Merge a change into a checkout and commit it, all or nothing; and take it back."""
 
-The files as they are and as they will be are copied aside and the intent is recorded before the
-first write. So a failure, or the next engine after a crash, can always put things back.
-"""
-
-import os
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+
+import msgspec
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results import Landing
 from jupyter_orca.git import commits
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import (
-    blocking_parent,
-    copy_file,
-    delete_tree,
-    file_stat,
-    listed,
-    parents,
-    signature,
-)
-from jupyter_orca.git.raw import SUBMODULE
+from jupyter_orca.git.files import file_stat, listed
+from jupyter_orca.git.merge import renames
+from jupyter_orca.git.raw import SUBMODULE, Version
 from jupyter_orca.git.snapshot import LARGE_FILE, Snapshot, tree_files
 from jupyter_orca.store.records import LandingRecord
-from jupyter_orca.store.tables import Store
-from jupyter_orca.worktrees.calls import Call, Editors
-from jupyter_orca.worktrees.landing_plan import plan_landing, same_file
-from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.calls import Call
+from jupyter_orca.worktrees.journal import Journal, count_files
+from jupyter_orca.worktrees.landing_plan import Clash, Conflicts, plan_landing
 
-PARTIAL = ".orca-partial"
+# Gets the clashes, while their three versions are still there, and the renames that were followed.
+ConflictListener = Callable[[list[Clash], Mapping[str, str]], None]
+SHOWN_DELETIONS = 20
 
 
 def landing_view(record: LandingRecord) -> Landing:
@@ -44,43 +37,14 @@ def landing_view(record: LandingRecord) -> Landing:
     )
 
 
-def _write(source: Path, checkout: Path, paths: Collection[str]) -> None:
-    """Make the checkout's files at these paths equal to those under `source`."""
-    present = {path for path in paths if file_stat(source, path)}
-    # Deletions first: a file may be giving way to a folder, or the reverse.
-    for path in set(paths) - present:
-        if file_stat(checkout, path):
-            (checkout / path).unlink()
-        if not blocking_parent(checkout, path):
-            with suppress(OSError):
-                for parent in reversed(list(parents(path))):
-                    (checkout / parent).rmdir()
-    for path in sorted(present):
-        if blocker := blocking_parent(checkout, path):
-            raise OrcaError("conflict", f"{blocker} is in the way of {path}. Nothing was changed.")
-        partial = (checkout / path).with_name(PARTIAL)
-        try:
-            copy_file(source / path, partial)
-            # Make-like tools and Python's bytecode cache must see the file as new.
-            os.utime(partial, follow_symlinks=False)
-            partial.replace(checkout / path)
-        finally:
-            partial.unlink(missing_ok=True)
+def _why_uncommitted(edited: list[str], differed: list[str]) -> str:
+    reasons = [f"{listed(edited)} already had uncommitted changes"] if edited else []
+    if differed := [path for path in differed if path not in edited]:
+        reasons.append(f"the work began from another version of {listed(differed)} than HEAD's")
+    return ", and ".join(reasons)
 
 
-def _count(paths: Collection[str]) -> str:
-    return f"{len(paths)} file{'' if len(paths) == 1 else 's'}"
-
-
-class Landings:
-    def __init__(self, store: Store, worktrees: Worktrees, editors: Editors) -> None:
-        self._store = store
-        self._worktrees = worktrees
-        self._editors = editors
-
-    def folder(self, id: str) -> Path:
-        return self._worktrees.home / "landings" / id
-
+class Landings(Journal):
     def land(
         self,
         id: str,
@@ -93,31 +57,37 @@ class Landings:
         message: str | None,
         merged: str | None = None,
         private_base: bool = False,
+        on_conflict: ConflictListener | None = None,
     ) -> LandingRecord:
         """Land the change between two snapshots, committing it if there is a `message`.
 
         A `private_base` may hold uncommitted work, which must not get into a commit.
         """
-        snapshots, folder = self._worktrees.snapshots, self.folder(id)
-        with self._session(id, checkout, branch) as notes:
-            paths = list(snapshots.changes(checkout, *change, left_out))
-            call.progress(f"Merging {_count(paths)}")
-            for side, snapshot in zip(("base", "theirs"), change, strict=True):
-                files = snapshots.files(checkout, snapshot)
-                present = [path for path in paths if path in files]
-                if moved := [path for path in present if files[path].mode == SUBMODULE]:
-                    raise OrcaError(
-                        "refused",
-                        f"The change moves the submodule {listed(moved)}, which we can't land. "
-                        "Nothing was changed. Merge it with git.",
-                    )
-                snapshots.export(checkout, snapshot, present, folder / side)
-            edited = set(commits.uncommittable(checkout, paths))
-            if private_base:
-                edited |= commits.differing(checkout, change[0].tree, "HEAD").intersection(paths)
-            record = self._prepare(id, checkout, paths, folder / "base", folder / "theirs", merged)
+        folder = self.folder(id)
+        with self._session(checkout, branch) as notes, self.workspace(id) as scratch:
+            paths = list(self._worktrees.snapshots.changes(checkout, *change, left_out))
+            call.progress(f"Merging {count_files(paths)}")
+            base, theirs = scratch / "base", scratch / "theirs"
+            self.export(checkout, change[0], paths, base)
+            self.export(checkout, change[1], paths, theirs)
+            renamed = self._renamed(checkout, change, paths, base, theirs)
+            paths = sorted({*paths, *renamed.values()})
+            edited = commits.uncommittable(checkout, paths)
+            differed = set(paths) if private_base else set()
+            differed &= commits.differing(checkout, change[0].tree, "HEAD") if differed else set()
+            plan = partial(
+                plan_landing, checkout.path, paths, base, theirs, vet=True, renamed=renamed
+            )
+            try:
+                record = self._prepare(id, checkout, paths, plan, merged)
+            except Conflicts as error:
+                if on_conflict:
+                    on_conflict(error.clashes, renamed)
+                raise
             if not record.paths:
                 return self._finish(record, "There was nothing to land: the files are the same.")
+            if deleted := [path for path in record.paths if not file_stat(folder / "after", path)]:
+                notes.append(f"Deleted: {listed(deleted, SHOWN_DELETIONS)}.")
             # New large files stay out of git's history unless the agent itself committed them.
             in_git = tree_files(checkout, change[1].tree)
             large = [
@@ -127,13 +97,12 @@ class Landings:
                 and (status := file_stat(folder / "after", path))
                 and status.st_size > LARGE_FILE
             ]
-            landed = f"Landed {_count(record.paths)}"
+            landed = f"Landed {count_files(record.paths)}"
             if large:
                 notes.append(f"Left untracked because of their size: {listed(large)}.")
-            if message is None or edited:
-                reason = (
-                    f"your own edits are in {listed(sorted(edited))}" if message else "as asked"
-                )
+            if message is None or edited or differed:
+                reason = _why_uncommitted(edited, sorted(differed)) if message else "as asked"
+                self._note_index(record, checkout)
                 self._apply(record, checkout, None)
                 return self._finish(record, f"{landed} without committing: {reason}.", *notes)
             small = [path for path in record.paths if path not in large]
@@ -145,14 +114,18 @@ class Landings:
                 outcome = f"{landed} without committing: git sees no change in them."
             return self._finish(record, outcome, *notes)
 
-    def reverse(self, id: str, call: Call, landing: LandingRecord, message: str) -> LandingRecord:
+    def reverse(
+        self,
+        id: str,
+        call: Call,
+        landing: LandingRecord,
+        message: str,
+        checkout: Checkout | None = None,
+    ) -> LandingRecord:
         """Take back just this landing, keeping whatever the user has done since."""
-        checkout, source, commit = (
-            Checkout.at(landing.checkout),
-            self.folder(landing.id),
-            landing.commit,
-        )
-        with self._session(id, checkout, landing.branch) as notes:
+        checkout = checkout or Checkout.at(landing.checkout)
+        source, commit = self.folder(landing.id), landing.commit
+        with self._session(checkout, landing.branch) as notes, self.workspace(id) as scratch:
             newest = commit and checkout.head() == commit and not checkout.is_pushed(commit)
             if newest and (staged := commits.staged(checkout).intersection(landing.paths)):
                 raise OrcaError(
@@ -168,9 +141,11 @@ class Landings:
             )
             committed = [path for path in landing.paths if path in tracked]
             edited = commits.uncommittable(checkout, committed)
-            record = self._prepare(
-                id, checkout, landing.paths, source / "after", source / "before", None, vet=False
+            unstage = None if commit else self._plan_unstaging(landing, checkout, scratch)
+            plan = partial(
+                plan_landing, checkout.path, landing.paths, source / "after", source / "before"
             )
+            record = self._prepare(id, checkout, landing.paths, plan)
             if commit and newest:
                 self._apply(record, checkout, lambda: commits.rewind(checkout, commit))
                 outcome = f"Took back commit {commit[:8]}."
@@ -179,36 +154,85 @@ class Landings:
                 outcome = f"Reverted {commit[:8]} with a new commit, as it was built on or pushed."
                 outcome = outcome if record.commit else "The change had already been reverted."
             else:
-                self._apply(record, checkout, None)
-                outcome = f"Took the change out of {_count(record.paths)}"
+                self._apply(record, checkout, unstage)
+                outcome = f"Took the change out of {count_files(record.paths)}"
                 outcome += f", uncommitted: you have edits in {listed(edited)}." if edited else "."
             return self._finish(record, outcome, *notes)
 
-    def recover(self, record: LandingRecord) -> None:
-        """Settle a landing that was cut short: done if its commit exists, else rolled back."""
-        if record.state == "done":
-            return
-        checkout = Checkout.at(record.checkout)
-        if record.merged:
-            commits.abandon_merge(checkout, record.merged)
-        head = checkout.head()
-        moved = commits.differing(checkout, record.head, head).intersection(record.paths)
-        if record.state == "committing" and moved and checkout.branch() == record.branch:
-            commits.align_index(checkout, moved)
-            record = self._store.landings.update(record.id, commit=head)
-            self._finish(record, f"Landed {_count(record.paths)} as commit {head[:8]}.")
-            return
-        # Hours may have passed: a file that is no longer as we wrote it holds the user's work.
-        after = self.folder(record.id) / "after"
-        ours = [path for path in record.paths if same_file(checkout.path, after, path)]
-        self._roll_back(record, checkout, ours)
+    def export(self, checkout: Checkout, snapshot: Snapshot, paths: list[str], to: Path) -> None:
+        """Write out those of the paths that the snapshot has."""
+        files = self._worktrees.snapshots.files(checkout, snapshot)
+        present = [path for path in paths if path in files]
+        if moved := [path for path in present if files[path].mode == SUBMODULE]:
+            raise OrcaError(
+                "refused",
+                f"The change moves the submodule {listed(moved)}, which we can't land. "
+                "Nothing was changed. Merge it with git.",
+            )
+        self._worktrees.snapshots.export(checkout, snapshot, present, to)
 
-    def forget(self, id: str) -> None:
-        delete_tree(self.folder(id))
-        self._store.landings.delete(id)
+    def _renamed(
+        self,
+        checkout: Checkout,
+        change: tuple[Snapshot, Snapshot],
+        paths: list[str],
+        base: Path,
+        theirs: Path,
+    ) -> dict[str, str]:
+        """The files that the change touches and that one side moved, or both to the same place."""
+        root, old, changed = checkout.path, change[0].tree, set(paths)
+        known = {path for path in paths if file_stat(base, path)}
+        gone_here = {path for path in known if not file_stat(root, path)}
+        gone_there = {path for path in known if not file_stat(theirs, path)}
+        there = renames(checkout, old, change[1].tree) if gone_there else {}
+        here = {}
+        if gone_here:
+            now = self._worktrees.snapshots.take(checkout, keep=False)
+            here = renames(checkout, old, now.tree)
+        found = {}
+        for path in known:
+            ours, their = here.get(path), there.get(path)
+            if their in changed and path not in gone_here and not file_stat(root, their):
+                found[path] = their
+            elif ours and (ours == their or (path not in gone_there and ours not in changed)):
+                found[path] = ours
+        return found
+
+    def _note_index(self, record: LandingRecord, checkout: Checkout) -> None:
+        """So that `undo` can tell what was staged later, and so holds the change."""
+        folder = self.folder(record.id) / "index"
+        folder.mkdir(parents=True)
+        entries = commits.index_versions(checkout, record.paths)
+        (folder / "entries").write_text(json.dumps(msgspec.to_builtins(entries)))
+
+    def _plan_unstaging(
+        self, landing: LandingRecord, checkout: Checkout, scratch: Path
+    ) -> Callable[[], None] | None:
+        """How to take an uncommitted change out of the index, once it is out of the files."""
+        source = self.folder(landing.id)
+        if not (source / "index").exists():
+            return None
+        noted = json.loads((source / "index/entries").read_text())
+        then = msgspec.convert(noted, dict[str, Version])
+        now = commits.index_versions(checkout, landing.paths)
+        paths = commits.staged(checkout) & {p for p in landing.paths if now.get(p) != then.get(p)}
+        unlike_disk = set(checkout.fields("diff", "-z", "--name-only", "--no-renames")) & paths
+        unlike_disk |= {p for p in paths - now.keys() if file_stat(checkout.path, p)}
+        staged, result = scratch / "staged", scratch / "unstaged"
+        commits.export_staged(checkout, unlike_disk & now.keys(), staged)
+        try:
+            plan_landing(staged, unlike_disk, source / "after", source / "before", result)
+        except Conflicts as error:
+            raise OrcaError(
+                "conflict",
+                f"Nothing was changed: what you staged in {listed(c.path for c in error.clashes)} "
+                "conflicts with taking the change out. Unstage it, and undo again.",
+            ) from error
+        roots = {path: result if path in unlike_disk else checkout.path for path in paths}
+        return partial(commits.stage, checkout, roots) if roots else None
 
     @contextmanager
-    def _session(self, id: str, checkout: Checkout, branch: str | None) -> Iterator[list[str]]:
+    def _session(self, checkout: Checkout, branch: str | None) -> Iterator[list[str]]:
         notes = self._editors.save(checkout.path)
         with self._worktrees.lock(checkout):
             if unfinished := checkout.unfinished_operation():
@@ -222,47 +246,7 @@ class Landings:
                 problem = ""
             if problem:
                 raise OrcaError("refused", f"Nothing was changed: {checkout.path} {problem}.")
-            try:
-                yield notes
-            finally:
-                folder = self.folder(id)
-                recorded = self._store.landings.get(id) is not None
-                for name in ("base", "theirs") + (() if recorded else ("before", "after")):
-                    delete_tree(folder / name)
-                with suppress(OSError):
-                    folder.rmdir()
-
-    def _prepare(
-        self,
-        id: str,
-        checkout: Checkout,
-        paths: list[str],
-        base: Path,
-        theirs: Path,
-        merged: str | None,
-        vet: bool = True,
-    ) -> LandingRecord:
-        root, folder = checkout.path, self.folder(id)
-        seen = {path: signature(file_stat(root, path)) for path in paths}
-        writes = plan_landing(root, paths, base, theirs, folder / "after", vet=vet)
-        for path in writes:
-            if seen[path]:
-                copy_file(root / path, folder / "before" / path)
-        if busy := [path for path in paths if seen[path] != signature(file_stat(root, path))]:
-            raise OrcaError(
-                "conflict", f"Nothing was changed: {listed(busy)} changed just now. Try again."
-            )
-        return self._store.landings.put(
-            LandingRecord(
-                id=id,
-                checkout=str(root),
-                branch=checkout.branch(),
-                head=checkout.head(),
-                paths=writes,
-                state="writing",
-                merged=merged,
-            )
-        )
+            yield notes
 
     def _commit(
         self, record: LandingRecord, call: Call, checkout: Checkout, paths: list[str], message: str
@@ -273,49 +257,4 @@ class Landings:
             checkout,
             lambda: commits.commit_paths(checkout, paths, message, call.env, record.merged),
         )
-        return self._store.landings.update(record.id, commit=head if head != record.head else None)
-
-    def _apply(
-        self, record: LandingRecord, checkout: Checkout, move_branch: Callable[[], None] | None
-    ) -> str:
-        """Write the files and move the branch, or neither. Returns the new HEAD."""
-        after = self.folder(record.id) / "after"
-        try:
-            _write(after, checkout.path, record.paths)
-            if move_branch:
-                self._store.landings.update(record.id, state="committing")
-                move_branch()
-        except Exception as error:
-            if record.merged:
-                commits.abandon_merge(checkout, record.merged)
-            displaced = self._roll_back(record, checkout, record.paths)
-            cause = (
-                error.message if isinstance(error, OrcaError) else f"Nothing was changed: {error}."
-            )
-            if displaced:
-                cause += f"\nFiles that a hook or an editor wrote meanwhile are in {displaced}."
-            raise OrcaError(getattr(error, "code", "refused"), cause) from error
-        head = checkout.head()
-        if head != record.head:
-            commits.align_index(checkout, commits.differing(checkout, record.head, head))
-        return head
-
-    def _roll_back(
-        self, record: LandingRecord, checkout: Checkout, paths: list[str]
-    ) -> Path | None:
-        """Put the files back. Returns where versions that we didn't know were set aside."""
-        root, folder = checkout.path, self.folder(record.id)
-        written = [path for path in paths if not same_file(root, folder / "before", path)]
-        for path in written:
-            if file_stat(root, path) and not same_file(root, folder / "after", path):
-                copy_file(root / path, folder / "displaced" / path)
-        _write(folder / "before", root, written)
-        for path in record.paths:
-            if file_stat(root, partial := str(Path(path).with_name(PARTIAL))):
-                (root / partial).unlink()
-        self._store.landings.delete(record.id)
-        return folder / "displaced" if (folder / "displaced").exists() else None
-
-    def _finish(self, record: LandingRecord, *sentences: str) -> LandingRecord:
-        self._editors.reload([Path(record.checkout, path) for path in record.paths])
-        return self._store.landings.update(record.id, state="done", message=" ".join(sentences))
+        return record if head == record.head else self._adopt_commit(record, checkout, head)

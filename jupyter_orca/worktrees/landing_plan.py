@@ -1,24 +1,55 @@
 """Work out, off to the side, what a checkout's files become when a change lands on them."""
 
 import filecmp
-import json
 import os
 import stat
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.files import blocking_parent, copy_file, file_stat, read_file
-from jupyter_orca.git.merge import merge_text
-from jupyter_orca.notebooks.document import BrokenNotebook
-from jupyter_orca.notebooks.merge import NotebookConflict, merge_notebooks
+from jupyter_orca.git.merge import mark_text, merge_text
+from jupyter_orca.notebooks.document import BrokenNotebook, DuplicateIds, parse
+from jupyter_orca.notebooks.merge import NotebookConflict, mark_notebooks, merge_notebooks
 
 MERGE_LIMIT = 200 * 10**6
 SHOWN_CONFLICTS = 10
 
 
 class Conflict(Exception):
-    pass
+    """The two sides disagree about a file."""
+
+
+class Obstacle(Conflict):
+    """Choosing between the two versions would not help."""
+
+
+class Sides(NamedTuple):
+    """A file's three versions; None where it is absent."""
+
+    base: Path | None
+    ours: Path | None
+    theirs: Path | None
+
+
+class Clash(NamedTuple):
+    path: str
+    cause: Conflict
+    sides: Sides
+
+
+class Conflicts(OrcaError):
+    def __init__(self, checkout: Path, clashes: list[Clash]) -> None:
+        rest = len(clashes) - SHOWN_CONFLICTS
+        super().__init__(
+            "conflict",
+            f"Nothing was changed, because of conflicts with {checkout}:"
+            + "".join(f"\n- {clash.path}: {clash.cause}" for clash in clashes[:SHOWN_CONFLICTS])
+            + (f"\n- and {rest} more" if rest > 0 else "")
+            + "\nChange one side, or ask the agent to, and try again.",
+        )
+        self.clashes = clashes
 
 
 def _file(root: Path, path: str) -> Path | None:
@@ -43,24 +74,19 @@ def same_file(root: Path, other_root: Path, path: str) -> bool:
     return _same_content(one, other) and _executable(one) == _executable(other)
 
 
-def _is_json(file: Path) -> bool:
+def _notebook_fault(file: Path | None) -> str | None:
     try:
-        json.loads(file.read_bytes())
-    except (ValueError, RecursionError):
-        return False
-    return True
+        if file and not file.is_symlink():
+            parse(file.read_bytes())
+    except BrokenNotebook as error:
+        return None if isinstance(error, DuplicateIds) else str(error)
+    return None
 
 
-def _merged_content(base: Path, ours: Path, theirs: Path) -> bytes:
-    sides = (base, ours, theirs)
-    if any(side.is_symlink() or side.stat().st_size > MERGE_LIMIT for side in sides):
+def _contents(sides: Sides) -> tuple[bytes, bytes, bytes]:
+    if any(side and (side.is_symlink() or side.stat().st_size > MERGE_LIMIT) for side in sides):
         raise Conflict("both sides changed it, and it is a link or too large to merge")
-    old, mine, new = (side.read_bytes() for side in sides)
-    if ours.suffix == ".ipynb":
-        try:
-            return merge_notebooks(old, mine, new)
-        except (NotebookConflict, BrokenNotebook) as error:
-            raise Conflict(str(error)) from error
+    old, mine, new = (side.read_bytes() if side else b"" for side in sides)
     # Git may hand out LF where the user's editor saves CRLF. That is no edit of theirs.
     if (
         b"\r" not in old + new
@@ -68,25 +94,48 @@ def _merged_content(base: Path, ours: Path, theirs: Path) -> bytes:
         and 0 < mine.count(b"\r\n") == mine.count(b"\n")
     ):
         old, new = (side.replace(b"\n", b"\r\n") for side in (old, new))
-    if (merged := merge_text(old, mine, new)) is None:
+    return old, mine, new
+
+
+def _merged_content(path: str, sides: Sides) -> bytes:
+    if path.endswith(".ipynb"):
+        try:
+            return merge_notebooks(*_contents(sides))
+        except (NotebookConflict, BrokenNotebook) as error:
+            raise Conflict(str(error)) from error
+    if (merged := merge_text(*_contents(sides))) is None:
         raise Conflict("both sides changed the same lines")
     return merged
 
 
-def _stage(base: Path | None, ours: Path | None, theirs: Path | None, result: Path) -> None:
+def marked_content(clash: Clash) -> bytes | None:
+    """Both versions in one file, or None if it is of a kind that can't hold both."""
+    try:
+        if not clash.path.endswith(".ipynb"):
+            return mark_text(*_contents(clash.sides))
+        return mark_notebooks(*_contents(clash.sides))
+    except (Conflict, BrokenNotebook):
+        return None
+
+
+def _stage(path: str, sides: Sides, result: Path) -> None:
     """Put the merged file at `result`, or nothing if it is to be deleted."""
+    base, ours, theirs = sides
     if _same_content(ours, base) or _same_content(ours, theirs):
         if theirs:
             copy_file(theirs, result)
     elif base is None:
         raise Conflict("a different file of this name is in the way; move it aside")
     elif ours is None:
-        raise Conflict("the change edits it, but here it was deleted or moved")
+        raise Conflict("the change edits it, but here it was deleted")
     elif theirs is None:
         raise Conflict("the change deletes it, but here it was edited")
+    elif _same_content(theirs, base):
+        copy_file(ours, result)
     else:
+        content = _merged_content(path, sides)
         result.parent.mkdir(parents=True, exist_ok=True)
-        result.write_bytes(_merged_content(base, ours, theirs))
+        result.write_bytes(content)
     if ours and theirs and not (ours.is_symlink() or theirs.is_symlink()):
         mode = stat.S_IMODE(ours.stat().st_mode)
         if _executable(theirs) != _executable(base):
@@ -96,42 +145,57 @@ def _stage(base: Path | None, ours: Path | None, theirs: Path | None, result: Pa
 
 def _require_free_place(checkout: Path, path: str, deleted: set[str]) -> None:
     if (parent := blocking_parent(checkout, path)) and parent not in deleted:
-        raise Conflict(f"{parent} is in the way: it is a link or a file here, not a folder")
+        raise Obstacle(f"{parent} is in the way: it is a link or a file here, not a folder")
     if parent or file_stat(checkout, path) or not os.path.lexists(checkout / path):
         return
     inside = (entry.relative_to(checkout).as_posix() for entry in (checkout / path).rglob("*"))
     files = {entry for entry in inside if file_stat(checkout, entry)}
     if not files or files - deleted:
-        raise Conflict("a folder of this name is in the way; move it aside")
+        raise Obstacle("a folder of this name is in the way; move it aside")
 
 
 def plan_landing(
-    checkout: Path, paths: Collection[str], base: Path, theirs: Path, after: Path, *, vet: bool
+    checkout: Path,
+    paths: Collection[str],
+    base: Path,
+    theirs: Path,
+    after: Path,
+    *,
+    vet: bool = False,
+    renamed: Mapping[str, str] = {},
 ) -> list[str]:
     """Merge the change from `base` to `theirs` with the checkout's files, into `after`.
 
     Returns the paths that must be written or deleted. With `vet`, broken notebooks are refused.
+    `renamed` has the new names of files that either side moved; both names are among the paths.
     """
+    former = {new: old for old, new in renamed.items()}
     deleted = {path for path in paths if not file_stat(theirs, path)}
-    conflicts = []
-    for path in paths:
-        old, new = _file(base, path), _file(theirs, path)
+    clashes = []
+    for path in (path for path in paths if path not in renamed):
+        old = former.get(path, path)
+        sides = Sides(*(_file(root, path) or _file(root, old) for root in (base, checkout, theirs)))
         try:
-            if new:
+            if sides.theirs:
                 _require_free_place(checkout, path, deleted)
-                is_notebook = vet and path.endswith(".ipynb") and not new.is_symlink()
-                if is_notebook and not _is_json(new) and (not old or _is_json(old)):
-                    raise Conflict("the change leaves this notebook as broken JSON")
-            _stage(old, _file(checkout, path), new, after / path)
+            fault = vet and path.endswith(".ipynb") and _notebook_fault(sides.theirs)
+            if fault and not _notebook_fault(sides.base):
+                raise Obstacle(f"the change leaves this notebook unreadable ({fault})")
+            _stage(path, sides, after / path)
         except Conflict as conflict:
-            conflicts.append(f"\n- {path}: {conflict}")
-    if conflicts:
-        rest = len(conflicts) - SHOWN_CONFLICTS
-        raise OrcaError(
-            "conflict",
-            f"Nothing was changed, because of conflicts with {checkout}:"
-            + "".join(conflicts[:SHOWN_CONFLICTS])
-            + (f"\n- and {rest} more" if rest > 0 else "")
-            + "\nChange one side, or ask the agent to, and try again.",
-        )
+            clashes.append(Clash(path, conflict, sides))
+    if clashes:
+        raise Conflicts(checkout, clashes)
     return [path for path in paths if not same_file(checkout, after, path)]
+
+
+def would_change(
+    checkout: Path, paths: Collection[str], base: Path, theirs: Path, scratch: Path
+) -> set[str]:
+    """The paths where the change is plainly missing from the checkout: it would land cleanly."""
+    clashing = set()
+    try:
+        plan_landing(checkout, paths, base, theirs, scratch)
+    except Conflicts as error:
+        clashing = {clash.path for clash in error.clashes}
+    return {p for p in paths if p not in clashing and not same_file(checkout, scratch, p)}

@@ -1,21 +1,33 @@
-"""Merge an ordinary worktree into a branch."""
+"""Merge an ordinary worktree into a branch, and take that back."""
 
-from collections.abc import Iterator
+import logging
+import tempfile
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results import Landing
-from jupyter_orca.git import linked
+from jupyter_orca.git import commits, linked
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import delete_tree, listed
-from jupyter_orca.store import history
+from jupyter_orca.git.files import Region, delete_tree, listed
+from jupyter_orca.git.merge import graft
+from jupyter_orca.git.snapshot import Snapshot
+from jupyter_orca.store.history import Merged, Pending
 from jupyter_orca.store.records import WorktreeRecord, new_id
 from jupyter_orca.store.tables import Store
-from jupyter_orca.worktrees.bases import base_of
+from jupyter_orca.worktrees import bases
 from jupyter_orca.worktrees.calls import Call
+from jupyter_orca.worktrees.checkpoints import Checkpoints
+from jupyter_orca.worktrees.handover import hand_over, require_resolved
+from jupyter_orca.worktrees.intents import intending, settle
 from jupyter_orca.worktrees.landing import Landings, landing_view
+from jupyter_orca.worktrees.landing_plan import Clash, Conflicts, would_change
 from jupyter_orca.worktrees.manager import Worktrees
+
+log = logging.getLogger(__name__)
 
 
 def _drop_checkout(repo: Checkout, path: Path) -> None:
@@ -32,12 +44,27 @@ class Merges:
         self._folder = worktrees.home / "merging"
 
     def recover(self) -> None:
+        for record in self._store.worktrees.all():
+            try:
+                settle(self._store, self._landings, record.id)
+            except (OrcaError, OSError) as error:
+                log.warning("Could not settle the merge of %s: %s", record.name, error)
+        self._landings.sweep()
         for path in self._folder.glob("*"):
             if (path / ".git").exists():
                 _drop_checkout(Checkout.at(path), path)
 
-    def merge(self, call: Call, record: WorktreeRecord, into: str | None, commit: bool) -> Landing:
-        """One commit, with the worktree's own commits as its second parent. The worktree stays."""
+    def merge(
+        self,
+        call: Call,
+        record: WorktreeRecord,
+        into: str | None,
+        *,
+        commit: bool,
+        squash: bool,
+        checkpoints: Checkpoints | None,
+    ) -> Landing:
+        """Land the files as one commit. With `checkpoints`, conflicts go to the worktree."""
         if record.race:
             raise OrcaError("refused", f"{record.name} is a lane. Land it with `race pick`.")
         repo, source = Checkout.at(record.repo), self._worktrees.checkout(record)
@@ -45,37 +72,149 @@ class Merges:
             raise OrcaError(
                 "refused", f"{record.name} is in the middle of a {unfinished}. Finish that first."
             )
-        branch = into or record.target or repo.branch()
-        branches = repo.branches()
-        if branch not in branches or branch == source.branch():
+        branch = self._destination(record, repo, source, into)
+        if not commit and not repo.branches()[branch]:
+            raise OrcaError("refused", f"Check out {branch} to leave the change uncommitted on it.")
+        with self._worktrees.lock(repo), self._checkout_of(call, repo, branch) as target:
+            record = self._store.worktrees[record.id]
+            require_resolved(record)
+            onto, tip, id = target.head(), source.head(), new_id("landing")
+            fork = bases.fork_point(record, source, onto)
+            earlier = bases.earlier_merges(record, source, branch, onto, fork)
+            base = earlier[-1].files if earlier else record.base_files or Snapshot(repo.tree(fork))
+            loose = self._outside_history(earlier, target)
+            base = self._without_discarded(base, loose, target)
+            base = bases.with_handed_over(record, source, branch, base)
+            files = self._worktrees.files(record, base, keep=True)
+            left_out = record.provisions.left_out
+            paths = list(self._worktrees.snapshots.changes(source, base, files, left_out))
+            has_commits = not (squash or record.base_files or repo.is_ancestor(tip, onto))
+            withheld = self._withheld(record, target, (fork, tip), loose) if has_commits else []
+            repo.pin(f"{record.id}/{id}/base", base.tree, [])
+            repo.pin(f"{record.id}/{id}/files", files.tree, [tip])
+            merged = Merged(base=base, files=files, paths=paths, tip=tip, branch=branch, landing=id)
+            elsewhere = [handed for handed in record.merges.handed if handed.branch != branch]
+            conflicts: list[str] = []
+
+            def on_conflict(clashes: list[Clash], renamed: Mapping[str, str]) -> None:
+                if checkpoints:
+                    snapshots = self._worktrees.snapshots
+                    conflicts.extend(
+                        hand_over(checkpoints, snapshots, record, target, branch, clashes, renamed)
+                    )
+
+            pending = Pending(landing=id, merged=merged, handed=elsewhere)
+            try:
+                with intending(self._store, self._landings, record.id, pending):
+                    landing = self._landings.land(
+                        id,
+                        call,
+                        target,
+                        branch,
+                        (base, files),
+                        left_out=left_out,
+                        message=f"Merge worktree {record.name}" if commit else None,
+                        merged=tip if has_commits and not withheld else None,
+                        private_base=record.base_files is not None,
+                        on_conflict=on_conflict,
+                    )
+            except Conflicts:
+                if not conflicts:
+                    raise
+                return Landing(
+                    committed=False,
+                    commit=None,
+                    branch=branch,
+                    files=[],
+                    conflicts=conflicts,
+                    message=f"Nothing was landed. Both versions of {listed(conflicts)} are now in "
+                    f"{record.path}. Merge again once they are resolved.",
+                )
+        view = landing_view(landing)
+        if withheld:
+            view["message"] += (
+                f" The branch is not recorded as merged, because what its commits do to "
+                f"{listed(withheld)} was not committed here."
+            )
+        return view
+
+    def undo(self, call: Call, record: WorktreeRecord) -> Landing:
+        repo = Checkout.at(record.repo)
+        with self._worktrees.lock(repo):
+            merges = self._store.worktrees[record.id].merges
+            if not merges.can_undo:
+                raise OrcaError("refused", f"{record.name} has no merge to undo.")
+            last, id = merges.done[-1], new_id("landing")
+            landing = self._store.landings[last.landing]
+            if last.branch not in (branches := repo.branches()):
+                raise OrcaError("refused", f"The branch {last.branch} no longer exists.")
+            if not landing.commit and not branches[last.branch]:
+                raise OrcaError("refused", f"Check out {last.branch} to undo the merge into it.")
+            # To later merges, an undo is the landing of the opposite change.
+            opposite = replace(last, base=last.files, files=last.base, landing=id, is_undo=True)
+            pending = Pending(landing=id, merged=opposite, handed=merges.handed)
+            message = f'Revert "Merge worktree {record.name}"\n'
+            with (
+                self._checkout_of(call, repo, last.branch) as target,
+                intending(self._store, self._landings, record.id, pending),
+            ):
+                return landing_view(self._landings.reverse(id, call, landing, message, target))
+
+    def _destination(
+        self, record: WorktreeRecord, repo: Checkout, source: Checkout, into: str | None
+    ) -> str:
+        branches, branch = repo.branches(), into or record.target or repo.branch()
+        parent = self._store.worktrees.get(record.parent or "")
+        while not into and branch not in branches and parent:
+            branch, parent = parent.target, self._store.worktrees.get(parent.parent or "")
+        if branch is None or branch not in branches or branch == source.branch():
             raise OrcaError(
                 "invalid_argument",
                 f"Can't merge {record.name} into {branch or 'a detached HEAD'}. Choose a branch "
                 f"with `into`: {listed((b for b in branches if b != source.branch()), 10)}.",
             )
-        if not commit and not branches[branch]:
-            raise OrcaError("refused", f"Check out {branch} to leave the change uncommitted on it.")
-        with self._worktrees.lock(repo), self._checkout_of(call, repo, branch) as target:
-            onto, tip = target.head(), source.head()
-            base = base_of(record, source, onto)
-            files = self._worktrees.files(record, base, keep=True)
-            landing = self._landings.land(
-                new_id("landing"),
-                call,
-                target,
-                branch,
-                (base, files),
-                left_out=record.provisions.left_out,
-                message=f"Merge worktree {record.name}" if commit else None,
-                merged=None if repo.is_ancestor(tip, onto) else tip,
-            )
-            if landing.commit:
-                repo.pin(f"{record.id}/merged", files.tree, [tip])
-                self._store.worktrees.update(
-                    record.id,
-                    merges=history.Merges(last=history.Merged(files, tip, landing.commit)),
-                )
-        return landing_view(landing)
+        return branch
+
+    def _outside_history(
+        self, earlier: list[Merged], target: Checkout
+    ) -> list[tuple[Snapshot, set[str]]]:
+        """The paths that no commit of ours vouches for, each with its base at the time."""
+        loose: list[tuple[Snapshot, set[str]]] = []
+        for merged in earlier:
+            if bases.is_in_history(merged, target, "HEAD"):
+                loose = [(base, paths - set(merged.paths)) for base, paths in loose]
+            else:
+                loose.append((merged.base, set(merged.paths)))
+        return [(base, paths) for base, paths in loose if paths]
+
+    def _without_discarded(
+        self, landed: Snapshot, loose: list[tuple[Snapshot, set[str]]], target: Checkout
+    ) -> Snapshot:
+        """What was landed, less what the user has thrown away since: that must land again."""
+        result, decided = landed, set[str]()
+        for base, paths in loose:
+            with tempfile.TemporaryDirectory(dir=self._worktrees.home) as folder:
+                old, new, scratch = (Path(folder, name) for name in ("old", "new", "scratch"))
+                undecided = sorted(paths - decided)
+                self._landings.export(target, base, undecided, old)
+                self._landings.export(target, landed, undecided, new)
+                discarded = would_change(target.path, undecided, old, new, scratch)
+            result = graft(target, result, base, discarded)
+            decided |= discarded
+        return result
+
+    def _withheld(
+        self,
+        record: WorktreeRecord,
+        target: Checkout,
+        span: tuple[str, str],
+        loose: list[tuple[Snapshot, set[str]]],
+    ) -> list[str]:
+        """What its commits change and ours would lack, which rules out a second parent."""
+        touched, left_out = commits.differing(target, *span), Region(record.provisions.left_out)
+        waiting = touched & {path for _, paths in loose for path in paths}
+        uncommitted = commits.uncommittable(target, waiting) if waiting else []
+        return sorted({path for path in touched if path in left_out}.union(uncommitted))
 
     @contextmanager
     def _checkout_of(self, call: Call, repo: Checkout, branch: str) -> Iterator[Checkout]:

@@ -1,9 +1,10 @@
-"""The one gate through which worktrees are removed. It moves; only `empty` deletes."""
+"""The one gate through which worktrees are removed or archived. It moves; only `delete` deletes."""
 
+import logging
 import os
-import shutil
 import time
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -11,20 +12,34 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results import Removal
 from jupyter_orca.git import linked
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import delete_tree
+from jupyter_orca.git.files import delete_tree, listed
+from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.history import Removed
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
-from jupyter_orca.store.workers import Locks
+from jupyter_orca.store.workers import Locks, Workers
+from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environments import Environments
-from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.manager import Worktrees, is_intact
+from jupyter_orca.worktrees.moving import move_tree
 from jupyter_orca.worktrees.names import free_branch
 from jupyter_orca.worktrees.provisioning import Provisioner
 from jupyter_orca.worktrees.shells import Shells
+from jupyter_orca.worktrees.slimming import refill, slim
+
+log = logging.getLogger(__name__)
+PUT_AWAY = ("removed", "archived")
+# A removal is often undone at once, or is one of many.
+SLIMMING_DELAY = 5
 
 
 def _repository(record: WorktreeRecord) -> Checkout | None:
     return Checkout.at(record.repo) if os.path.exists(f"{record.repo}/.git") else None
+
+
+def _saved_admin(repo: Checkout, record: WorktreeRecord) -> Path:
+    """Inside the repository, so that moving git's folder for the worktree is always a rename."""
+    return repo.common_dir / "orca" / "removed" / record.id
 
 
 class Trash:
@@ -42,109 +57,169 @@ class Trash:
         self._environments = environments
         self._provisioner = provisioner
         self._locks = Locks()
+        self._slimmer = Workers(lambda _: self._slim_all())
+        self._called_back: set[str] = set()
 
     def start(self) -> None:
-        """Begin background work."""
+        self._slimmer.kick("slimming")
 
     def _folder(self, record: WorktreeRecord) -> Path:
         return self._worktrees.home / "trash" / record.id
 
+    def _note(self, id: str, **changes: Any) -> WorktreeRecord:
+        return self._store.worktrees.update(
+            id, removal=replace(self._store.worktrees[id].removal, **changes)
+        )
+
     def recover(self, record: WorktreeRecord) -> None:
         """Complete what an earlier engine left half done."""
         if record.state == "removing":
-            self.remove(record)
+            self.remove(record, archive=record.removal.archive)
         elif record.state == "restoring":
             self.restore(record)
 
-    def remove(self, record: WorktreeRecord) -> Removal:
+    def remove(
+        self,
+        record: WorktreeRecord,
+        call: Call | None = None,
+        *,
+        script: bool = True,
+        archive: bool = False,
+    ) -> Removal:
         with self._locks[record.id]:
             record = self._store.worktrees[record.id]
-            if record.state == "removed":
-                raise OrcaError("refused", f"{record.name} is already in the trash.")
-            repo, path, folder = _repository(record), Path(record.path), self._folder(record)
-            admin = linked.admin_folder(repo, path) if repo else None
-            if admin and (admin / "locked").exists():
-                raise OrcaError(
-                    "refused", f"{record.name} is locked. Run `git worktree unlock {path}` first."
+            if record.state == ("archived" if archive else "removed"):
+                place = "archived" if archive else "in the trash"
+                raise OrcaError("refused", f"{record.name} is already {place}.")
+            repo, notes = _repository(record), []
+            if record.state == "ready":
+                admin = linked.admin_folder(repo, Path(record.path)) if repo else None
+                self._require_removable(record, admin, archive)
+                if script and is_intact(record):
+                    notes = self._provisioner.tear_down(call, record)
+                removal = Removed(
+                    path=record.path,
+                    admin=str(admin or ""),
+                    had_files=os.path.lexists(record.path),
                 )
-            self._store.worktrees.update(
-                record.id, state="removing", removal=replace(record.removal, time=time.time())
+            else:
+                removal = record.removal
+            record = self._store.worktrees.update(
+                record.id,
+                state="removing",
+                removal=replace(removal, time=time.time(), archive=archive),
             )
-            try:
-                self._shells.stop_all(self._shells.of(record.id))
-                if repo and admin:
-                    head, branch = linked.pin_worktree(repo, admin, f"{record.id}/removed")
-                    self._store.worktrees.update(
-                        record.id, removal=Removed(time=time.time(), head=head, branch=branch)
-                    )
-                folder.mkdir(parents=True, exist_ok=True)
-                if os.path.lexists(path):
-                    path.rename(folder / "files")
-            except BaseException:
-                if os.path.lexists(path):
-                    self._store.worktrees.update(record.id, state="ready")
-                raise
-            kept = False
-            if repo:
+            self._take_out(repo, record)
+            branch = record.branch or self._store.worktrees[record.id].removal.branch
+            # Only a branch that we made is ever deleted.
+            kept = branch is not None
+            if repo and record.branch and not archive:
                 with self._worktrees.lock(repo):
-                    if admin:
-                        delete_tree(folder / "git")  # a copy that a crash cut short
-                        shutil.move(admin, folder / "git")
                     kept = self._settle_branch(repo, record)
-            self._store.worktrees.update(record.id, state="removed")
-        notes = [f"The branch {record.branch} has unmerged commits or is in use, so it was kept."]
-        return Removal(
-            id=record.id,
-            name=record.name,
-            branch=record.branch,
-            branch_kept=kept,
-            notes=notes if kept else [],
-        )
+            self._store.worktrees.update(record.id, state="archived" if archive else "removed")
+        self._slimmer.kick("slimming")
+        if kept and not archive:
+            why = "has unmerged commits or is in use" if record.branch else "is your own"
+            notes = [*notes, f"The branch {branch} {why}, so it was kept."]
+        return Removal(id=record.id, name=record.name, branch=branch, branch_kept=kept, notes=notes)
+
+    def _require_removable(self, record: WorktreeRecord, admin: Path | None, archive: bool) -> None:
+        if admin and (admin / "locked").exists():
+            problem = f"is locked. Run `git worktree unlock {record.path}` first"
+        elif archive and record.race:
+            problem = "is a lane. Discard its race instead"
+        elif inner := [
+            other.name
+            for other in self._worktrees.select(None)
+            if other.path.startswith(f"{record.path}/")
+        ]:
+            problem = f"has other worktrees in its folder. Remove those first: {listed(inner)}"
+        else:
+            return
+        raise OrcaError("refused", f"{record.name} {problem}.")
+
+    def _take_out(self, repo: Checkout | None, record: WorktreeRecord) -> None:
+        """Move the files and git's folder for them away, as far as that is still to do."""
+        path, files = Path(record.path), self._folder(record) / "files"
+        admin = None
+        if repo and record.removal.admin and not _saved_admin(repo, record).exists():
+            admin = linked.admin_folder(repo, path)
+        try:
+            self._shells.stop_all(self._shells.of(record.id))
+            if repo and admin:
+                head, branch = linked.pin_worktree(repo, admin, f"{record.id}/removed")
+                self._note(record.id, head=head, branch=branch)
+            if record.removal.had_files:
+                move_tree(path, files, record.id)
+        except BaseException:
+            if os.path.lexists(path) and not os.path.lexists(files):
+                self._store.worktrees.update(record.id, state="ready")
+            raise
+        if repo and admin:
+            with self._worktrees.lock(repo):
+                _saved_admin(repo, record).parent.mkdir(parents=True, exist_ok=True)
+                admin.rename(_saved_admin(repo, record))
 
     def _settle_branch(self, repo: Checkout, record: WorktreeRecord) -> bool:
         """Delete the branch that we made if nothing needs it. Returns whether it stays."""
         if not record.branch or not (tip := repo.tip(record.branch)):
             return False
-        if any(other.target == record.branch for other in self._worktrees.select(record.repo)):
-            return True
         merged = tip == record.base_commit or repo.is_ancestor(tip, f"refs/heads/{record.target}")
-        return not merged or repo.attempt("branch", "-D", record.branch).code != 0
+        if not merged:
+            return True
+        for other in self._store.worktrees.all():
+            if (other.repo, other.target) == (record.repo, record.branch):
+                if not record.target or other.parent != record.id:
+                    return True
+                self._store.worktrees.update(other.id, target=record.target)
+        return repo.attempt("branch", "-D", record.branch).code != 0
 
     def restore(self, record: WorktreeRecord) -> WorktreeRecord:
         repo, folder = Checkout.at(record.repo), self._folder(record)
-        with self._locks[record.id], self._worktrees.lock(repo):
+        saved = _saved_admin(repo, record)
+        self._called_back.add(record.id)
+        with self._locks[record.id]:
+            self._called_back.discard(record.id)
             record = self._store.worktrees[record.id]
             if record.state == "ready":
                 return record
-            if record.state == "removed":
-                if not (folder / "git").exists():
-                    raise OrcaError(
-                        "refused",
-                        f"Git had already forgotten {record.name} when it was removed. "
-                        f"Any files that it had are in {folder / 'files'}.",
-                    )
-                occupied = os.path.lexists(record.path)
-                record = self._store.worktrees.update(
-                    record.id,
-                    state="restoring",
-                    name=self._worktrees.free_name(record.repo, record.name),
-                    path=str(self._worktrees.free_path(record.repo, record.name))
-                    if occupied
-                    else record.path,
-                )
+            if record.state in PUT_AWAY:
+                record = self._begin_restoring(repo, record)
             path = Path(record.path)
-            if (folder / "git").exists():
-                record = self._restore_branch(repo, record, folder / "git")
-                path.parent.mkdir(parents=True, exist_ok=True)
-                if os.path.lexists(folder / "files"):
-                    (folder / "files").rename(path)
-                deleted_by_hand = not path.exists()
-                path.mkdir(exist_ok=True)
-                linked.reattach(repo, folder / "git", path)
-                if deleted_by_hand:
-                    Checkout.at(path).run("checkout-index", "--all", "--index")
+            if saved.exists():
+                if record.removal.had_files:
+                    move_tree(folder / "files", path, record.id)
+                path.mkdir(parents=True, exist_ok=True)
+                with self._worktrees.lock(repo):
+                    record = self._restore_branch(repo, record, saved)
+                    was = Path(record.removal.admin), Path(record.removal.path)
+                    linked.reattach(repo, saved, path, was)
+            if not record.removal.had_files:
+                Checkout.at(path).run("checkout-index", "--all", "--index", "--force")
+            elif record.removal.slimmed:
+                # Or else each `git status` of ours would read every file again.
+                Checkout.at(path).attempt("update-index", "-q", "--refresh")
             delete_tree(folder)
-            return self._store.worktrees.update(record.id, state="ready")
+            return self._store.worktrees.update(record.id, state="ready", removal=Removed())
+
+    def _begin_restoring(self, repo: Checkout, record: WorktreeRecord) -> WorktreeRecord:
+        if not _saved_admin(repo, record).exists():
+            raise OrcaError(
+                "refused",
+                f"Git no longer knows {record.name}. "
+                f"Any files that it had are in {self._folder(record) / 'files'}.",
+            )
+        occupied = os.path.lexists(record.path)
+        if occupied and record.external:
+            raise OrcaError("refused", f"Something else is at {record.path}. Move it aside first.")
+        refill(repo, self._folder(record))
+        with self._store.transaction():
+            name, path = self._store.worktrees[record.id].name, record.path
+            if record.state == "removed":
+                name = self._worktrees.free_name(record.repo, name)
+            if occupied:
+                path = str(self._worktrees.free_path(record.repo, name))
+            return self._store.worktrees.update(record.id, state="restoring", name=name, path=path)
 
     def _restore_branch(
         self, repo: Checkout, record: WorktreeRecord, admin: Path
@@ -155,26 +230,85 @@ class Trash:
             return record
         if repo.tip(branch) != head or repo.branches()[branch]:
             branch = free_branch(repo, branch)
+            record = self._store.worktrees.update(
+                record.id,
+                branch=branch if record.branch == record.removal.branch else record.branch,
+                removal=replace(record.removal, branch=branch),
+            )
             repo.run("branch", "--no-track", branch, head)
         (admin / "HEAD").write_bytes(os.fsencode(f"ref: refs/heads/{branch}\n"))
-        own = branch if record.branch == record.removal.branch else record.branch
-        return self._store.worktrees.update(
-            record.id, branch=own, removal=replace(record.removal, branch=branch)
-        )
+        for child in self._store.worktrees.all():
+            if child.parent == record.id and child.target == record.target and record.branch:
+                self._store.worktrees.update(child.id, target=record.branch)
+        return record
+
+    def _slim_all(self) -> None:
+        for record in self._worktrees.select(None, *PUT_AWAY):
+            if record.removal.slimmed or not record.removal.head:
+                continue
+            delay = 0 if record.removal.archive else SLIMMING_DELAY
+            self._store.wait_for(
+                lambda: False, min(delay, record.removal.time + delay - time.time())
+            )
+            try:
+                with self._locks[record.id]:
+                    self._slim(record)
+            except (OrcaError, OSError) as error:
+                log.warning("%s keeps all its files: %s", record.name, error)
+
+    def _slim(self, record: WorktreeRecord) -> None:
+        current, folder = self._store.worktrees.get(record.id), self._folder(record)
+        if not current or current.state not in PUT_AWAY or current.removal != record.removal:
+            return
+        if not (folder / "files").exists() or not (repo := _repository(record)):
+            return
+        data = self._worktrees.home / "races" / record.race / "data" if record.race else None
+
+        def wanted() -> bool:
+            return not (self._store.closed or record.id in self._called_back)
+
+        if slim(repo, f"refs/orca/{record.id}/removed", data, folder, wanted):
+            self._note(record.id, slimmed=True)
 
     def delete(self, record: WorktreeRecord) -> None:
-        """Delete a removed worktree for good, with its agents and terminals."""
+        """Delete a removed worktree for good, with its agents, terminals and checkpoints."""
+        self._called_back.add(record.id)
         with self._locks[record.id]:
-            if self._store.worktrees[record.id].state != "removed":
+            self._called_back.discard(record.id)
+            if (record := self._store.worktrees[record.id]).state != "removed":
                 return
+            if repo := _repository(record):
+                # First, so that what a crash leaves of the files is never restored as whole.
+                saved = _saved_admin(repo, record)
+                if saved.exists():
+                    saved.rename(saved.with_suffix(".deleted"))
+                delete_tree(saved.with_suffix(".deleted"))
+                repo.unpin(record.id)
             delete_tree(self._folder(record))
             delete_tree(self._environments.venv(record))
-            if repo := _repository(record):
-                repo.unpin(record.id)
+            landings = [merged.landing for merged in record.merges.done]
+            for landing in landings:
+                delete_tree(self._worktrees.home / "landings" / landing)
             for terminal in self._shells.of(record.id):
                 self._shells.forget(terminal)
             with self._store.transaction():
-                for agent in self._store.agents.all():
-                    if agent.worktree == record.id:
-                        self._store.agents.delete(agent.id)
+                for table in (self._store.agents, self._store.checkpoints):
+                    for entry in table.all():
+                        if entry.worktree == record.id:
+                            table.delete(entry.id)
+                for landing in landings:
+                    self._store.landings.delete(landing)
                 self._store.worktrees.delete(record.id)
+
+    def sweep(self) -> None:
+        """Delete the raw copies that no snapshot refers to."""
+        store = self._store
+        snapshots: list[Snapshot | None] = []
+        for worktree in store.worktrees.all():
+            snapshots += [worktree.base_files, *worktree.merges.snapshots()]
+        for checkpoint in store.checkpoints.all():
+            snapshots += [checkpoint.files, *checkpoint.merges.snapshots()]
+        for race in store.races.all():
+            snapshots += [lane.score.files for lane in race.lanes if lane.score]
+        needed = {version.digest for files in snapshots if files for version in files.raw.values()}
+        self._worktrees.snapshots.raw.sweep(needed)

@@ -1,22 +1,37 @@
 """Removing, archiving and restoring."""
 
 from jupyter_orca.api import results
+from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import trash as ops
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
-from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.worktrees.calls import Call
+from jupyter_orca.worktrees.ownership import refuse_other_agents
+from jupyter_orca.worktrees.trash import PUT_AWAY
 from jupyter_orca.worktrees.views import worktree_view
+
+# With the intents, so that what failed half way can be tried again.
+REMOVABLE = ("ready", "archived", "removing")
+RESTORABLE = (*PUT_AWAY, "restoring")
 
 
 @handler
 def remove(engine: Engine, call: Call, op: ops.RemoveWorktree) -> results.Removal:
-    return engine.trash.remove(engine.worktrees.find(call, op.worktree, op.repo))
+    record = engine.worktrees.find(call, op.worktree, op.repo, *REMOVABLE)
+    refuse_other_agents(engine.store, call, record, "remove")
+    return engine.trash.remove(record, call, script=op.script)
+
+
+@handler
+def archive(engine: Engine, call: Call, op: ops.ArchiveWorktree) -> results.Removal:
+    record = engine.worktrees.find(call, op.worktree, op.repo, *REMOVABLE)
+    refuse_other_agents(engine.store, call, record, "archive")
+    return engine.trash.remove(record, call, script=op.script, archive=True)
 
 
 @handler
 def restore(engine: Engine, call: Call, op: ops.RestoreWorktree) -> results.Worktree:
-    record = engine.worktrees.find(call, op.worktree, op.repo, "removed")
+    record = engine.worktrees.find(call, op.worktree, op.repo, *RESTORABLE)
     return worktree_view(engine.trash.restore(record))
 
 
@@ -28,20 +43,22 @@ def list_trash(engine: Engine, call: Call, op: ops.ListTrash) -> list[results.Wo
 
 @handler
 def empty_trash(engine: Engine, call: Call, op: ops.EmptyTrash) -> results.TrashEmptied:
-    store, names = engine.store, []
-    for record in engine.worktrees.select(
-        str(engine.worktrees.repository(call, op.repo).path), "removed"
-    ):
-        race = store.races.get(record.race or "")
-        if race is None or engine.races.delete_if_removed(race):
+    call.refuse_agents("empty the trash")
+    if op.worktree is None:
+        repo = engine.worktrees.repository(call, op.repo)
+        records = engine.worktrees.select(str(repo.path), "removed")
+    else:
+        records = [engine.worktrees.find(call, op.worktree, op.repo, "removed")]
+    names = []
+    for record in records:
+        race = engine.store.races.get(record.race or "")
+        if race is None or race.final or engine.races.delete_if_removed(race):
             call.progress(f"Deleting {record.name}")
             engine.trash.delete(record)
             names.append(record.name)
-    snapshots: list[Snapshot | None] = [
-        *(worktree.base_files for worktree in store.worktrees.all()),
-        *(worktree.merges.last.files for worktree in store.worktrees.all() if worktree.merges.last),
-        *(lane.score.files for race in store.races.all() for lane in race.lanes if lane.score),
-    ]
-    needed = {version.digest for files in snapshots if files for version in files.raw.values()}
-    engine.worktrees.snapshots.raw.sweep(needed)
+        elif op.worktree:
+            raise OrcaError(
+                "refused", f"The race {race.name} still has other lanes. Remove those first."
+            )
+    engine.trash.sweep()
     return results.TrashEmptied(names=names)

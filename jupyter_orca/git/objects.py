@@ -1,0 +1,31 @@
+"""Questions to git about files that are not in a checkout."""
+
+import io
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.command import GitFolder, nul_joined
+
+
+def read_blobs(git: GitFolder, digests: Sequence[str]) -> list[bytes]:
+    """The stored bytes, without any filter."""
+    request = "".join(f"{digest}\n" for digest in digests).encode()
+    answer, blobs = io.BytesIO(git.run("cat-file", "--batch", stdin=request)), []
+    for digest in digests:
+        size = answer.readline().split()[-1]
+        if not size.isdigit():
+            raise OrcaError("git_failed", f"The repository {git.path} has lost the blob {digest}.")
+        blobs.append(answer.read(int(size)))
+        answer.readline()
+    return blobs
+
+
+def ignored_under(checkout: Checkout, rules: Path, paths: Collection[str]) -> set[str]:
+    """The untracked paths that the `.gitignore` files in the folder `rules` would hide."""
+    git = GitFolder(rules, {"GIT_DIR": str(checkout.git_dir), "GIT_WORK_TREE": str(rules)})
+    # With ./ in front, no name is taken for a pathspec's magic.
+    request = nul_joined(f"./{path}" for path in paths)
+    hidden = set(git.attempt("check-ignore", "-z", "--stdin", stdin=request).stdout.split(b"\0"))
+    return {path for path in paths if nul_joined([f"./{path}"])[:-1] in hidden}

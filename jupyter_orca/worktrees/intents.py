@@ -1,0 +1,45 @@
+"""Keep a worktree's record of its merges in step with the journal, also across a crash."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from jupyter_orca.store.history import Merges, Pending
+from jupyter_orca.store.tables import Store
+from jupyter_orca.worktrees.journal import Journal
+
+
+@contextmanager
+def intending(store: Store, journal: Journal, worktree: str, pending: Pending) -> Iterator[None]:
+    """Around the landing that `pending` names."""
+    settle(store, journal, worktree)
+    store.worktrees.update(
+        worktree, merges=replace(store.worktrees[worktree].merges, pending=pending)
+    )
+    try:
+        yield
+    finally:
+        settle(store, journal, worktree)
+
+
+def settle(store: Store, journal: Journal, worktree: str) -> None:
+    merges = store.worktrees[worktree].merges
+    if not (pending := merges.pending):
+        return
+    if (landing := store.landings.get(pending.landing)) and landing.state != "done":
+        journal.recover(landing)
+        landing = store.landings.get(pending.landing)
+    if not landing:
+        store.worktrees.update(worktree, merges=replace(merges, pending=None))
+        return
+    merged = pending.merged
+    # A merge that wrote nothing is worth remembering only if it moved the base.
+    if merged and (landing.paths or merged.is_undo or merges.handed != pending.handed):
+        done = [*merges.done, replace(merged, commit=landing.commit)]
+        store.worktrees.update(worktree, merges=Merges(done=done, handed=pending.handed))
+        return
+    with store.transaction():
+        store.worktrees.update(worktree, merges=Merges(done=merges.done, handed=pending.handed))
+        store.landings.delete(landing.id)
+    journal.forget(landing.id)
