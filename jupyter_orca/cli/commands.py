@@ -31,7 +31,7 @@ def find(words: list[str]) -> tuple[type[Operation[Any]], list[str]]:
     for length in (2, 1):
         if operation := COMMANDS.get(" ".join(words[:length])):
             return operation, words[length:]
-    if verbs := [name.split()[1] for name in _group(words[0])]:
+    if verbs := sorted(name.split()[1] for name in _group(words[0])):
         cause = f"has no command {words[1]!r}" if words[1:] else "needs a command"
         raise OrcaError("invalid_argument", f"`{words[0]}` {cause}. It has: {', '.join(verbs)}.")
     known = sorted({name.split()[0] for name in (*COMMANDS, *LOCAL)})

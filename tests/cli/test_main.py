@@ -58,7 +58,7 @@ class OnTerminal:
     [
         ([], "A command is needed"),
         (["wortree", "list"], "no command 'wortree'"),
-        (["worktree"], "It has: create, list"),
+        (["worktree"], "cancel, create, du"),
         (["worktree", "make"], "no command 'make'"),
         (["worktree", "create"], "required: --name"),
         (["diff", "file", "--worktree", "w"], "unrecognized arguments: file"),

@@ -7,7 +7,7 @@ import pytest
 
 import jupyter_orca as orca
 from tests.client.scripted import add_agents
-from tests.support import commit, wait_for
+from tests.support import commit, wait_for, write
 
 
 def test_records_stand_for_what_they_describe(home, repo):
@@ -57,3 +57,39 @@ def test_approve_shows_the_texts_and_approves_only_when_told(repo, capsys):
     assert "│ sh check.sh" in shown
     assert "│ touch ready" in shown
     assert [each.approved for each in orca.approve(yes=True)] == [True]
+
+
+def test_a_refusal_shows_the_texts_and_a_call_that_approves_only_those(repo):
+    commit(repo, {"orca.yaml": "scripts: {setup: sh setup.sh}\n", "setup.sh": "touch ready\n"})
+
+    def advice():
+        with pytest.raises(orca.OrcaError) as raised:
+            orca.worktrees.create("w", repo=repo)
+        assert raised.value.code == "approval_required"
+        assert f"│ {(repo / 'setup.sh').read_text()}" in raised.value._render_traceback_()[0]
+        return raised.value.message.rpartition("\n\n")[2]
+
+    outdated = advice()
+    commit(repo, {"setup.sh": "touch other\n"})
+    with pytest.raises(orca.OrcaError, match="changed"):
+        exec(outdated)
+    exec(advice())
+    assert orca.worktrees.wait(orca.worktrees.create("w")).setup == "done"
+
+
+def test_records_serve_in_lists_and_paths_as_keys(repo):
+    commit(repo, {".gitignore": "data/\n"})
+    write(repo, {"data/raw/a": "1", "data/made/a": "1"})
+    one = orca.worktrees.create("one", data={Path("data/raw"): "link", "data/made": "copy"})
+    assert one.links == ["data/raw"]
+    two = orca.worktrees.create("two")
+    for given in ([one, Path(two.path)], orca.worktrees.list(), iter([one, "two"])):
+        assert [each.id for each in orca.worktrees.batch("pin", given) if each.ok] == [
+            one.id,
+            two.id,
+        ]
+    assert [each.name for each in orca.worktrees.batch("unpin", two)] == ["two"]
+
+    checkpoint = orca.checkpoints.create(two)
+    write(Path(two.path), {"new": "1"})
+    assert [file.path for file in orca.diff(checkpoint, since=checkpoint).files] == ["new"]
