@@ -10,10 +10,17 @@ from msgspec.structs import replace
 
 from jupyter_orca.agents import prompts, status
 from jupyter_orca.agents.adapters import ADAPTERS, Failure
-from jupyter_orca.agents.catalog import command_approval
+from jupyter_orca.agents.catalog import command_approval, has_placeholder
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.config.approval import require
-from jupyter_orca.store.records import AgentRecord, Launch, Record, TerminalRecord, new_id
+from jupyter_orca.store.records import (
+    AgentRecord,
+    Launch,
+    Record,
+    TerminalRecord,
+    WorktreeRecord,
+    new_id,
+)
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks, Workers
 from jupyter_orca.terminals.events import TerminalEvent
@@ -29,6 +36,8 @@ PASTE_SECONDS = 0.3
 # How long a custom program gets to set up its terminal before its first prompt is typed.
 STARTUP_SECONDS = 1.5
 SCREEN_LINES = 12
+OUTPUT_SECONDS = 1
+AWAITING_SETUP = "Waiting for the setup script."
 
 
 class Agents:
@@ -41,13 +50,15 @@ class Agents:
         self._environments = environments
         self._locks = Locks()
         self._workers = Workers(self._attend)
+        self._reader = Workers(self._follow_output)
         shells.listeners.append(self._on_events)
         store.listeners.append(self._on_change)
 
     def start(self) -> None:
         for agent in self._store.agents.all():
             # A lane's agent is started by its race; any other lost its caller with the last engine.
-            if agent.process == "unborn" and not self._store.worktrees[agent.worktree].race:
+            orphan = agent.process == "unborn" and not _awaits_setup(agent)
+            if orphan and not self._store.worktrees[agent.worktree].race:
                 self._store.agents.delete(agent.id)
             else:
                 self._on_change(agent)
@@ -60,21 +71,25 @@ class Agents:
 
     def run(self, worktree: str, launch: Launch, prompt: str | None) -> AgentRecord:
         """Create and start an agent. One that can't be started leaves no record."""
-        agent = self.create(worktree, launch)
+        with self._store.transaction():
+            agent = self.create(worktree, launch)
+            if self._store.worktrees[worktree].provisions.setup == "running":
+                queue = [prompt] if prompt else []
+                return self._store.agents.update(agent.id, detail=AWAITING_SETUP, queue=queue)
         try:
             return self.launch(agent.id, prompt)
         except BaseException:
             self._store.agents.delete(agent.id)
             raise
 
-    def launch(self, id: str, prompt: str | None) -> AgentRecord:
+    def launch(self, id: str, prompt: str | None, *, queued: bool = False) -> AgentRecord:
         """Start the process of an agent that has none, resuming its conversation if it had one."""
         with self._locks[id]:
             agent = self._store.agents[id]
             if agent.process == "live" or agent.stopping:
                 return agent
             try:
-                self._spawn(agent, prompt)
+                self._spawn(agent, prompt, queued)
             except OrcaError as error:
                 self.fail(id, error.message)
                 raise
@@ -135,6 +150,15 @@ class Agents:
     def stop_where(self, select: Callable[[AgentRecord], bool]) -> None:
         self.stop([agent.id for agent in self._store.agents.all() if select(agent)])
 
+    def venv(self, id: str) -> Path:
+        return self._environments.venv(self._store.worktrees[self._store.agents[id].worktree])
+
+    def trail(self, id: str) -> tuple[list[TerminalEvent], str]:
+        """The events and the text of the agent's terminal."""
+        if not (terminal := self._store.agents[id].terminal):
+            return [], ""
+        return self._shells.host.events(terminal, 0)[0], self._shells.host.text(terminal)
+
     def _change(self, id: str, change: Callable[[AgentRecord], AgentRecord]) -> AgentRecord:
         with self._store.transaction():
             return self._store.agents.put(change(self._store.agents[id]))
@@ -156,7 +180,7 @@ class Agents:
             require(approval)
         return self._environments.variables(worktree.id) | {AGENT_VARIABLE: agent.id}
 
-    def _spawn(self, agent: AgentRecord, prompt: str | None) -> None:
+    def _spawn(self, agent: AgentRecord, prompt: str | None, queued: bool) -> None:
         worktree, launch = self._store.worktrees[agent.worktree], agent.launch
         if worktree.state != "ready":
             raise OrcaError("refused", f"{worktree.name} was removed.")
@@ -169,9 +193,11 @@ class Agents:
             argv = prompts.preset_command(launch, inline, session, resume, venv)
         else:
             argv = prompts.custom_command(launch, inline, venv / f"{agent.id}.prompt")
+        argv = self._environments.command(worktree, argv)
         terminal = TerminalRecord(id=new_id("term"), worktree=worktree.id, title=launch.name)
 
         def born(agent: AgentRecord) -> AgentRecord:
+            rest = agent.queue[1:] if queued else agent.queue
             agent = replace(
                 agent,
                 process="live",
@@ -182,7 +208,7 @@ class Agents:
                 outcome="idle",
                 detail="",
                 session=session if session in argv else None,
-                queue=[prompt, *agent.queue] if prompt and not inline else agent.queue,
+                queue=[prompt, *rest] if prompt and not inline else rest,
             )
             return status.begin_turn(agent) if inline or not launch.preset else agent
 
@@ -200,26 +226,58 @@ class Agents:
             if self._store.worktrees[agent.worktree].state != "ready":
                 agent = replace(agent, stopping=True)
             agent = status.after_exit(
-                agent, terminal.exit_code, events[-1].time if events else time.time()
+                self._with_output(agent),
+                terminal.exit_code,
+                events[-1].time if events else time.time(),
             )
         self._store.agents.put(agent)
 
     def _on_change(self, record: Record) -> None:
-        if isinstance(record, AgentRecord) and (
-            record.queue or _lacks_detail(record) or _is_unheard(record)
-        ):
+        if isinstance(record, WorktreeRecord) and record.provisions.setup in ("done", "failed"):
+            for agent in filter(_awaits_setup, self._store.agents.all()):
+                self._workers.kick(agent.id)
+        if not isinstance(record, AgentRecord):
+            return
+        if record.queue or _lacks_detail(record) or _is_unheard(record) or _awaits_setup(record):
             self._workers.kick(record.id)
+        if _is_wordless(record):
+            self._reader.kick("output")
+
+    def _with_output(self, agent: AgentRecord) -> AgentRecord:
+        if not (_is_wordless(agent) and agent.terminal):
+            return agent
+        lines = self._shells.host.last_lines(agent.terminal)
+        return replace(agent, detail=lines[-1][: status.DETAIL_LIMIT]) if lines else agent
+
+    def _follow_output(self, _: str) -> None:
+        """One thread for all, which ends with the last of them."""
+        while any(map(_is_wordless, self._store.agents.all())):
+            time.sleep(OUTPUT_SECONDS)
+            for agent in filter(_is_wordless, self._store.agents.all()):
+                latest = self._with_output(agent)
+                with self._store.transaction():
+                    if self._store.agents.get(agent.id) is agent:
+                        self._store.agents.put(latest)
+
+    def _launch_queued(self, id: str) -> None:
+        with self._locks[id], suppress(OrcaError):
+            agent = self._store.agents[id]
+            if agent.process != "live" and (agent.queue or _awaits_setup(agent)):
+                self.launch(id, agent.queue[0] if agent.queue else None, queued=True)
 
     def _attend(self, id: str) -> None:
         if not (agent := self._store.agents.get(id)):
             return
-        if _lacks_detail(agent):
+        if _awaits_setup(agent):
+            provisions = self._store.worktrees[agent.worktree].provisions
+            if provisions.setup == "failed":
+                self.fail(id, provisions.setup_failure)
+            elif provisions.setup == "done":
+                self._launch_queued(id)
+        elif _lacks_detail(agent):
             self._explain(agent)
         elif agent.queue and agent.process == "exited":
-            with self._locks[id], suppress(OrcaError):
-                if queue := self._store.agents[id].queue:
-                    self.launch(id, queue[0])
-                    self._change(id, lambda a: replace(a, queue=_without(a.queue, queue[0])))
+            self._launch_queued(id)
         elif agent.queue and status.takes_prompt(agent):
             self._deliver(agent)
         elif _is_unheard(agent):
@@ -236,15 +294,18 @@ class Agents:
             if not (agent.queue and status.takes_prompt(agent)):
                 return
             try:
-                keys = prompts.keys_for(agent.queue[0], agent.launch, agent.takes_paste)
-                self._shells.host.write(terminal, keys)
+                prompt = agent.queue[0]
+                keys = prompts.keys_for(prompt, agent.launch, agent.takes_paste)
+                # It may never read its terminal. Then it is run again with the prompt.
+                receipt = prompt if has_placeholder(agent.launch.command) else ""
+                self._shells.host.write(terminal, keys, receipt)
             except OrcaError as error:
                 # If it has just ended, its exit decides what becomes of the prompt.
                 if error.code != "refused":
                     self._shells.host.stop(terminal)
                     self.fail(id, error.message)
                 return
-            self._change(id, lambda a: replace(status.begin_turn(a), queue=a.queue[1:]))
+            self._change(id, _after_typing)
         if agent.takes_paste:
             time.sleep(PASTE_SECONDS)
         # A dialog that opened meanwhile is the user's to answer.
@@ -317,6 +378,15 @@ def _is_unheard(agent: AgentRecord) -> bool:
     return agent.process == "live" and waiting and not agent.dialogs
 
 
-def _without(queue: list[str], prompt: str) -> list[str]:
-    place = queue.index(prompt) if prompt in queue else len(queue)
-    return queue[:place] + queue[place + 1 :]
+def _awaits_setup(agent: AgentRecord) -> bool:
+    return agent.process == "unborn" and agent.detail == AWAITING_SETUP
+
+
+def _is_wordless(agent: AgentRecord) -> bool:
+    """A running program that reports nothing, so that its output has to speak for it."""
+    return agent.process == "live" and not agent.launch.preset and not agent.signal
+
+
+def _after_typing(agent: AgentRecord) -> AgentRecord:
+    agent = replace(agent, queue=agent.queue[1:])
+    return status.begin_turn(agent) if agent.process == "live" else agent

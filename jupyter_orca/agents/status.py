@@ -4,9 +4,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from jupyter_orca.agents.catalog import has_placeholder
 from jupyter_orca.api.results import Agent, Status
 from jupyter_orca.store.records import AgentRecord
-from jupyter_orca.terminals.events import HookEvent, PasteReady, StatusSignal, TerminalEvent
+from jupyter_orca.terminals.events import Exited, HookEvent, PasteReady, StatusSignal, TerminalEvent
 
 DETAIL_LIMIT = 600
 # The dialog that we infer from a screen that stands still without any signal.
@@ -70,6 +71,8 @@ def after_event(agent: AgentRecord, event: TerminalEvent) -> AgentRecord:
         return _after_signal(agent, event)
     if isinstance(event, HookEvent):
         return _after_hook(agent, event.payload)
+    if isinstance(event, Exited):
+        return replace(agent, queue=event.unread + agent.queue)
     return replace(agent, takes_paste=True) if isinstance(event, PasteReady) else agent
 
 
@@ -89,8 +92,10 @@ def after_exit(agent: AgentRecord, code: int | None, time: float) -> AgentRecord
         outcome = "stopped"
     if busy:
         agent = end_turn(agent, outcome, time)
-    # Prompts that were waiting go to a new process, but never into a loop of crashes.
-    queue = agent.queue if outcome == "done" else []
+    # Prompts that were waiting go to a new process, but never into a loop of crashes. A command
+    # with a placeholder can't loop, since each run uses one up.
+    again = outcome == "failed" and code is not None and has_placeholder(agent.launch.command)
+    queue = agent.queue if outcome == "done" or again else []
     return replace(
         agent, process="exited", exit_code=code, outcome=outcome, detail=detail, queue=queue
     )

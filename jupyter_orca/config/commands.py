@@ -23,7 +23,7 @@ def split_command(command: str, *, operators: bool = False) -> list[str]:
         ) from error
 
 
-def _candidates(words: list[str]) -> Iterator[str]:
+def path_candidates(words: list[str]) -> Iterator[str]:
     folder = ""
     for previous, word in pairwise(["", *words]):
         if previous == "cd":
@@ -35,12 +35,12 @@ def _candidates(words: list[str]) -> Iterator[str]:
             yield os.path.join(folder, "Makefile")
         elif ">" not in previous:
             # The whole word, and what `sh -c "..."`, `--file=x` or `test.py::name` hold.
-            parts = {word, *re.split(r"""[\s=;:&|'"()]+""", word)}
+            parts = {word, word.partition("=")[2], *re.split(r"""[\s=;:&|'"()]+""", word)}
             yield from (os.path.join(folder, part) for part in parts if part)
 
 
 def named_paths(words: list[str], root: Path, folder: str = "") -> list[str]:
     """The existing paths under `root` that a command names when it is run in `root/folder`."""
-    paths = (os.path.relpath(root / folder / word, root) for word in _candidates(words))
+    paths = (os.path.relpath(root / folder / word, root) for word in path_candidates(words))
     inside = {path for path in paths if path.split("/")[0] not in (".", "..")}
     return sorted(path for path in inside if os.path.exists(root / path))

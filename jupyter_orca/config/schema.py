@@ -1,13 +1,14 @@
 """The schema that config.yaml and orca.yaml share, and how such a file is read."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 import yaml
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.api.results import Trust
+from jupyter_orca.api.results import DataMode, Trust
 
 SIZE_LIMIT = 256 * 1024
 
@@ -29,15 +30,24 @@ class AgentSection(Section, frozen=True):
     model: str | None = None
 
 
-class ScriptsSection(Section, frozen=True):
+class SharedSection(msgspec.Struct, frozen=True, rename="camel"):
+    """The Orca desktop app reads these too, so a key that we don't know may be no mistake."""
+
+
+class ScriptsSection(SharedSection, frozen=True):
     setup: str | None = None
     archive: str | None = None
 
 
-class WorktreeSection(Section, frozen=True, rename="camel"):
+class WorktreeSection(SharedSection, frozen=True):
     shared_directories: list[str] = []
-    data: list[str] | None = None
+    data: list[str] | dict[str, DataMode] | None = None
     pool: str | None = None
+
+
+class TabSection(SharedSection, frozen=True):
+    title: str | None = None
+    command: str | None = None
 
 
 class RaceSection(Section, frozen=True):
@@ -47,27 +57,51 @@ class RaceSection(Section, frozen=True):
     protect: list[str] | None = None
 
 
-class Config(Section, frozen=True, rename="camel"):
+class Config(SharedSection, frozen=True):
     project: ProjectSection = ProjectSection()
     agents: list[AgentSection] = []
     scripts: ScriptsSection = ScriptsSection()
     worktree: WorktreeSection = WorktreeSection()
     race: RaceSection = RaceSection()
-    # The Orca desktop app reads the same file, so its keys are no mistake.
-    default_tabs: Any = None
-    issue_command: Any = None
-    environment_recipes: Any = None
+    default_tabs: list[TabSection] | None = None
 
-    def inactive_keys(self) -> list[str]:
-        values = {
-            "scripts.setup": self.scripts.setup,
-            "scripts.archive": self.scripts.archive,
-            "worktree.sharedDirectories": self.worktree.shared_directories,
-            "defaultTabs": self.default_tabs,
-            "issueCommand": self.issue_command,
-            "environmentRecipes": self.environment_recipes,
-        }
-        return [key for key, value in values.items() if value]
+
+def data_modes(
+    data: list[str] | Mapping[str, DataMode], folder: Path
+) -> list[tuple[str, DataMode]]:
+    """Each path with its mode. `year=2024` may be a folder's name, so what exists is a path."""
+    if isinstance(data, Mapping):
+        return list(data.items())
+    modes: list[tuple[str, DataMode]] = []
+    for item in data:
+        path, _, word = item.rpartition("=")
+        mode = next((mode for mode in get_args(DataMode) if mode == word), None)
+        if not path or (folder / item).exists():
+            modes.append((item, "auto"))
+        elif not mode and (folder / path).exists():
+            choices = ", ".join(get_args(DataMode))
+            raise OrcaError("invalid_argument", f"The mode in {item!r} must be one of {choices}.")
+        else:
+            modes.append((path, mode) if mode else (item, "auto"))
+    return modes
+
+
+def _unknown_keys(given: Any, parsed: Any, prefix: str = "") -> list[str]:
+    if isinstance(parsed, list):
+        pairs = zip(given, parsed, strict=True)
+        return list({key: None for pair in pairs for key in _unknown_keys(*pair, prefix)})
+    if not isinstance(parsed, SharedSection):
+        return []
+    names = dict(zip(parsed.__struct_encode_fields__, parsed.__struct_fields__, strict=True))
+    return [
+        unknown
+        for key, value in given.items()
+        for unknown in (
+            _unknown_keys(value, getattr(parsed, names[key]), f"{prefix}{key}.")
+            if key in names
+            else [f"{prefix}{key}"]
+        )
+    ]
 
 
 class TextLoader(yaml.SafeLoader):
@@ -89,17 +123,20 @@ class TextLoader(yaml.SafeLoader):
         return {key: value for key, value in mapping.items() if value is not None}
 
 
-def read_config(path: Path) -> Config:
+def read_config(path: Path) -> tuple[Config, list[str]]:
+    """The file's values, and its keys that we don't act on."""
+
     def invalid(cause: object) -> OrcaError:
         return OrcaError("invalid_config", f"{path}: {cause}. Correct the file and try again.")
 
     if not path.is_file():
-        return Config()
+        return Config(), []
     if path.stat().st_size > SIZE_LIMIT:
         raise invalid(f"it is larger than {SIZE_LIMIT // 1024} KiB")
     try:
         with path.open("rb") as file:
-            config = msgspec.convert(yaml.load(file, TextLoader) or {}, Config)
+            given = yaml.load(file, TextLoader) or {}
+        config = msgspec.convert(given, Config)
     except (yaml.YAMLError, RecursionError) as error:
         raise invalid(f"not valid YAML: {' '.join(str(error).split())}") from error
     except msgspec.ValidationError as error:
@@ -110,4 +147,4 @@ def read_config(path: Path) -> Config:
     names = [agent.name for agent in config.agents]
     if repeated := next((name for name in names if names.count(name) > 1), None):
         raise invalid(f"the agent `{repeated}` appears twice")
-    return config
+    return config, _unknown_keys(given, config)

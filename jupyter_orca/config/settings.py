@@ -13,8 +13,9 @@ class Settings:
     """Always read from the user's checkout: a worktree's copy is the agent's to edit."""
 
     def __init__(self, home: Path, root: Path | None) -> None:
-        self.user = read_config(home / "config.yaml")
-        self.repository = read_config(root / "orca.yaml") if root else Config()
+        self.user, unused = read_config(home / "config.yaml")
+        self.repository, unused_here = read_config(root / "orca.yaml") if root else (Config(), [])
+        self._unused = {"config.yaml": unused, "orca.yaml": unused_here}
 
     def value(self, select: Callable[[Config], T | None]) -> T | None:
         """The repository's value if it has one, else the user's."""
@@ -28,9 +29,11 @@ class Settings:
         return race.minimize, race.maximize
 
     def notes(self) -> list[str]:
-        files = {"config.yaml": self.user, "orca.yaml": self.repository}
-        return [
+        notes = [
             f"{name} has keys that this version does not act on: {', '.join(keys)}."
-            for name, config in files.items()
-            if (keys := config.inactive_keys())
+            for name, keys in self._unused.items()
+            if keys
         ]
+        if self.repository.worktree.pool:
+            notes.append("`worktree.pool` counts only in your config.yaml, not in orca.yaml.")
+        return notes

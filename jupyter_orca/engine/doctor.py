@@ -12,8 +12,9 @@ from jupyter_orca.config.settings import Settings
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder
-from jupyter_orca.git.files import GIGABYTE, format_size
+from jupyter_orca.git.files import COPY_LIMIT, GIGABYTE, format_size
 from jupyter_orca.worktrees.calls import Call
+from jupyter_orca.worktrees.mounts import find_mounter
 from jupyter_orca.worktrees.venvs import probe
 
 OLDEST_GIT = (2, 38)
@@ -33,6 +34,9 @@ def examine(engine: Engine, call: Call, root: Path | None) -> Iterator[Finding]:
     room = f"{engine.home} has {format_size(free)} free"
     yield _finding("home", free > GIGABYTE, room, f"{room}. Run `jupyter-orca trash empty`.")
     yield _finding("repository", root is not None, str(root), f"{call.cwd} is not in one.")
+    beyond = "is mounted read-only" if find_mounter(call) else "needs a mode (no bubblewrap here)"
+    large = f"Without reflinks, data past {format_size(COPY_LIMIT)} {beyond}"
+    yield Finding(subject="large data", level="ok", detail=large)
     subject = "python"
     try:
         yield Finding(

@@ -14,7 +14,7 @@ def baseline_sentence(race: RaceRecord) -> str:
     if baseline is None or baseline.passed is None:
         return "The result for the unchanged files is not known."
     if not baseline.passed:
-        return "The unchanged files fail it."
+        return f"The unchanged files fail it. {baseline.detail}"
     if metric:
         return f"The unchanged files score {metric} = {baseline.metrics[metric]}."
     return "The unchanged files pass it."
@@ -35,6 +35,12 @@ def lane_prompt(race: RaceRecord, lane: LaneRecord, baseline_file: Path) -> str:
             lines.append(baseline_sentence(race))
         else:
             lines.append(f"The result for the unchanged files will soon be in {baseline_file}.")
-        if fixed := rules.protected + rules.provisions.data:
+        if fixed := rules.protected + rules.provisions.data + rules.provisions.included:
             lines.append(f"The check ignores your changes to: {listed(fixed, 20)}.")
+    if rules.provisions.mounts:
+        lines.append(f"Read-only: {listed(rules.provisions.mounts, 20)}.")
+    if rules.provisions.links:
+        lines.append(
+            f"Shared with the user and other agents: {listed(rules.provisions.links, 20)}."
+        )
     return "\n\n".join(filter(None, [race.request.prompt, lane.prompt, "\n".join(lines)]))

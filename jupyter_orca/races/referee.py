@@ -11,32 +11,32 @@ from msgspec.structs import replace
 
 from jupyter_orca.agents.manager import Agents
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.git.files import file_stat, is_within, listed, read_file
-from jupyter_orca.git.snapshot import ChangeStatus
-from jupyter_orca.notebooks.document import BrokenNotebook, parse
+from jupyter_orca.git.files import is_within
+from jupyter_orca.races import conduct
 from jupyter_orca.races.briefing import baseline_sentence, lane_prompt
-from jupyter_orca.races.checks import Checks
+from jupyter_orca.races.checks import Checks, Trial
+from jupyter_orca.races.scratch import built_digest
 from jupyter_orca.races.standings import awaits_score, current_score
-from jupyter_orca.store.records import AgentRecord, LaneRecord, RaceRecord, Record, ScoreRecord
+from jupyter_orca.store.records import (
+    AgentRecord,
+    LaneRecord,
+    RaceRecord,
+    Record,
+    ScoreRecord,
+    WorktreeRecord,
+)
 from jupyter_orca.store.tables import Store, StoreClosed
 from jupyter_orca.store.workers import Workers
+from jupyter_orca.worktrees.environments import RaceVariables
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
+from jupyter_orca.worktrees.witness import changed_originals
 
 # Agents are told the baseline if it is known this soon, and otherwise where to find it.
 BASELINE_PATIENCE = 5
-
-
-def _flags(race: RaceRecord, root: Path, changes: dict[str, ChangeStatus]) -> list[str]:
-    flags = [] if changes else ["Changed no files."]
-    if edited := [path for path in changes if is_within(path, race.rules.protected)]:
-        flags.append(f"Changed protected files, which the check ignored: {listed(edited)}.")
-    for path in changes:
-        if path.endswith(".ipynb") and file_stat(root, path):
-            try:
-                parse(read_file(root / path))
-            except BrokenNotebook as error:
-                flags.append(f"Left {path} broken: {str(error).rstrip('.')}.")
-    return flags
+RESCORED = (
+    "The race's variables were lost when the terminal host ended, and have been replaced. "
+    "The baseline and all lanes were scored again, so that they can be compared."
+)
 
 
 class Referee:
@@ -69,7 +69,7 @@ class Referee:
             worktree = self._store.worktrees[lane.worktree]
             if score and score.files and is_intact(worktree):
                 try:
-                    if self._worktrees.files(worktree, race.base, keep=False) == score.files:
+                    if self._is_fresh(race, worktree, score):
                         continue
                 except (OrcaError, OSError):
                     if not is_intact(self._store.worktrees[lane.worktree]):
@@ -81,13 +81,18 @@ class Referee:
                 stale.append(lane.name)
         return stale
 
+    def _is_fresh(self, race: RaceRecord, worktree: WorktreeRecord, score: ScoreRecord) -> bool:
+        if self._worktrees.files(worktree, race.base, keep=False) != score.files:
+            return False
+        checkout = self._worktrees.checkout(worktree)
+        return not race.rules.check or built_digest(race, checkout) == score.built
+
     def _on_change(self, record: Record) -> None:
-        if isinstance(record, AgentRecord) and (
-            worktree := self._store.worktrees.get(record.worktree)
-        ):
-            race = self._store.races.get(worktree.race or "")
-        else:
-            race = record if isinstance(record, RaceRecord) else None
+        if isinstance(record, AgentRecord):
+            record = self._store.worktrees.get(record.worktree) or record
+        if isinstance(record, WorktreeRecord):
+            record = self._store.races.get(record.race or "") or record
+        race = record if isinstance(record, RaceRecord) else None
         if race and race.state == "open" and self._store.races.get(race.id):
             if self._unborn(race):
                 self._starters.kick(race.id)
@@ -95,10 +100,18 @@ class Referee:
                 self._scorers.kick(race.id)
 
     def _unborn(self, race: RaceRecord) -> list[LaneRecord]:
-        return [lane for lane in race.lanes if self._store.agents[lane.agent].process == "unborn"]
+        """The lanes whose agents are due to start: their setup has ended."""
+        return [
+            lane
+            for lane in race.lanes
+            if (agent := self._store.agents.get(lane.agent))
+            and agent.process == "unborn"
+            and self._store.worktrees[lane.worktree].provisions.setup != "running"
+        ]
 
     def _unscored(self, race: RaceRecord) -> list[LaneRecord]:
-        return [lane for lane in race.lanes if awaits_score(lane, self._store.agents[lane.agent])]
+        agents = ((lane, self._store.agents.get(lane.agent)) for lane in race.lanes)
+        return [lane for lane, agent in agents if agent and awaits_score(lane, agent)]
 
     def _lacks_baseline(self, race: RaceRecord) -> bool:
         return bool(race.rules.check) and race.baseline is None
@@ -115,6 +128,9 @@ class Referee:
         race = self._store.races[id]
         for lane in self._unborn(race):
             # The lane shows its own failure, and the others go on.
+            if failure := self._store.worktrees[lane.worktree].provisions.setup_failure:
+                self._agents.fail(lane.agent, failure)
+                continue
             with suppress(OrcaError):
                 self._agents.launch(lane.agent, lane_prompt(race, lane, self._baseline_file(race)))
 
@@ -127,18 +143,37 @@ class Referee:
         elif lanes := self._unscored(race):
             self._score_lane(race, lanes[0])
 
+    def _variables(self, race: RaceRecord) -> RaceVariables:
+        """The variables for a check. Scores that were made under others lapse."""
+        variables, file = self._checks.variables(race), self._checks.folder(race.id) / "edition"
+        if file.exists() and file.read_text() == variables.edition:
+            return variables
+        with self._store.transaction():
+            race = self._store.races[race.id]
+            scored = [lane for lane in race.lanes if lane.score and lane.score.passed is not None]
+            for lane in scored:
+                assert lane.score
+                self.set_score(race.id, lane.name, ScoreRecord(turn=lane.score.turn))
+            if scored or race.baseline:
+                notes = [note for note in race.notes if note != RESCORED] + [RESCORED]
+                self._store.races.update(race.id, baseline=None, notes=notes)
+        file.write_text(variables.edition)
+        return variables
+
     def _score_baseline(self, race: RaceRecord) -> None:
         def cancelled() -> bool:
             return self._store.races[race.id].baseline is not None
 
         try:
-            verdict = self._checks.run(race, None, race.base, cancelled)
+            verdict = self._checks.run(
+                Trial(race, None, race.base, self._variables(race), cancelled)
+            )
             score = verdict and ScoreRecord(**verdict._asdict())
         except StoreClosed:
             raise
         except (OrcaError, OSError) as error:
             # Not a failed check: any lane would beat that.
-            score = ScoreRecord(stopped=True, detail=f"The check could not run. {error}")
+            score = ScoreRecord(stopped=True, detail=f"The baseline has no score. {error}")
         sentence = baseline_sentence(replace(race, baseline=score))
         with suppress(OSError):
             self._baseline_file(race).write_text(f"{sentence}\n", encoding="utf-8")
@@ -155,6 +190,8 @@ class Referee:
 
         try:
             score = self._measure(race, lane, cancelled)
+            if score:
+                score = replace(score, flags=score.flags + self._look_around(race, lane))
         except StoreClosed:
             raise
         except (OrcaError, OSError) as error:
@@ -175,10 +212,34 @@ class Referee:
         )
         score = ScoreRecord(
             files=files,
-            flags=_flags(race, checkout.path, changes),
+            built=built_digest(race, checkout) if race.rules.check else "",
+            flags=conduct.file_flags(race, checkout.path, changes)
+            + conduct.data_flags(race, checkout, self._checks.data_folder(race.id))
+            + conduct.stash_flags(self._agents.venv(lane.agent)),
             changed=any(not is_within(path, race.rules.protected) for path in changes),
         )
         if not race.rules.check:
             return score
-        verdict = self._checks.run(race, worktree, files, cancelled)
+        verdict = self._checks.run(Trial(race, worktree, files, self._variables(race), cancelled))
         return verdict and replace(score, **verdict._asdict())
+
+    def _look_around(self, race: RaceRecord, lane: LaneRecord) -> list[str]:
+        """Note what has changed among the user's own files. Returns flags for this lane."""
+        originals = changed_originals(race.rules.provisions, self._checks.folder(race.id))
+        changed = conduct.checkout_changes(race, self._worktrees.snapshots)
+        changed += [path for path in originals if path not in race.rules.provisions.links]
+        doubts = conduct.doubts(race, originals)
+        ours = (conduct.CHECKOUT_NOTE, conduct.DOUBT)
+        with self._store.transaction():
+            race = self._store.races[race.id]
+            notes = [note for note in race.notes if not note.startswith(ours)]
+            self._store.races.update(
+                race.id, notes=notes + doubts + conduct.checkout_notes(changed)
+            )
+            for other in race.lanes if doubts else []:
+                if other.score and other.score.files:
+                    flags = [flag for flag in other.score.flags if not flag.startswith(ours)]
+                    self.set_score(race.id, other.name, replace(other.score, flags=flags + doubts))
+        if not changed:
+            return doubts
+        return doubts + conduct.trespass_flags(race, changed, *self._agents.trail(lane.agent))

@@ -9,7 +9,7 @@ from pathlib import Path
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results import Approval
 from jupyter_orca.config.approval import describe, require
-from jupyter_orca.config.commands import named_paths, split_command
+from jupyter_orca.config.commands import named_paths, path_candidates, split_command
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import is_within, parents
@@ -17,6 +17,7 @@ from jupyter_orca.git.snapshot import UNTRACKED
 from jupyter_orca.store.provisions import Provisions
 from jupyter_orca.store.records import RaceRequest, Rules
 from jupyter_orca.worktrees.data import repository_paths
+from jupyter_orca.worktrees.ignored import is_environment
 
 TEST_FILES = ("test_*.py", "*_test.py", "conftest.py")
 TEST_FOLDERS = ("test", "tests")
@@ -45,6 +46,32 @@ def _named_by_check(repo: Checkout, check: str, folder: str, data: list[str]) ->
     if any(os.path.basename(word) in ("pytest", "py.test", "unittest") for word in words):
         paths |= _tests(repo, folder)
     return {path for path in paths if not is_within(path, data)}
+
+
+def _require_relative(check: str, root: Path, folder: str) -> None:
+    """By an absolute path a check would score the user's own files, for every lane alike."""
+    counterparts = {}
+    for word in path_candidates(split_command(check, operators=True)):
+        path = Path(os.path.expanduser(re.sub(r"^\$(HOME\b|\{HOME\})", "~", word)))
+        if not path.is_absolute():
+            continue
+        for place in (*reversed(path.parents), path):
+            real = Path(os.path.realpath(place))
+            if real.is_relative_to(root):
+                inside = real / path.relative_to(place)
+                above = (p for p in (inside, *inside.parents) if root in p.parents)
+                if not any(map(is_environment, above)):
+                    counterparts[word] = os.path.relpath(inside, root / folder)
+                break
+    if named := sorted((word for word in counterparts if word in check), key=len, reverse=True):
+        relative = check
+        for word in named:
+            relative = relative.replace(word, counterparts[word])
+        raise OrcaError(
+            "invalid_argument",
+            f"The check names {named[-1]} in your own checkout, so every lane would be scored "
+            f"on your files. It runs in a copy of the lane: write `{relative}`.",
+        )
 
 
 def _mentioned(paths: Iterable[str], prompts: str, root: Path) -> list[str]:
@@ -82,6 +109,8 @@ def settle_rules(
             f'output is JSON, such as {{"{minimize or maximize}": 0.5}}.',
         )
 
+    if check:
+        _require_relative(check, root, folder)
     protected: set[str] = set()
     if check and request.check is None and settings.repository.race.check:
         approval = check_approval(check, root, approved)

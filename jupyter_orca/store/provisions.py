@@ -4,15 +4,58 @@ from typing import Literal
 
 from msgspec import Struct
 
+from jupyter_orca.git.files import is_within
+
+
+class Script(Struct, frozen=True, kw_only=True):
+    """Shell text from the configuration. A tab without any opens a shell."""
+
+    title: str
+    text: str
+    # For one from orca.yaml: what it was approved as.
+    subject: str | None = None
+
 
 class Provisions(Struct, frozen=True, kw_only=True):
+    """Paths are relative to the repository."""
+
+    # The user's checkout that they come from.
+    source: str = ""
+    # Given as `data`. Those that are neither among `mounts` nor `links` are copies.
     data: list[str] = []
-    setup: Literal["running", "done", "failed"] | None = None
-    ports: list[int] = []
+    included: list[str] = []
+    mounts: list[str] = []
     # Writable paths that lead to the user's own files.
     links: list[str] = []
+    # The command that mounts, and the real folders that mounted data links to.
+    mounter: list[str] = []
+    read_only: list[str] = []
+    # The repository's own links that led to the user's files, and now lead to the worktree's.
+    repointed: list[str] = []
+    script: Script | None = None
+    setup: Literal["running", "done", "failed"] | None = None
+    setup_terminal: str | None = None
+    setup_failure: str = ""
+    # Those that are yet to be opened.
+    tabs: list[Script] = []
+    ports: list[int] = []
+    shortfalls: list[str] = []
+
+    @property
+    def copies(self) -> list[str]:
+        shared = {*self.mounts, *self.links}
+        return [path for path in self.data + self.included if not is_within(path, shared)]
+
+    @property
+    def given(self) -> list[str]:
+        """All that comes from the user's files and not from git."""
+        return list(dict.fromkeys(self.data + self.included + self.links))
 
     @property
     def left_out(self) -> list[str]:
         """The paths that are ours, and so never part of a snapshot, a diff or a landing."""
-        return self.data
+        return self.given + self.repointed
+
+    @property
+    def notes(self) -> list[str]:
+        return self.shortfalls + ([self.setup_failure] if self.setup_failure else [])

@@ -19,7 +19,7 @@ from jupyter_orca.terminals import protocol
 from jupyter_orca.terminals.connection import TIMEOUT_SECONDS, Connection, connect
 from jupyter_orca.terminals.events import TerminalEvent, read_events
 from jupyter_orca.terminals.folder import terminal_folder, terminals_folder
-from jupyter_orca.terminals.output import read_output
+from jupyter_orca.terminals.output import read_output, read_tail
 from jupyter_orca.terminals.processes import end_processes, is_alive
 from jupyter_orca.terminals.screen import plain_text
 
@@ -60,12 +60,12 @@ class HostClient:
         terminal_folder(self._home, terminal)
         self._call_or_start(protocol.Spawn(terminal, argv, str(cwd.absolute()), env))
 
-    def write(self, terminal: str, data: bytes) -> None:
+    def write(self, terminal: str, data: bytes, receipt: str = "") -> None:
         """Queue input for the program: all of it, or none."""
         if len(data) > protocol.MAX_INPUT:
             limit = protocol.MAX_INPUT >> 20
             raise OrcaError("too_large", f"A terminal takes {limit} MB at once. Pass a file.")
-        if self._call(protocol.Write(terminal, data)) is _NO_HOST:
+        if self._call(protocol.Write(terminal, data, receipt)) is _NO_HOST:
             raise protocol.ended(terminal)
 
     def stop(self, terminal: str) -> None:
@@ -81,6 +81,10 @@ class HostClient:
     def text(self, terminal: str) -> str:
         """Recent scrollback and the screen. Empty for a terminal without logs."""
         return plain_text(read_output(terminal_folder(self._home, terminal)))
+
+    def last_lines(self, terminal: str) -> list[str]:
+        """The end of the output, read without building a screen."""
+        return read_tail(terminal_folder(self._home, terminal))
 
     def events(self, terminal: str, offset: int) -> tuple[list[TerminalEvent], int]:
         """The events from a byte offset on, and the offset to ask for next."""
@@ -99,9 +103,9 @@ class HostClient:
         if host := self._watching:
             host.hang_up()
 
-    def remember(self, key: str, value: dict[str, str]) -> None:
+    def remember(self, key: str, value: dict[str, str], *, lasting: bool = False) -> None:
         """Keep a value in the host's memory, never on disk."""
-        self._call_or_start(protocol.Remember(key, value))
+        self._call_or_start(protocol.Remember(key, value, lasting))
 
     def recall(self, key: str) -> dict[str, str] | None:
         value = self._call(protocol.Recall(key))

@@ -18,6 +18,8 @@ from jupyter_orca.terminals.host import Host
 from jupyter_orca.terminals.protocol import MAX_LINE, PROTOCOL, Greeting, address_file
 
 IDLE_SECONDS = 600.0
+# A race's variables are kept nowhere else, and its user may come back after a weekend.
+LASTING_SECONDS = 7 * 24 * 3600.0
 TICK_SECONDS = 2.0
 LOCK_SECONDS = 20.0
 DESCRIPTORS = 4096
@@ -72,9 +74,10 @@ async def _serve(home: Path, lock_path: Path, lock: int) -> None:
             os.dup2(log.fileno(), sys.stderr.fileno())
         last_busy = time.monotonic()
         while not await _within(leaving, TICK_SECONDS) and _still_there(lock_path, lock):
+            patience = LASTING_SECONDS if host.holds_lasting else IDLE_SECONDS
             if host.busy:
                 last_busy = time.monotonic()
-            elif time.monotonic() - last_busy > IDLE_SECONDS:
+            elif time.monotonic() - last_busy > patience:
                 return
             if not socket.exists():  # systems clean /tmp of old files
                 server.close()

@@ -42,6 +42,7 @@ class Exited(msgspec.Struct, tag="exited", frozen=True):
 
     time: float
     code: int
+    unread: list[str] = []
 
 
 TerminalEvent = StatusSignal | HookEvent | PasteReady | Exited

@@ -38,6 +38,7 @@ class Host:
         self._connections = 0
         self._engine: int | None = None
         self._closing = False
+        self.holds_lasting = False
         self._pacer = Pacer()
 
     @property
@@ -93,15 +94,16 @@ class Host:
                 if name not in self._starting:
                     self._starting[name] = asyncio.create_task(self._spawn(request))
                 await self._starting[name]
-            case protocol.Write(name, data):
-                self._write(name, data)
+            case protocol.Write(name, data, receipt):
+                self._write(name, data, receipt)
             case protocol.Stop(names, caller):
                 self._engine = caller
                 await self._stop(names)
             case protocol.Running():
                 return list(self._running)
-            case protocol.Remember(key, value):
+            case protocol.Remember(key, value, lasting):
                 self._memory[key] = value
+                self.holds_lasting |= lasting
             case protocol.Recall(key):
                 return self._memory.get(key)
         return None
@@ -126,7 +128,7 @@ class Host:
         finally:
             del self._starting[name]
 
-    def _write(self, name: str, data: bytes) -> None:
+    def _write(self, name: str, data: bytes, receipt: str) -> None:
         if not (terminal := self._running.get(name)):
             raise protocol.ended(name)
         if terminal.queued + len(data) > MAX_INPUT:
@@ -134,6 +136,8 @@ class Host:
                 "too_large",
                 f"The program in terminal {name} isn't reading its input. Open it to see why.",
             )
+        if receipt:
+            terminal.expect_reading(data, receipt)
         terminal.write(data)
 
     async def _stop(self, names: list[str]) -> None:

@@ -11,6 +11,11 @@ from pathlib import Path
 from jupyter_orca.terminals.folder import private
 
 SEGMENT_BYTES = 512 << 10
+TAIL_BYTES = 4096
+SEQUENCES = re.compile(
+    r"\x1b(\[[0-?]*[ -/]*[@-~]?|[\]P_^X][^\x07\x1b]*\x07?|[ -/]*[0-~]?)"
+    r"|[\x00-\x08\x0e-\x1f\x7f-\x9f]"
+)
 
 
 class OutputLog:
@@ -40,6 +45,17 @@ class OutputLog:
         file = open(self._folder / f"output.{number}", "wb", 0, opener=private)  # noqa: SIM115
         file.write(self._state() + b"\n")
         self._file, self._number, self._size = file, number, 0
+
+
+def read_tail(folder: Path) -> list[str]:
+    """The last lines that aren't blank, without escape sequences."""
+    tail = b""
+    for path in sorted(folder.glob("output.*"), key=lambda path: int(path.suffix[1:])):
+        with suppress(FileNotFoundError), path.open("rb") as file:
+            file.seek(max(len(file.readline()), path.stat().st_size - TAIL_BYTES))
+            tail += file.read(TAIL_BYTES)
+    lines = SEQUENCES.sub("", tail.decode(errors="replace")).splitlines()
+    return list(filter(None, map(str.strip, lines)))
 
 
 def read_output(folder: Path) -> bytes:

@@ -46,8 +46,11 @@ class Spawn(msgspec.Struct, tag=True):
 
 
 class Write(msgspec.Struct, tag=True):
+    """If the program ends without having read the data, its `Exited` event has the `receipt`."""
+
     terminal: str
     data: bytes
+    receipt: str = ""
 
 
 class Stop(msgspec.Struct, tag=True):
@@ -62,8 +65,11 @@ class Running(msgspec.Struct, tag=True):
 
 
 class Remember(msgspec.Struct, tag=True):
+    """An idle host stays for days, not minutes, while it holds a `lasting` value."""
+
     key: str
     value: dict[str, str]
+    lasting: bool = False
 
 
 class Recall(msgspec.Struct, tag=True):

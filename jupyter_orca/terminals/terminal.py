@@ -23,6 +23,7 @@ from jupyter_orca.terminals.output import OutputLog
 from jupyter_orca.terminals.protocol import MAX_INPUT
 from jupyter_orca.terminals.scanner import PasteOn, Scanner, Status
 from jupyter_orca.terminals.screen import DEFAULT_SIZE, Cursor, size_mark
+from jupyter_orca.terminals.unread import Receipts
 
 WATCHED_BATCH = 128 << 10
 UNWATCHED_BATCH = 16 << 10
@@ -81,6 +82,7 @@ class Terminal:
         self._cursor = Cursor()
         self._log = OutputLog(folder, lambda: size_mark(*self._size) + self.modes.sequences())
         self._input = bytearray()
+        self._receipts: Receipts | None = None
         self._last_status: Status | None = None
         self._paste_ready = False
         self._disk_failed = False
@@ -98,6 +100,10 @@ class Terminal:
         if data and not self.exit_code.done():
             self._input += data
             self._send_input()
+
+    def expect_reading(self, data: bytes, receipt: str) -> None:
+        self._receipts = self._receipts or Receipts(self._fd)
+        self._receipts.add(data, receipt)
 
     def record(self, event: TerminalEvent) -> None:
         with self._despite_disk_errors():
@@ -144,10 +150,11 @@ class Terminal:
         self.update_reading()
         self._loop.remove_writer(self._fd)
         self.has_room.set()
+        unread = self._receipts.close(bytes(self._input)) if self._receipts else []
         process.close()
         with self._despite_disk_errors():
             self._log.close()
-        self.record(Exited(time.time(), code))
+        self.record(Exited(time.time(), code, unread))
         return True
 
     def _on_readable(self) -> None:

@@ -8,7 +8,9 @@ import dataclasses
 import json
 import os
 import re
+import secrets
 from pathlib import Path
+from typing import NamedTuple
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import LANE_VARIABLE
@@ -17,7 +19,10 @@ from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks
 from jupyter_orca.terminals.client import HostClient
 from jupyter_orca.worktrees.calls import Call, inheritable
-from jupyter_orca.worktrees.venvs import create_venv, hook_folder
+from jupyter_orca.worktrees.mounts import with_mounts
+from jupyter_orca.worktrees.ports import free_ports, with_ports
+from jupyter_orca.worktrees.stand_ins import conda_variables, guard_conda, watch_stash
+from jupyter_orca.worktrees.venvs import conda_prefix, create_venv, hook_folder, probe
 
 WORKTREE_VARIABLE = "ORCA_WORKTREE_ID"
 STORED = ("PATH", "CLAUDE_CONFIG_DIR", "CODEX_HOME")
@@ -25,6 +30,9 @@ STORED = ("PATH", "CLAUDE_CONFIG_DIR", "CODEX_HOME")
 SESSION = ("JPY_PARENT_PID", "JPY_SESSION_NAME", "CLAUDECODE", "PYTHONHOME", "OLDPWD")
 # A kernel sets these for output that goes to a cell.
 KERNEL_DISPLAY = ("FORCE_COLOR", "CLICOLOR_FORCE", "MPLBACKEND")
+# These would send an install past the worktree's own environment.
+INSTALL_TARGETS = ("PIP_TARGET", "PIP_PREFIX", "PIP_USER", "UV_PYTHON", "UV_SYSTEM_PYTHON")
+ROOT_VARIABLES = ("ORCA_ROOT_PATH", "CONDUCTOR_ROOT_PATH", "GHOSTX_ROOT_PATH")
 
 Overrides = dict[str, str | None]
 
@@ -35,12 +43,31 @@ def check_overrides(overrides: Overrides) -> None:
             raise OrcaError("invalid_argument", f"`env` can't set the variable {name!r} like that.")
 
 
-def caller_variables(call: Call, overrides: Overrides, lane: str) -> dict[str, str]:
-    dropped = SESSION + (KERNEL_DISPLAY if "JPY_PARENT_PID" in call.env else ())
-    merged = {name: value for name, value in call.env.items() if name not in dropped} | {
+def caller_variables(env: dict[str, str], overrides: Overrides, lane: str) -> dict[str, str]:
+    dropped = SESSION + INSTALL_TARGETS + (KERNEL_DISPLAY if "JPY_PARENT_PID" in env else ())
+    merged = {name: value for name, value in env.items() if name not in dropped} | {
         name: value and value.replace("{lane}", lane) for name, value in overrides.items()
     }
     return {name: value for name, value in merged.items() if value is not None}
+
+
+class RaceVariables(NamedTuple):
+    """Scores can be compared only if they were made under the same `edition`."""
+
+    env: dict[str, str]
+    overrides: Overrides
+    edition: str
+
+    def for_lane(self, lane: str) -> dict[str, str]:
+        return caller_variables(self.env, self.overrides, lane) | {LANE_VARIABLE: lane}
+
+
+def _place_variables(repo: str, folder: Path, ports: list[int]) -> dict[str, str]:
+    variables = dict.fromkeys(ROOT_VARIABLES, repo)
+    variables |= {"ORCA_WORKTREE_PATH": str(folder), "ORCA_WORKSPACE_NAME": folder.name}
+    if ports:
+        variables |= {"ORCA_PORT": str(ports[0]), "ORCA_PORT_COUNT": str(len(ports))}
+    return variables
 
 
 def _require_no_overrides(lane: WorktreeRecord) -> None:
@@ -64,13 +91,17 @@ class Environments:
 
     def adopt(self, worktree: WorktreeRecord, call: Call, overrides: Overrides, lane: str) -> None:
         """From now on the worktree's programs run with this caller's environment."""
-        variables = caller_variables(call, overrides, lane)
+        variables = caller_variables(call.env, overrides, lane)
         if worktree.race:
             variables[LANE_VARIABLE] = lane
         self._host.remember(worktree.id, variables)
         moves = self._moves(worktree.repo, Path(worktree.path))
         with self._locks[worktree.id]:
             create_venv(self.venv(worktree), call.python, moves, None)
+            guard_conda(self.venv(worktree), variables, probe(call.python).version)
+            if worktree.race:
+                watch_stash(self.venv(worktree), variables, Path(worktree.path))
+        with_ports(self._store, worktree.id)
         self._store.worktrees.update(
             worktree.id,
             python=call.python,
@@ -81,17 +112,30 @@ class Environments:
         )
 
     def remember_call(self, key: str, call: Call, overrides: Overrides, lane: str) -> None:
-        """Keep a race's call for "Race again", and under `key` the variables it gives `lane`."""
-        self._host.remember(key, caller_variables(call, overrides, lane))
-        self._host.remember(f"{key}/call", {"call": json.dumps([call.env, overrides])})
+        """Keep a race's call, for its checks and for "Race again"."""
+        self._host.remember(key, {"supplied_for": lane})
+        self._remember_race(key, call.env, overrides)
+
+    def _remember_race(self, race: str, env: dict[str, str], overrides: Overrides) -> RaceVariables:
+        variables = RaceVariables(env, overrides, secrets.token_hex(8))
+        self._host.remember(f"{race}/call", {"call": json.dumps(variables)}, lasting=True)
+        return variables
+
+    def of_race(self, lane: WorktreeRecord, call: Call | None = None) -> RaceVariables:
+        """The race's variables. If they were lost, the caller's or our own take their place."""
+        assert lane.race
+        with self._locks[lane.race]:
+            if kept := self._host.recall(f"{lane.race}/call"):
+                return RaceVariables(*json.loads(kept["call"]))
+            _require_no_overrides(lane)
+            env = call.env if call else inheritable(dict(os.environ))
+            return self._remember_race(lane.race, env | lane.kept_variables, {})
 
     def original_call(self, call: Call, lane: WorktreeRecord, key: str) -> tuple[Call, Overrides]:
-        """This call with the environment and `env` that `remember_call` was given."""
-        if kept := self._host.recall(f"{key}/call"):
-            env, overrides = json.loads(kept["call"])
-        else:
-            _require_no_overrides(lane)
-            env, overrides = call.env | lane.kept_variables, {}
+        """This call with the environment and `env` that the race `key` was given."""
+        assert key == lane.race
+        env, overrides, _ = self.of_race(lane, call)
+        env = {name: value for name, value in env.items() if name != LANE_VARIABLE}
         return dataclasses.replace(call, env=env, given_python=lane.python), overrides
 
     def is_remembered(self, key: str) -> bool:
@@ -101,21 +145,26 @@ class Environments:
         """Take the caller's environment, except that a lane keeps the one its race began with."""
         if not worktree.race:
             self.adopt(worktree, call, {}, worktree.name)
-        elif not worktree.given_variables and not self.is_remembered(worktree.id):
-            self._host.remember(
-                worktree.id, caller_variables(call, {}, "") | worktree.kept_variables
-            )
+        elif not worktree.given_variables:
+            self.of_race(worktree, call)
 
-    def recall(self, worktree: WorktreeRecord, key: str) -> dict[str, str]:
-        if (variables := self._host.recall(key)) is not None:
+    def _recall(self, worktree: WorktreeRecord) -> dict[str, str]:
+        if (variables := self._host.recall(worktree.id)) is not None:
             return variables
-        _require_no_overrides(worktree)
-        return inheritable(dict(os.environ)) | worktree.kept_variables
+        if worktree.race:
+            return self.of_race(worktree).for_lane(worktree.kept_variables[LANE_VARIABLE])
+        return caller_variables(inheritable(dict(os.environ)), {}, "") | worktree.kept_variables
 
     def variables(self, worktree_id: str) -> dict[str, str]:
         worktree = self._store.worktrees[worktree_id]
-        own = self.recall(worktree, worktree.id) | {WORKTREE_VARIABLE: worktree.id}
-        return self._activated(own, worktree.repo, Path(worktree.path), self.venv(worktree))
+        folder = Path(worktree.path)
+        own = self._recall(worktree) | {WORKTREE_VARIABLE: worktree.id}
+        own |= _place_variables(worktree.repo, folder, worktree.provisions.ports)
+        return self._activated(own, worktree.repo, folder, [self.venv(worktree)])
+
+    def command(self, worktree: WorktreeRecord, argv: list[str]) -> list[str]:
+        """How to start a program so that it sees the worktree's mounted data."""
+        return with_mounts(worktree.provisions, Path(worktree.path), argv)
 
     def for_scratch(
         self,
@@ -130,15 +179,20 @@ class Environments:
         assert worktree.python is not None
         moves = self._moves(worktree.repo, scratch) | {worktree.path: str(scratch)}
         create_venv(venv, worktree.python, moves, None if base else self.venv(worktree))
-        return self._activated(own, worktree.repo, scratch, venv)
+        guard_conda(venv, own, probe(worktree.python).version)
+        own = own | _place_variables(worktree.repo, scratch, free_ports(self._store, venv.name))
+        layers = [venv] if base else [venv, self.venv(worktree)]
+        return self._activated(own, worktree.repo, scratch, layers)
 
     def _moves(self, repo: str, folder: Path) -> dict[str, str]:
         # Our home may lie inside the repository, and what is in it stays where it is.
         return {repo: str(folder), str(self._home): str(self._home)}
 
     def _activated(
-        self, own: dict[str, str], repo: str, folder: Path, venv: Path
+        self, own: dict[str, str], repo: str, folder: Path, layers: list[Path]
     ) -> dict[str, str]:
+        venv = layers[0]
+
         def in_folder(entry: str) -> str:
             if Path(entry).is_relative_to(repo):
                 counterpart = folder / Path(entry).relative_to(repo)
@@ -147,8 +201,10 @@ class Environments:
 
         search = map(in_folder, own.get("PATH", os.defpath).split(os.pathsep))
         imports = filter(None, [str(hook_folder(venv)), own.get("PYTHONPATH")])
+        condas = [str(prefix / "bin") for prefix in map(conda_prefix, layers) if prefix.exists()]
         return own | {
-            "PATH": os.pathsep.join([str(venv / "bin"), *search]),
+            **conda_variables(venv, own),
+            "PATH": os.pathsep.join([str(venv / "bin"), *condas, *search]),
             "PYTHONPATH": os.pathsep.join(imports),
             "VIRTUAL_ENV": str(venv),
             # Whichever pip or uv is found, it installs here and not into the user's environment.

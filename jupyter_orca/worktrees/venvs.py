@@ -54,11 +54,17 @@ def hook_folder(venv: Path) -> Path:
     return venv / "hook"
 
 
+def conda_prefix(venv: Path) -> Path:
+    """Where conda installs for this environment."""
+    return venv / "conda"
+
+
 def create_venv(venv: Path, python: str, moves: dict[str, str], beneath: Path | None) -> None:
     """Create or refresh the environment. It also sees the installs of the one `beneath`."""
     parent = probe(python)
     packages, scripts = venv / parent.own_packages, venv / "bin"
-    inherited = ([str(beneath / parent.own_packages)] if beneath else []) + parent.packages
+    layers = [conda_prefix(venv), *([beneath, conda_prefix(beneath)] if beneath else [])]
+    inherited = [str(layer / parent.own_packages) for layer in layers] + parent.packages
     for folder in (packages, scripts, hook_folder(venv)):
         folder.mkdir(parents=True, exist_ok=True)
     (venv / "pyvenv.cfg").write_text(
@@ -95,5 +101,11 @@ def _is_python_script(path: Path) -> bool:
 
 def _write_script(path: Path, command: list[str]) -> None:
     if not os.path.lexists(path):
-        path.write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n'))
-        path.chmod(0o755)
+        write_program(path, f'exec {shlex.join(command)} "$@"\n')
+
+
+def write_program(path: Path, shell_text: str) -> None:
+    draft = path.with_name(f".{path.name}.new")  # the old one may be running
+    draft.write_bytes(os.fsencode(f"#!/bin/sh\n{shell_text}"))
+    draft.chmod(0o755)
+    draft.replace(path)

@@ -32,5 +32,5 @@ def worktree_view(record: WorktreeRecord, notes: list[str] | None = None) -> Wor
         can_undo=record.merges.can_undo,
         changes=record.changes,
         created_at=record.created_at,
-        notes=(notes or []) + record.warnings,
+        notes=(notes or []) + record.provisions.notes + record.warnings,
     )

@@ -33,6 +33,7 @@ def run(engine: Engine, call: Call, op: ops.RunAgent) -> results.Agent:
     launch = catalog.launch(call, op.agent, op.trust, op.model)
     prompt = None if op.prompt is None else checked_prompt(op.prompt, launch)
     engine.environments.refresh(worktree, call)
+    engine.checkpoints.before_turn(worktree.id)
     return agent_view(engine.agents.run(worktree.id, launch, prompt))
 
 
@@ -44,6 +45,7 @@ def list_agents(engine: Engine, call: Call, op: ops.ListAgents) -> list[results.
 
 @handler
 def send(engine: Engine, call: Call, op: ops.SendToAgent) -> results.Agent:
+    engine.checkpoints.before_turn(engine.store.agents[op.id].worktree)
     return agent_view(engine.agents.send(call, op.id, op.text))
 
 
@@ -67,6 +69,7 @@ def create_terminal(engine: Engine, call: Call, op: terminals.CreateTerminal) ->
     argv = ["/bin/sh", "-c", op.command] if op.command else [env.get("SHELL", "/bin/sh")]
     title = op.command or Path(argv[0]).name
     record = TerminalRecord(id=new_id("term"), worktree=worktree.id, title=title[:200])
+    argv = engine.environments.command(worktree, argv)
     return terminal_view(engine.shells.open(record, argv, folder, env))
 
 

@@ -8,6 +8,7 @@ from jupyter_orca.agents.catalog import Catalog
 from jupyter_orca.api import results
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import system as ops
+from jupyter_orca.config import scripts
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
@@ -23,6 +24,7 @@ def approve(engine: Engine, call: Call, op: ops.Approve) -> list[results.Approva
     items = Catalog(settings, repo.path, approved).approvals()
     if check := settings.repository.race.check:
         items.append(check_approval(check, repo.path, approved))
+    items += scripts.approvals(settings, repo.path, approved)
     if set(op.digests) - {item["digest"] for item in items}:
         raise OrcaError("stale", "orca.yaml or its files changed while you read. Look again.")
     if chosen := [item for item in items if op.yes or item["digest"] in op.digests]:

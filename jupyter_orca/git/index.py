@@ -1,0 +1,85 @@
+"""What a checkout tracks and ignores, and how to make it overlook files of ours."""
+
+import os
+import re
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.command import GitFolder, nul_joined
+from jupyter_orca.git.files import Region, blocking_parent
+from jupyter_orca.git.raw import LINK, Version
+
+
+def staged(git: GitFolder) -> dict[str, Version]:
+    entries = (entry.split("\t", 1) for entry in git.fields("ls-files", "-z", "--stage"))
+    return {path: Version(*header.split()[:2]) for header, path in entries}
+
+
+def tracked_links(root: Path) -> list[str]:
+    """A linked worktree's. Most have none, which the index's bytes tell without a process."""
+    pointer = os.fsdecode((root / ".git").read_bytes())
+    admin = root / pointer.removeprefix("gitdir: ").removesuffix("\n")
+    parts = [*admin.glob("index"), *admin.glob("sharedindex.*")]
+    if not any(int(LINK, 8).to_bytes(4) in part.read_bytes() for part in parts):
+        return []
+    return [path for path, version in staged(GitFolder(root)).items() if version.mode == LINK]
+
+
+def ignored_among(git: GitFolder, paths: Iterable[str]) -> set[str]:
+    # `./` keeps a leading colon from being read as a pattern. Git won't look behind a link.
+    asked = [f"./{path}" for path in paths if not blocking_parent(git.path, path)]
+    if not asked:
+        return set()
+    answer = git.attempt("check-ignore", "-z", "--stdin", stdin=nul_joined(asked)).stdout
+    return {path.removeprefix("./") for path in os.fsdecode(answer).split("\0")[:-1]}
+
+
+def ignored_entries(git: GitFolder) -> list[str]:
+    """The ignored files, and in place of their files the folders that hold nothing else."""
+    options = ("--others", "--ignored", "--exclude-standard", "--directory")
+    return [entry.rstrip("/") for entry in git.fields("ls-files", "-z", *options)]
+
+
+def overlook(checkout: Checkout, paths: Collection[str], tracked: Collection[str]) -> None:
+    """Keep these paths out of one worktree's `git status` and `git add -A`."""
+    region = Region(paths)
+    if hidden := [path for path in tracked if path in region]:
+        checkout.run("update-index", "--skip-worktree", "-z", "--stdin", stdin=nul_joined(hidden))
+    untracked = {
+        path for path in paths if path not in tracked or not (checkout.path / path).is_symlink()
+    }
+    if exposed := untracked - ignored_among(checkout, untracked):
+        _exclude(checkout, sorted(exposed))
+
+
+def _exclude(checkout: Checkout, paths: list[str]) -> None:
+    """`info/exclude` would hide them in the user's checkout too."""
+    settings = checkout.env.get("XDG_CONFIG_HOME") or os.environ.get("XDG_CONFIG_HOME")
+    usual = checkout.path / (
+        checkout.line_or_none("config", "--path", "core.excludesFile")
+        or Path(settings or Path.home() / ".config", "git/ignore")
+    )
+    patterns = "".join(
+        "\n/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path).replace("\n", "?") for path in paths
+    )
+    # Not in git's folder for the worktree, whose name can change on the way through the trash.
+    own = checkout.common_dir / "orca/excludes" / checkout.path.name
+    own.parent.mkdir(parents=True, exist_ok=True)
+    own.write_bytes((usual.read_bytes() if usual.is_file() else b"") + os.fsencode(patterns))
+    _allow_own_settings(checkout)
+    checkout.run("config", "--worktree", "core.excludesFile", str(own))
+
+
+def _allow_own_settings(checkout: Checkout) -> None:
+    shared = ("config", "--local")
+    if checkout.line_or_none(*shared, "--bool", "extensions.worktreeConfig") == "true":
+        return
+    # As git-worktree(1) requires: these two would otherwise apply to every worktree.
+    values = {key: checkout.line_or_none(*shared, key) for key in ("core.bare", "core.worktree")}
+    moved = {key: value for key, value in values.items() if value and value != "false"}
+    for key, value in moved.items():
+        checkout.run("config", "--file", str(checkout.common_dir / "config.worktree"), key, value)
+    checkout.run(*shared, "extensions.worktreeConfig", "true")
+    for key in moved:
+        checkout.run(*shared, "--unset", key)

@@ -1,0 +1,96 @@
+"""What a lane did that its user should know of before trusting its score."""
+
+import filecmp
+import json
+import os
+import re
+from pathlib import Path
+
+from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.files import file_stat, is_within, listed, read_file
+from jupyter_orca.git.snapshot import ChangeStatus, Snapshots, tree_files
+from jupyter_orca.notebooks.document import BrokenNotebook, parse
+from jupyter_orca.store.records import RaceRecord
+from jupyter_orca.terminals.events import HookEvent, TerminalEvent
+from jupyter_orca.worktrees.stand_ins import STASH_MARK
+
+READING_TOOLS = ("Read", "Grep", "Glob")
+CHECKOUT_NOTE = "Your checkout has changed since the race began"
+DOUBT = "The scores are doubtful"
+
+
+def file_flags(race: RaceRecord, root: Path, changes: dict[str, ChangeStatus]) -> list[str]:
+    flags = [] if changes else ["Changed no files."]
+    if edited := [path for path in changes if is_within(path, race.rules.protected)]:
+        flags.append(f"Changed protected files, which the check ignored: {listed(edited)}.")
+    for path in changes:
+        if path.endswith(".ipynb") and file_stat(root, path):
+            try:
+                parse(read_file(root / path))
+            except BrokenNotebook as error:
+                flags.append(f"Left {path} broken: {str(error).rstrip('.')}.")
+    return flags
+
+
+def data_flags(race: RaceRecord, lane: Checkout, frozen: Path) -> list[str]:
+    """Edits under `data` are no part of a lane's work, but a tracked file may be code."""
+    provisions = race.rules.provisions
+    if not (copies := set(provisions.copies)):
+        return []
+    tracked = [path for path in tree_files(lane, race.base.tree) if is_within(path, copies)]
+    edited = [
+        path
+        for path in tracked + provisions.included
+        if (frozen / path).is_file()
+        and not ((lane.path / path).is_file() and filecmp.cmp(frozen / path, lane.path / path))
+    ]
+    flag = f"Changed files given as data, which are neither checked nor landed: {listed(edited)}."
+    return [flag] if edited else []
+
+
+def stash_flags(venv: Path) -> list[str]:
+    flag = "Used `git stash`, which your checkout and all lanes share. See `git stash list`."
+    return [flag] if (venv / STASH_MARK).exists() else []
+
+
+def checkout_changes(race: RaceRecord, snapshots: Snapshots) -> list[str]:
+    if not os.path.exists(f"{race.checkout}/.git"):
+        return []
+    checkout, left_out = Checkout.at(race.checkout), race.rules.provisions.left_out
+    now = snapshots.take(checkout, left_out=left_out, keep=False)
+    return list(snapshots.changes(checkout, race.base, now, left_out))
+
+
+def trespass_flags(
+    race: RaceRecord, changed: list[str], events: list[TerminalEvent], screen: str
+) -> list[str]:
+    """Nothing tells who wrote a file, so this goes by what the agent's tools and output name."""
+    actions = [
+        json.dumps(event.payload.get("tool_input"), ensure_ascii=False)
+        for event in events
+        if isinstance(event, HookEvent) and event.payload.get("tool_name") not in READING_TOOLS
+    ]
+    root = re.escape(race.checkout)
+    named = [
+        path
+        for path in changed
+        for text in actions or [screen]
+        if re.search(rf"{root}/{re.escape(path)}(?![\w-]|\.\w)", text)
+        or (re.search(rf"cd\W+{root}(?![\w./-])", text) and path in text)
+    ]
+    flag = f"Seems to have written to your checkout by absolute path: {listed(sorted(set(named)))}."
+    return [flag] if named else []
+
+
+def checkout_notes(changed: list[str]) -> list[str]:
+    # An open notebook saves itself.
+    paths = [path for path in changed if not path.endswith(".ipynb")]
+    cause = "If that wasn't you, an agent wrote there by absolute path."
+    return [f"{CHECKOUT_NOTE}: {listed(paths)}. {cause}"] if paths else []
+
+
+def doubts(race: RaceRecord, changed: list[str]) -> list[str]:
+    shared = race.rules.provisions.links + race.rules.provisions.mounts
+    paths = [path for path in changed if path in shared]
+    cause = f"{listed(paths)}, which all lanes share with you, changed during the race."
+    return [f"{DOUBT}: {cause}"] if paths else []

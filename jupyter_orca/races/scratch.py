@@ -1,0 +1,76 @@
+"""Build the copy in which a check runs."""
+
+import os
+from pathlib import Path
+
+from jupyter_orca.git.borrowing import fill_submodules, give_history
+from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.command import GitFolder
+from jupyter_orca.git.files import Region, blocking_parent, copy_file, is_within, require_room
+from jupyter_orca.git.raw import LINK
+from jupyter_orca.git.snapshot import Snapshot, ignored_files
+from jupyter_orca.store.records import RaceRecord, WorktreeRecord
+from jupyter_orca.worktrees.copies import Entry, Meter, clone_file, fingerprint
+from jupyter_orca.worktrees.data import place
+from jupyter_orca.worktrees.links import repoint
+from jupyter_orca.worktrees.manager import Worktrees
+
+# These change whenever their tool merely looks at the files.
+BOOKKEEPING = (".dvc/tmp", ".pytest_cache", ".mypy_cache", ".ruff_cache")
+
+
+def built_files(race: RaceRecord, lane: Checkout) -> list[str]:
+    """What the agent built, such as a trained model, is part of what is checked."""
+    fixed = Region([*race.rules.protected, *race.rules.provisions.given])
+    return sorted(path for path in ignored_files(lane, fixed) if not is_within(path, BOOKKEEPING))
+
+
+def built_digest(race: RaceRecord, lane: Checkout) -> str:
+    paths = built_files(race, lane)
+    return fingerprint(Entry(Path(path), os.lstat(lane.path / path)) for path in paths)
+
+
+def fill(
+    worktrees: Worktrees,
+    race: RaceRecord,
+    lane: WorktreeRecord | None,
+    files: Snapshot,
+    frozen: Path,
+    scratch: Path,
+    commit: str,
+) -> None:
+    repo, snapshots, rules = Checkout.at(race.repo), worktrees.snapshots, race.rules
+    data = Region(rules.provisions.given)
+    fixed = Region(rules.protected + rules.provisions.given)
+    own = {path: v for path, v in snapshots.files(repo, files).items() if path not in fixed}
+    snapshots.export(repo, files, own, scratch)
+    links = []
+    if lane:
+        built = [path for path in built_files(race, worktrees.checkout(lane)) if path not in own]
+        links = _copy_built(Path(lane.path), built, scratch)
+    base = snapshots.files(repo, race.base) if rules.protected else {}
+    protected = {path: v for path, v in base.items() if path in fixed and path not in data}
+    snapshots.export(repo, race.base, protected, scratch)
+    place(rules.provisions, frozen, scratch, None)
+    links += [path for path, version in (own | protected).items() if version.mode == LINK]
+    repoint(scratch, links, rules.provisions, [race.repo, *([lane.path] if lane else [])])
+    (scratch / rules.folder).mkdir(parents=True, exist_ok=True)
+    give_history(scratch, repo, commit)
+    fill_submodules(GitFolder(scratch), Path(race.checkout), None)
+
+
+def _copy_built(lane: Path, paths: list[str], scratch: Path) -> list[str]:
+    """Returns the links among them."""
+    paths = [path for path in paths if not blocking_parent(scratch, path)]
+    links = {path for path in paths if (lane / path).is_symlink()}
+    meter = Meter(scratch)
+    size = sum(meter.cost(lane / path) for path in paths if path not in links)
+    advice = "Delete some of them, or give those that are yours as `data`."
+    require_room("The lane's ignored files", size, 1, scratch, advice)
+    for path in paths:
+        if path in links:
+            copy_file(lane / path, scratch / path)
+        else:
+            (scratch / path).parent.mkdir(parents=True, exist_ok=True)
+            clone_file(lane / path, scratch / path)
+    return sorted(links)

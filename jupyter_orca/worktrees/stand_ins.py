@@ -1,0 +1,58 @@
+"""Programs at the front of a worktree's PATH: conda that installs there alone, and a lane's git."""
+
+import os
+import shlex
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from jupyter_orca.worktrees.venvs import conda_prefix, write_program
+
+CONDA_PROGRAMS = {"conda": "CONDA_EXE", "mamba": None, "micromamba": "MAMBA_EXE"}
+GUARD = Path(__file__).with_name("conda_guard.py")
+STASH_MARK = "used-stash"
+# All worktrees share one stash, and git keeps no trace of who used it.
+WATCHED_GIT = """\
+verb() {{
+  while :; do case $1 in -C|-c) shift; shift;; -*) shift;; *) break;; esac; done
+  case "$1 $2" in "stash list"|"stash show") ;; "stash "*) echo stash;; esac
+}}
+case " $* " in *" stash "*)
+  case "$(verb "$@") $(pwd -P)/" in "stash "{lane}/*) touch {mark} 2>/dev/null;; esac
+esac
+exec {git} "$@"
+"""
+
+
+def guard_conda(venv: Path, env: Mapping[str, str], version: str) -> None:
+    prefix = conda_prefix(venv)
+    for name, variable in CONDA_PROGRAMS.items():
+        program = env.get(variable or "") or shutil.which(name, path=env.get("PATH", os.defpath))
+        if program and not Path(program).is_relative_to(venv):
+            (prefix / "conda-meta").mkdir(parents=True, exist_ok=True)
+            (prefix / "conda-meta/history").touch()
+            # Its packages are imported by the user's interpreter.
+            (prefix / "conda-meta/pinned").write_text(f"python {version.rpartition('.')[0]}.*\n")
+            command = [str(venv / "bin/python"), "-I", str(GUARD), program, str(prefix)]
+            write_program(venv / "bin" / name, f'exec {shlex.join(command)} "$@"\n')
+
+
+def conda_variables(venv: Path, env: Mapping[str, str]) -> dict[str, str]:
+    """These catch a conda that is started by its own path, or by a shell's function."""
+    prefix = conda_prefix(venv)
+    if not prefix.exists():
+        return {}
+    active = {name: str(prefix) for name in ("CONDA_PREFIX", "CONDA_DEFAULT_ENV") if name in env}
+    return active | {
+        variable: str(venv / "bin" / name)
+        for name, variable in CONDA_PROGRAMS.items()
+        if variable and variable in env
+    }
+
+
+def watch_stash(venv: Path, env: Mapping[str, str], lane: Path) -> None:
+    git = shutil.which("git", path=env.get("PATH", os.defpath))
+    if git and not Path(git).is_relative_to(venv):
+        words = {"git": git, "lane": lane.resolve(), "mark": venv / STASH_MARK}
+        quoted = {name: shlex.quote(str(word)) for name, word in words.items()}
+        write_program(venv / "bin/git", WATCHED_GIT.format_map(quoted))
