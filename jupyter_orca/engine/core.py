@@ -67,7 +67,7 @@ class Engine:
         self.checkpoints = Checkpoints(store, worktrees, self.events)
         self.trash = Trash(store, worktrees, shells, environments, provisioner)
         self.landings = Landings(store, worktrees, self.events)
-        self.merges = Merges(store, worktrees, self.landings)
+        self.merges = Merges(store, worktrees, self.landings, self.checkpoints)
         self.diffs = Diffs(worktrees)
         self.agents = agents = Agents(store, worktrees, shells, environments)
         self.checks = Checks(store, worktrees, shells, environments)

@@ -183,7 +183,7 @@ class Races:
                     private_base=True,
                 )
             finally:
-                notes = self.settle(race.id)
+                notes = self.settle(race.id, call)
         if built:
             largest = sorted(built, key=lambda path: -built[path])
             notes.append(
@@ -212,13 +212,13 @@ class Races:
                 notes = self.settle(race.id)
             return notes
 
-    def discard(self, race: RaceRecord) -> list[str]:
+    def discard(self, call: Call, race: RaceRecord) -> list[str]:
         with self._locks[race.id]:
             if self._store.races[race.id].state != "open":
                 return []
-            return self._close(self._store.races.update(race.id, state="discarded"))
+            return self._close(self._store.races.update(race.id, state="discarded"), call)
 
-    def settle(self, id: str) -> list[str]:
+    def settle(self, id: str, call: Call | None = None) -> list[str]:
         """Finish or forget a pick or an undo, as its landing turned out. Also after a crash."""
         race = self._store.races[id]
         if race.state not in ("picking", "undoing"):
@@ -234,7 +234,7 @@ class Races:
                 return self._reopen(race)
             self._store.races.update(id, state="picked", reversal=None)
         elif landing:
-            return self._close(self._store.races.update(id, state="picked"))
+            return self._close(self._store.races.update(id, state="picked"), call)
         else:
             self._store.races.update(id, state="open", picked=None, landing=None)
         return []
@@ -268,13 +268,13 @@ class Races:
             raise OrcaError("refused", f"The race {race.name} is over: {ended}. Undo that first.")
         return race
 
-    def _close(self, race: RaceRecord) -> list[str]:
+    def _close(self, race: RaceRecord, call: Call | None) -> list[str]:
         self.stop(race)
         notes = []
         for lane in race.lanes:
             if (worktree := self._store.worktrees[lane.worktree]).state == "ready":
                 try:
-                    self._trash.remove(worktree)
+                    notes += self._trash.remove(worktree, call)["notes"]
                 except (OrcaError, OSError) as error:
                     notes.append(f"The lane {lane.name} was not removed: {error}")
         return notes

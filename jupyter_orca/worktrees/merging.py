@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.operations.merges import MergeWorktree
 from jupyter_orca.api.results import Landing
 from jupyter_orca.git import commits, linked
 from jupyter_orca.git.checkout import Checkout
@@ -23,7 +24,7 @@ from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.checkpoints import Checkpoints
 from jupyter_orca.worktrees.handover import hand_over, require_resolved
 from jupyter_orca.worktrees.intents import intending, settle
-from jupyter_orca.worktrees.landing import Landings, landing_view
+from jupyter_orca.worktrees.landing import ConflictListener, Landings, landing_view
 from jupyter_orca.worktrees.landing_plan import Clash, Conflicts, would_change
 from jupyter_orca.worktrees.manager import Worktrees
 
@@ -37,10 +38,13 @@ def _drop_checkout(repo: Checkout, path: Path) -> None:
 
 
 class Merges:
-    def __init__(self, store: Store, worktrees: Worktrees, landings: Landings) -> None:
+    def __init__(
+        self, store: Store, worktrees: Worktrees, landings: Landings, checkpoints: Checkpoints
+    ) -> None:
         self._store = store
         self._worktrees = worktrees
         self._landings = landings
+        self._checkpoints = checkpoints
         self._folder = worktrees.home / "merging"
 
     def recover(self) -> None:
@@ -54,17 +58,8 @@ class Merges:
             if (path / ".git").exists():
                 _drop_checkout(Checkout.at(path), path)
 
-    def merge(
-        self,
-        call: Call,
-        record: WorktreeRecord,
-        into: str | None,
-        *,
-        commit: bool,
-        squash: bool,
-        checkpoints: Checkpoints | None,
-    ) -> Landing:
-        """Land the files as one commit. With `checkpoints`, conflicts go to the worktree."""
+    def merge(self, call: Call, record: WorktreeRecord, request: MergeWorktree) -> Landing:
+        """Land the files as one commit. The worktree stays."""
         if record.race:
             raise OrcaError("refused", f"{record.name} is a lane. Land it with `race pick`.")
         repo, source = Checkout.at(record.repo), self._worktrees.checkout(record)
@@ -72,68 +67,79 @@ class Merges:
             raise OrcaError(
                 "refused", f"{record.name} is in the middle of a {unfinished}. Finish that first."
             )
-        branch = self._destination(record, repo, source, into)
-        if not commit and not repo.branches()[branch]:
+        branch = self._destination(record, repo, source, request.into)
+        if not request.commit and not repo.branches()[branch]:
             raise OrcaError("refused", f"Check out {branch} to leave the change uncommitted on it.")
+        conflicts: list[str] = []
         with self._worktrees.lock(repo), self._checkout_of(call, repo, branch) as target:
             record = self._store.worktrees[record.id]
             require_resolved(record)
-            onto, tip, id = target.head(), source.head(), new_id("landing")
-            fork = bases.fork_point(record, source, onto)
-            earlier = bases.earlier_merges(record, source, branch, onto, fork)
-            base = earlier[-1].files if earlier else record.base_files or Snapshot(repo.tree(fork))
-            loose = self._outside_history(earlier, target)
-            base = self._without_discarded(base, loose, target)
-            base = bases.with_handed_over(record, source, branch, base)
-            files = self._worktrees.files(record, base, keep=True)
-            left_out = record.provisions.left_out
-            paths = list(self._worktrees.snapshots.changes(source, base, files, left_out))
-            has_commits = not (squash or record.base_files or repo.is_ancestor(tip, onto))
-            withheld = self._withheld(record, target, (fork, tip), loose) if has_commits else []
-            repo.pin(f"{record.id}/{id}/base", base.tree, [])
-            repo.pin(f"{record.id}/{id}/files", files.tree, [tip])
-            merged = Merged(base=base, files=files, paths=paths, tip=tip, branch=branch, landing=id)
-            elsewhere = [handed for handed in record.merges.handed if handed.branch != branch]
-            conflicts: list[str] = []
 
             def on_conflict(clashes: list[Clash], renamed: Mapping[str, str]) -> None:
-                if checkpoints:
-                    snapshots = self._worktrees.snapshots
-                    conflicts.extend(
-                        hand_over(checkpoints, snapshots, record, target, branch, clashes, renamed)
-                    )
+                if request.on_conflict != "stop":
+                    tools = self._checkpoints, self._worktrees.snapshots
+                    conflicts.extend(hand_over(*tools, record, target, branch, clashes, renamed))
 
-            pending = Pending(landing=id, merged=merged, handed=elsewhere)
             try:
-                with intending(self._store, self._landings, record.id, pending):
-                    landing = self._landings.land(
-                        id,
-                        call,
-                        target,
-                        branch,
-                        (base, files),
-                        left_out=left_out,
-                        message=f"Merge worktree {record.name}" if commit else None,
-                        merged=tip if has_commits and not withheld else None,
-                        private_base=record.base_files is not None,
-                        on_conflict=on_conflict,
-                    )
+                return self._land(call, record, request, target, branch, on_conflict)
             except Conflicts:
                 if not conflicts:
                     raise
-                return Landing(
-                    committed=False,
-                    commit=None,
-                    branch=branch,
-                    files=[],
-                    conflicts=conflicts,
-                    message=f"Nothing was landed. Both versions of {listed(conflicts)} are now in "
-                    f"{record.path}. Merge again once they are resolved.",
-                )
+        return Landing(
+            committed=False,
+            commit=None,
+            branch=branch,
+            files=[],
+            conflicts=conflicts,
+            message=f"Nothing was landed. Both versions of {listed(conflicts)} are now in "
+            f"{record.path}. Merge again once they are resolved.",
+        )
+
+    def _land(
+        self,
+        call: Call,
+        record: WorktreeRecord,
+        request: MergeWorktree,
+        target: Checkout,
+        branch: str,
+        on_conflict: ConflictListener,
+    ) -> Landing:
+        source, left_out = self._worktrees.checkout(record), record.provisions.left_out
+        onto, tip, id = target.head(), source.head(), new_id("landing")
+        fork = bases.fork_point(record, source, onto)
+        earlier = bases.earlier_merges(record, source, branch, onto, fork)
+        base = earlier[-1].files if earlier else record.base_files or Snapshot(source.tree(fork))
+        loose = self._outside_history(earlier, target)
+        base = self._without_discarded(base, loose, target)
+        base = bases.with_handed_over(record, source, branch, base)
+        files = self._worktrees.files(record, base, keep=True)
+        paths = list(self._worktrees.snapshots.changes(source, base, files, left_out))
+        squash = request.squash or record.base_files or source.is_ancestor(tip, onto)
+        withheld = [] if squash else self._withheld(record, target, (fork, tip), loose)
+        source.pin(f"{record.id}/{id}/base", base.tree, [])
+        source.pin(f"{record.id}/{id}/files", files.tree, [tip])
+        pending = Pending(
+            landing=id,
+            merged=Merged(base=base, files=files, paths=paths, tip=tip, branch=branch, landing=id),
+            handed=[handed for handed in record.merges.handed if handed.branch != branch],
+        )
+        with intending(self._store, self._landings, record.id, pending):
+            landing = self._landings.land(
+                id,
+                call,
+                target,
+                branch,
+                (base, files),
+                left_out=left_out,
+                message=f"Merge worktree {record.name}" if request.commit else None,
+                merged=None if squash or withheld else tip,
+                private_base=record.base_files is not None,
+                on_conflict=on_conflict,
+            )
         view = landing_view(landing)
         if withheld:
             view["message"] += (
-                f" The branch is not recorded as merged, because what its commits do to "
+                " The branch is not recorded as merged, because what its commits do to "
                 f"{listed(withheld)} was not committed here."
             )
         return view

@@ -22,7 +22,7 @@ class ListCheckpoints(Operation[list[Checkpoint]], operation="checkpoint.list", 
     repo: RepoFolder = None
 
 
-class RestoreCheckpoint(Operation[Checkpoint], operation="checkpoint.restore", access="write"):
+class RestoreCheckpoint(Operation[Checkpoint], operation="checkpoint.restore", access="execute"):
     """Put a worktree's files back. The result is the checkpoint that undoes this."""
 
     worktree: WorktreeName

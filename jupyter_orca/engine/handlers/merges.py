@@ -31,14 +31,7 @@ def _latest_agent(engine: Engine, record: WorktreeRecord) -> AgentRecord | None:
 def merge(engine: Engine, call: Call, op: ops.MergeWorktree) -> results.Landing:
     record = engine.worktrees.find(call, op.worktree, op.repo)
     refuse_other_agents(engine.store, call, record, "merge")
-    landing = engine.merges.merge(
-        call,
-        record,
-        op.into,
-        commit=op.commit,
-        squash=op.squash,
-        checkpoints=None if op.on_conflict == "stop" else engine.checkpoints,
-    )
+    landing = engine.merges.merge(call, record, op)
     if landing["conflicts"] and op.on_conflict == "agent":
         landing["message"] += f" {_ask_agent(engine, call, record, landing['conflicts'])}"
     return landing

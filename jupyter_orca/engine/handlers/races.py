@@ -93,6 +93,7 @@ def wait(engine: Engine, call: Call, op: ops.WaitForRace) -> results.Race:
 def send(engine: Engine, call: Call, op: ops.SendToLane) -> results.Race:
     _refuse_lanes(call)
     race = engine.races.find(call, op.race)
+    engine.checkpoints.before_turn(find_lane(race, op.lane).worktree)
     engine.races.send(call, race, op.lane, op.text)
     return engine.races.view(race.id)
 
@@ -128,4 +129,4 @@ def stop(engine: Engine, call: Call, op: ops.StopRace) -> results.Race:
 @handler
 def discard(engine: Engine, call: Call, op: ops.DiscardRace) -> results.Race:
     race = _race_to_decide(engine, call, op.race)
-    return _answer(engine, race.id, engine.races.discard(race))
+    return _answer(engine, race.id, engine.races.discard(call, race))
