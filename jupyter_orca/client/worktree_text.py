@@ -33,11 +33,13 @@ def _state(worktree: results.Worktree) -> Cell:
 
 def _ports(worktree: results.Worktree) -> str:
     ports = worktree["ports"]
-    return f"{ports[0]}-{ports[-1]}" if ports else ""
+    return f"{ports[0]}-{ports[-1]}" if ports and worktree["state"] == "ready" else ""
 
 
 def _notes(worktree: results.Worktree) -> list[str]:
     notes = [worktree["detail"]] if worktree["detail"] else []
+    if worktree["state"] in ("removed", "archived"):
+        return notes
     if links := ", ".join(worktree["links"]):
         notes.append(f"Writable links to your own files: {links}.")
     if conflicts := ", ".join(worktree["conflicts"]):

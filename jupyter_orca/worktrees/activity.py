@@ -35,7 +35,7 @@ VISIBLE_SECONDS = 60
 # A terminal's last edits come just before it ends.
 LINGER_SECONDS = 5
 # After a look, a worktree is left alone for this many times as long as the look took.
-REST_FACTOR, SHORTEST_REST, LONGEST_REST = 4, 0.5, 30
+REST_FACTOR, SHORTEST_REST, LONGEST_REST = 4, 1.0, 30
 STALE_LOCK_SECONDS = 30
 AT_ONCE = min(os.cpu_count() or 1, 8)
 GONE = "Its folder is gone, or git no longer knows it. Clean up with `worktree remove`."

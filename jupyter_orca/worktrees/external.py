@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -22,9 +23,15 @@ PUT_AWAY = ("failed", "removed", "archived")
 
 
 class Reconciliation:
-    """Make it before reading git's registrations: records that change meanwhile are left alone."""
+    """Make it before reading git's registrations: records that change meanwhile are left alone.
 
-    def __init__(self, store: Store, worktrees: Worktrees, repo: Checkout) -> None:
+    `watch` is told of each path whose coming or going would call for another look.
+    """
+
+    def __init__(
+        self, store: Store, worktrees: Worktrees, repo: Checkout, watch: Callable[[str], None]
+    ) -> None:
+        self._watch = watch
         self._store = store
         self._worktrees = worktrees
         self._repo = repo
@@ -48,7 +55,7 @@ class Reconciliation:
             if entry := by_path.get(record.path) or _take_moved(record, unknown):
                 settled &= self._follow(record, entry)
             elif record.registration not in identities:
-                self._drop(record)
+                settled &= self._drop(record)
         return all([settled, *map(self._adopt, unknown.values())])
 
     def _is_passing(self, entry: Registration) -> bool:
@@ -68,17 +75,19 @@ class Reconciliation:
                 return False
             now = replace(now, base_commit=start[0], target=start[1])
         with self._store.transaction():
-            if self._store.worktrees.get(record.id) is record:
+            if unchanged := self._store.worktrees.get(record.id) is record:
                 self._store.worktrees.put(now)
-        return True
+        return unchanged
 
-    def _drop(self, record: WorktreeRecord) -> None:
+    def _drop(self, record: WorktreeRecord) -> bool:
         store = self._store
+        # While a folder of ours is there, it shows as broken and can go through the trash.
+        self._watch(record.path)
+        if not record.external and os.path.lexists(record.path):
+            return True
         with store.transaction():
-            # While a folder of ours is there, it shows as broken and can go through the trash.
-            kept = not record.external and os.path.lexists(record.path)
-            if kept or store.worktrees.get(record.id) is not record:
-                return
+            if store.worktrees.get(record.id) is not record:
+                return False
             owners = [
                 *(terminal.worktree for terminal in store.terminals.all()),
                 *(agent.worktree for agent in store.agents.all()),
@@ -91,10 +100,15 @@ class Reconciliation:
                     record.id,
                     state="removed",
                     detail="It was removed with git.",
-                    removal=replace(record.removal, time=time.time()),
+                    warnings=[],
+                    removal=replace(record.removal, time=time.time(), had_files=False),
                 )
+        return True
 
     def _adopt(self, entry: Registration) -> bool:
+        self._watch(f"{entry.path}/.git")
+        if not os.path.exists(f"{entry.path}/.git"):
+            return True
         if not (start := self._start(entry)):
             return False
         repo, name = str(self._repo.path), os.path.basename(entry.path)

@@ -31,6 +31,10 @@ def repository_view(path: str) -> Repository:
     return Repository(path=path, name=os.path.basename(path))
 
 
+def _place(record: WorktreeRecord) -> tuple[str, str, str | None]:
+    return record.state, record.path, record.branch
+
+
 class Repositories:
     def __init__(self, store: Store, worktrees: Worktrees) -> None:
         self._store = store
@@ -39,8 +43,9 @@ class Repositories:
         self._watcher = Watcher()
         self._watches: dict[str, Watch] = {}
         self._checkouts: dict[str, Checkout] = {}
-        # Repositories whose records have changed since the last look at them began.
+        # Repositories in which a record's place has changed since the last look at them began.
         self._touched: set[str] = set()
+        self._places = {record.id: _place(record) for record in store.worktrees.all()}
         self._locks = Locks()
         self._closed = threading.Event()
         store.listeners.append(self._on_change)
@@ -109,7 +114,9 @@ class Repositories:
         repo = self._checkouts.get(path)
         if not (repo and repo.common_dir.is_dir()):
             repo = self._checkouts[path] = Checkout.at(path)
-        reconciliation = Reconciliation(self._store, self._worktrees, repo)
+        reconciliation = Reconciliation(
+            self._store, self._worktrees, repo, lambda file: self._watcher.add_files(watch, [file])
+        )
         folder = f"{repo.common_dir}/worktrees"
         self._watcher.add_files(watch, [folder])
         if os.path.isdir(folder):
@@ -122,7 +129,12 @@ class Repositories:
             watch.holds = False
 
     def _on_change(self, record: Record) -> None:
-        if isinstance(record, WorktreeRecord):
+        if not isinstance(record, WorktreeRecord):
+            return
+        before = self._places.pop(record.id, None)
+        if self._store.worktrees.get(record.id):
+            self._places[record.id] = _place(record)
+        if before != self._places.get(record.id):
             self._touched.add(record.repo)
 
     def _tend(self, unfinished: list[Path]) -> None:

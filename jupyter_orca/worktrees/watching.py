@@ -109,35 +109,37 @@ class Watcher:
 
     def _add(self, watch: Watch, folder: str, name: str, muted: Container[str]) -> bool:
         """False if there is no such folder."""
+        try:
+            # Inotify hears nothing of what other machines write.
+            if (
+                watch.complete
+                and self._is_local(folder)
+                and self._subscribe(watch, folder, name, muted)
+            ):
+                return True
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        except OSError:
+            pass  # the system has no watches left, or the folder can't be read
+        watch.complete = False
+        self.release(watch)
+        return True
+
+    def _is_local(self, folder: str) -> bool:
+        if (device := os.stat(folder).st_dev) not in self._local:
+            self._local[device] = is_local(Path(folder))
+        return self._local[device]
+
+    def _subscribe(self, watch: Watch, folder: str, name: str, muted: Container[str]) -> bool:
         with self._lock:
-            if not watch.complete:
-                return True
-            try:
-                descriptor = self._descriptor(folder)
-            except (FileNotFoundError, NotADirectoryError):
+            if not self._inotify:
                 return False
-            except OSError:
-                descriptor = None
-            if descriptor is None:
-                watch.complete = False
-                self.release(watch)
-                return True
+            descriptor = self._inotify.add_watch(folder, MASK)
+            if descriptor not in self._watches and len(self._watches) >= self._limit:
+                self._inotify.rm_watch(descriptor)
+                return False
             watches = self._watches.setdefault(descriptor, {}).setdefault(name, {})
             if watch not in watches:
                 watch.subjects.append((descriptor, name))
             watches[watch] = muted
             return True
-
-    def _descriptor(self, folder: str) -> int | None:
-        if not self._inotify:
-            return None
-        # Inotify hears nothing of what other machines write.
-        if (device := os.stat(folder).st_dev) not in self._local:
-            self._local[device] = is_local(Path(folder))
-        if not self._local[device]:
-            return None
-        descriptor: int = self._inotify.add_watch(folder, MASK)
-        if descriptor not in self._watches and len(self._watches) >= self._limit:
-            self._inotify.rm_watch(descriptor)
-            return None
-        return descriptor

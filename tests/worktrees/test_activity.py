@@ -73,6 +73,15 @@ def test_changes_outside_the_folder_are_counted_too(repo):
     assert counts() == (3, 0, 0)
 
 
+def test_a_file_of_the_base_is_followed_after_git_has_come_to_ignore_it(repo):
+    write(repo, {"out/draft.txt": "1"})
+    path = Path(orca.worktrees.create("w", current_files=True).path)
+    write(path, {".gitignore": "out/\n"})
+    assert counts() == (1, 0, 0)
+    write(path, {"out/draft.txt": "2"})
+    assert counts() == (1, 1, 0)
+
+
 @pytest.mark.parametrize("seed", [1, 2])
 def test_ps_agrees_with_git_after_every_edit(repo, seed):
     chance = random.Random(seed)
