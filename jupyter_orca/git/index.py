@@ -41,8 +41,9 @@ def ignored_entries(git: GitFolder) -> list[str]:
     return [entry.rstrip("/") for entry in git.fields("ls-files", "-z", *options)]
 
 
-def overlook(checkout: Checkout, paths: Collection[str], tracked: Collection[str]) -> None:
-    """Keep these paths out of one worktree's `git status` and `git add -A`."""
+def overlook(checkout: Checkout, paths: Collection[str], excludes: Path) -> None:
+    """Keep these paths out of one worktree's `git add -A`, if need be by writing `excludes`."""
+    tracked = staged(checkout)
     region = Region(paths)
     if hidden := [path for path in tracked if path in region]:
         checkout.run("update-index", "--skip-worktree", "-z", "--stdin", stdin=nul_joined(hidden))
@@ -50,10 +51,10 @@ def overlook(checkout: Checkout, paths: Collection[str], tracked: Collection[str
         path for path in paths if path not in tracked or not (checkout.path / path).is_symlink()
     }
     if exposed := untracked - ignored_among(checkout, untracked):
-        _exclude(checkout, sorted(exposed))
+        _exclude(checkout, sorted(exposed), excludes)
 
 
-def _exclude(checkout: Checkout, paths: list[str]) -> None:
+def _exclude(checkout: Checkout, paths: list[str], own: Path) -> None:
     """`info/exclude` would hide them in the user's checkout too."""
     settings = checkout.env.get("XDG_CONFIG_HOME") or os.environ.get("XDG_CONFIG_HOME")
     usual = checkout.path / (
@@ -63,8 +64,6 @@ def _exclude(checkout: Checkout, paths: list[str]) -> None:
     patterns = "".join(
         "\n/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path).replace("\n", "?") for path in paths
     )
-    # Not in git's folder for the worktree, whose name can change on the way through the trash.
-    own = checkout.common_dir / "orca/excludes" / checkout.path.name
     own.parent.mkdir(parents=True, exist_ok=True)
     own.write_bytes((usual.read_bytes() if usual.is_file() else b"") + os.fsencode(patterns))
     _allow_own_settings(checkout)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.config.scripts import require_script
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder
 from jupyter_orca.git.files import GIGABYTE, delete_tree, listed
@@ -169,6 +170,9 @@ class Checks:
         script = next((one.script for one in lanes if one.setup == "done"), provisions.script)
         if not script:
             return
+        if script.subject:
+            approved = self._store.repositories[race.repo].approved
+            require_script(script.subject, script.text, Path(race.repo), scratch, approved)
         argv, overdue = script_command(script.text, env), "The setup script ran for an hour."
         if code := self._execute(trial, argv, scratch, "", env, logs, SETUP_SECONDS, overdue):
             cause = (last_line(tail(logs[1])) or last_line(tail(logs[0])))[:300]

@@ -13,6 +13,7 @@ from jupyter_orca.config.commands import named_paths, path_candidates, split_com
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import is_within, parents
+from jupyter_orca.git.index import ignored_among
 from jupyter_orca.git.snapshot import UNTRACKED
 from jupyter_orca.store.provisions import Provisions
 from jupyter_orca.store.records import RaceRequest, Rules
@@ -43,6 +44,8 @@ def _tests(repo: Checkout, folder: str) -> set[str]:
 def _named_by_check(repo: Checkout, check: str, folder: str, data: list[str]) -> set[str]:
     words = split_command(check, operators=True)
     paths = {path for path in named_paths(words, repo.path, folder) if (repo.path / path).is_file()}
+    # The base has no version of these. They are built in each lane, as by the setup script.
+    paths -= ignored_among(repo, paths)
     if any(os.path.basename(word) in ("pytest", "py.test", "unittest") for word in words):
         paths |= _tests(repo, folder)
     return {path for path in paths if not is_within(path, data)}
@@ -51,7 +54,8 @@ def _named_by_check(repo: Checkout, check: str, folder: str, data: list[str]) ->
 def _require_relative(check: str, root: Path, folder: str) -> None:
     """By an absolute path a check would score the user's own files, for every lane alike."""
     counterparts = {}
-    for word in path_candidates(split_command(check, operators=True)):
+    words = split_command(check, operators=True)
+    for word in {*words, *path_candidates(words)}:
         path = Path(os.path.expanduser(re.sub(r"^\$(HOME\b|\{HOME\})", "~", word)))
         if not path.is_absolute():
             continue

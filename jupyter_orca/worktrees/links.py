@@ -16,7 +16,7 @@ def repoint(
         return []
     source = Path(provisions.source)
     # Data may itself be a link, so that its real place is outside the checkout.
-    places = {Path(root).resolve(): "" for root in (source, *checkouts)}
+    places = {Path(root).resolve(): "" for root in (provisions.source, *checkouts)}
     places |= {(source / path).resolve(): path for path in provisions.given}
     changed = []
     for path in links:

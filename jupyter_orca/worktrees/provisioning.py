@@ -81,6 +81,7 @@ class Provisioner:
     ) -> None:
         self._store = store
         self._worktrees = worktrees
+        self._environments = environments
         self._scripts = Scripts(store, shells, environments)
 
     def start(self) -> None:
@@ -164,7 +165,9 @@ class Provisioner:
         if provisions.left_out:
             checkout = Checkout.at(folder)
             with self._worktrees.lock(checkout):
-                overlook(checkout, provisions.left_out, staged(checkout))
+                overlook(
+                    checkout, provisions.left_out, self._environments.venv(record) / "excludes"
+                )
         shortfalls += large_files.check_out_dvc(
             git, theirs, provisions.given, call.env, call.python
         )

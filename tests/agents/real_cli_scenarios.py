@@ -250,3 +250,18 @@ def test_the_real_tuis_in_jupyterlab_tabs(stub, lab):
     lab.page.keyboard.press(APPROVE["claude"])
     race.wait(60)
     assert race["claude"].metrics == {"rmse": 5.0}
+
+
+def test_codex_keeps_its_sandbox_inside_a_mount(stub, repo, tmp_path):
+    write(repo, {"data/n": "7\n"})
+    script = f'touch data/n {tmp_path}/escaped; echo "ERROR = $(cat data/n)" > model.py'
+    race = orca.race(
+        f"RUN: {script}",
+        agents=["codex"],
+        check="python evaluate.py",
+        minimize="rmse",
+        data={"data": "mount"},
+    )
+    race.wait(90)
+    assert (race.best.metrics, orca.races.show(race.id).lanes[0].flags) == ({"rmse": 7.0}, [])
+    assert not (tmp_path / "escaped").exists()

@@ -120,3 +120,31 @@ def test_a_lost_host_fails_the_agent_and_a_prompt_starts_it_again(home, task):
     assert "lost" in lost.detail
     orca.agents.send(agent, "Again")
     assert orca.agents.wait(agent).status == "done"
+
+
+@pytest.mark.parametrize("code", [0, 3])
+def test_follow_ups_that_a_program_never_read_run_it_again(home, task, tmp_path, code):
+    shell_agents(home, a=f'echo "$1" >> got; {gate(tmp_path / "go")}; exit {code}')
+    agent = orca.agents.run(task, "a", "one")
+    for text in ("two\nlines", "three", "three"):
+        orca.agents.send(agent, text)
+    wait_for(lambda: orca.terminals.read(agent.terminal).text.count("three") == 2)
+    (tmp_path / "go").touch()
+    assert orca.agents.wait(agent).exit_code == code
+    assert Path(task.path, "got").read_text().split() == ["one", "two", "lines", "three", "three"]
+
+
+def test_a_follow_up_that_was_read_is_not_repeated(home, task):
+    shell_agents(home, a='echo "run $1" >> got; read -r line; echo "read $line" >> got')
+    agent = orca.agents.run(task, "a", "one")
+    orca.agents.send(agent, "two")
+    assert orca.agents.wait(agent).status == "done"
+    assert Path(task.path, "got").read_text() == "run one\nread two\n"
+
+
+def test_the_detail_is_the_last_line_of_output(home, task, tmp_path):
+    shell_agents(home, a=rf"printf '1%%\r\033[1m50%%\033[0m\n'; {gate(tmp_path / 'go')}; echo Over")
+    agent = orca.agents.run(task, "a", "Go")
+    wait_for(lambda: orca.agents.list()[0].detail == "50%")
+    (tmp_path / "go").touch()
+    assert orca.agents.wait(agent).detail == "Over"

@@ -27,7 +27,7 @@ def test_values_are_read_as_typed(tmp_path, saved):
     assert (config.project.name, config.project.worktree_base) == ("café", "2024")
     assert config.agents[1].command == ["sleep", "010", "{prompt}"]
     assert (config.race.check, config.race.minimize) == ("true", "no")
-    assert "scripts.setup" in settings.notes()[0]
+    assert (config.scripts.setup, settings.notes()) == ("uv sync", [])
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_values_are_read_as_typed(tmp_path, saved):
         ("race: {check: [", "not valid YAML.*line 1"),
         ("race:\n\tcheck: x", "not valid YAML.*line 2"),
         ("race: {chek: x}", "unknown key `chek`.*`race`"),
-        ("racing: {check: x}", "unknown key `racing`"),
+        ("worktree: {data: {a: lnk}}", "'lnk'.*worktree.data"),
         ("race: {check: a}\nrace: {check: b}", "`race` appears twice.*line 2"),
         ("agents: [{name: a, trust: all}]", r"'all'.*agents\[0\]\.trust"),
         ("agents: [{name: a, command: [x, {prompt}]}]", r"agents\[0\]\.command\[1\]"),

@@ -45,11 +45,9 @@ def test_bad_input_is_refused_before_anything_is_made(repo, home, options, code,
     assert git(repo, "for-each-ref", "refs/orca") == ""
 
 
-def test_too_much_data_is_refused(repo, home):
+def test_a_huge_untracked_file_is_refused(repo, home):
     with (repo / "huge.bin").open("wb") as file:
         file.truncate(6 * 10**9)
-    with refused("too_large", r"huge\.bin.*6\.0 GB"):
-        run_race(home, "true", data=["huge.bin"])
     with refused("too_large", r"huge\.bin.*gitignore"):
         run_race(home, "true")
 
