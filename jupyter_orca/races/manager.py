@@ -216,13 +216,14 @@ class Races:
         with self._locks[race.id]:
             if self._store.races[race.id].state != "open":
                 return []
-            return self._close(self._store.races.update(race.id, state="discarded"), call)
+            race = self._store.races.update(race.id, state="discarded", closing=True)
+            return self._close(race, call)
 
     def settle(self, id: str, call: Call | None = None) -> list[str]:
         """Finish or forget a pick or an undo, as its landing turned out. Also after a crash."""
         race = self._store.races[id]
         if race.state not in ("picking", "undoing"):
-            return []
+            return self._close(race, call) if race.closing else []
         landing = self._store.landings.get(
             (race.landing if race.state == "picking" else race.reversal) or ""
         )
@@ -234,7 +235,7 @@ class Races:
                 return self._reopen(race)
             self._store.races.update(id, state="picked", reversal=None)
         elif landing:
-            return self._close(self._store.races.update(id, state="picked"), call)
+            return self._close(self._store.races.update(id, state="picked", closing=True), call)
         else:
             self._store.races.update(id, state="open", picked=None, landing=None)
         return []
@@ -277,6 +278,7 @@ class Races:
                     notes += self._trash.remove(worktree, call)["notes"]
                 except (OrcaError, OSError) as error:
                     notes.append(f"The lane {lane.name} was not removed: {error}")
+        self._store.races.update(race.id, closing=False)
         return notes
 
     def _reopen(self, race: RaceRecord) -> list[str]:

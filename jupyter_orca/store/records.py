@@ -201,6 +201,8 @@ class RaceRecord(Record, frozen=True, kw_only=True):
     baseline: ScoreRecord | None = None
     state: Literal["open", "picking", "picked", "undoing", "discarded"] = "open"
     picked: str | None = None
+    # Its lanes are on their way to the trash.
+    closing: bool = False
     landing: str | None = None
     reversal: str | None = None
     # The scoreboard, which is all that is left once the lanes have been deleted.
