@@ -99,10 +99,12 @@ class Checkout(GitFolder):
         return self.line_or_none("check-ref-format", "--branch", name) == name != "@"
 
     def is_ancestor(self, commit: str, descendant: str) -> bool:
+        if commit == descendant:
+            return True
         return self.attempt("merge-base", "--is-ancestor", commit, descendant).code == 0
 
     def merge_base(self, one: str, other: str) -> str | None:
-        return self.line_or_none("merge-base", one, other)
+        return one if one == other else self.line_or_none("merge-base", one, other)
 
     def is_pushed(self, commit: str) -> bool:
         return bool(self.line("for-each-ref", "--count=1", "--contains", commit, "refs/remotes"))

@@ -28,14 +28,19 @@ NOT_READY = {
 }
 
 
-def is_intact(record: WorktreeRecord) -> bool:
-    """Its folder is there, and git still knows it."""
+def _git_folder(record: WorktreeRecord) -> str | None:
+    """Git's own folder for a worktree that is ready, if both are still there."""
     try:
-        with open(f"{record.path}/.git", "rb") as pointer:
+        with open(f"{record.path}/.git", "rb", buffering=0) as pointer:
             admin = os.fsdecode(pointer.read()).removeprefix("gitdir: ").removesuffix("\n")
     except OSError:
-        return False
-    return record.state == "ready" and os.path.isdir(os.path.join(record.path, admin))
+        return None
+    admin = os.path.join(record.path, admin)
+    return admin if record.state == "ready" and os.path.isdir(admin) else None
+
+
+def is_intact(record: WorktreeRecord) -> bool:
+    return _git_folder(record) is not None
 
 
 class Worktrees:
@@ -88,7 +93,8 @@ class Worktrees:
             return record
         scope, path = self.scope(call, repo), os.path.realpath(call.cwd / name)
         matches = self._matching(name, path, scope, states)
-        if not matches:
+        # Plain git may have made, moved or removed it since we last looked.
+        if not matches or any(r.state == "ready" and not is_intact(r) for r in matches):
             around = (
                 self.scope(dataclasses.replace(call, cwd=Path(path)), None)
                 if os.path.isdir(path)
@@ -122,13 +128,15 @@ class Worktrees:
         )
 
     def checkout(self, record: WorktreeRecord) -> Checkout:
-        if not is_intact(self._store.worktrees[record.id]):
+        record = self._store.worktrees[record.id]
+        if not (admin := _git_folder(record)):
             raise OrcaError(
                 "refused",
                 f"The folder of {record.name} is gone. If it was removed, bring it back with "
                 "`worktree restore`; if it was deleted by hand, clean up with `worktree remove`.",
             )
-        return Checkout.at(record.path)
+        git_dir = Path(admin).resolve()
+        return Checkout(Path(record.path), git_dir, git_dir.parent.parent)
 
     def free_name(self, repo: str, name: str) -> str:
         return unique(name, {record.name for record in self.select(repo, *LISTED)}.__contains__)
