@@ -66,4 +66,6 @@ class Removed(Struct, frozen=True, kw_only=True):
     path: str = ""
     admin: str = ""
     had_files: bool = True
+    # The children that were given its target, because its branch was deleted.
+    orphans: list[str] = []
     slimmed: bool = False

@@ -82,7 +82,10 @@ class Merges:
 
             try:
                 return self._land(call, record, request, target, branch, on_conflict)
-            except Conflicts:
+            except Conflicts as error:
+                if request.on_conflict == "stop":
+                    hint = "With `--on-conflict user` or `agent`, the worktree gets both versions."
+                    raise OrcaError("conflict", f"{error} {hint}") from error
                 if not conflicts:
                     raise
         return Landing(

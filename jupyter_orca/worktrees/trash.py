@@ -167,11 +167,14 @@ class Trash:
         merged = tip == record.base_commit or repo.is_ancestor(tip, f"refs/heads/{record.target}")
         if not merged:
             return True
-        for other in self._store.worktrees.all():
-            if (other.repo, other.target) == (record.repo, record.branch):
-                if not record.target or other.parent != record.id:
-                    return True
-                self._store.worktrees.update(other.id, target=record.target)
+        with self._store.transaction():
+            others = [other for other in self._store.worktrees.all() if other.repo == record.repo]
+            waiting = [other for other in others if other.target == record.branch]
+            if any(other.parent != record.id or not record.target for other in waiting):
+                return True
+            for child in waiting:
+                self._store.worktrees.update(child.id, target=record.target)
+            self._note(record.id, orphans=record.removal.orphans + [child.id for child in waiting])
         return repo.attempt("branch", "-D", record.branch).code != 0
 
     def restore(self, record: WorktreeRecord) -> WorktreeRecord:
@@ -204,10 +207,13 @@ class Trash:
 
     def _begin_restoring(self, repo: Checkout, record: WorktreeRecord) -> WorktreeRecord:
         if not _saved_admin(repo, record).exists():
+            files = self._folder(record) / "files"
+            left = f"What is left of its files is in {files}." if files.exists() else ""
+            if record.branch and repo.tip(record.branch):
+                left += f" Its commits are on the branch {record.branch}."
             raise OrcaError(
                 "refused",
-                f"Git no longer knows {record.name}. "
-                f"Any files that it had are in {self._folder(record) / 'files'}.",
+                f"Git has forgotten {record.name}, so it can't be restored. {left.strip()}".strip(),
             )
         occupied = os.path.lexists(record.path)
         if occupied and record.external:
@@ -237,9 +243,8 @@ class Trash:
             )
             repo.run("branch", "--no-track", branch, head)
         (admin / "HEAD").write_bytes(os.fsencode(f"ref: refs/heads/{branch}\n"))
-        for child in self._store.worktrees.all():
-            if child.parent == record.id and child.target == record.target and record.branch:
-                self._store.worktrees.update(child.id, target=record.branch)
+        for child in self._store.worktrees.select(record.removal.orphans):
+            self._store.worktrees.update(child.id, target=record.branch)
         return record
 
     def _slim_all(self) -> None:
@@ -277,6 +282,8 @@ class Trash:
             self._called_back.discard(record.id)
             if (record := self._store.worktrees[record.id]).state != "removed":
                 return
+            # Plain git may have removed it from under them.
+            self._shells.stop_all(self._shells.of(record.id))
             if repo := _repository(record):
                 # First, so that what a crash leaves of the files is never restored as whole.
                 saved = _saved_admin(repo, record)

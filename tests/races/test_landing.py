@@ -88,9 +88,58 @@ def test_uncommitted_work_from_the_base_is_never_committed(repo, home):
     assert (repo / "text.txt").read_text() == LINES.replace("line 1\n", "lane\n")
 
 
-def test_commit_false(repo, home):
-    run_race(home, set_error(3)).pick("a", commit=False)
-    assert git(repo, "status", "--porcelain") == " M model.py"
+def test_commit_false_and_its_undo_after_staging(repo, home):
+    before = state_of(repo)
+    race = run_race(home, f"{set_error(3)}; echo n > new.txt; rm evaluate.py")
+    message = orca.races.pick(race.id, "a", commit=False).landing.message
+    assert "Deleted: evaluate.py." in message
+    assert git(repo, "status", "--porcelain") == " D evaluate.py\n M model.py\n?? new.txt"
+    git(repo, "add", "-A")
+    race.undo()
+    assert state_of(repo) == before
+
+
+def test_undo_unstages_only_the_change(repo, home):
+    commit(repo, {"text.txt": LINES})
+    race = run_race(home, EDIT_TOP)
+    race.pick("a", commit=False)
+    for line, then in (("line 9", ["add", "-A"]), ("line 18", ["status"])):
+        write(repo, {"text.txt": (repo / "text.txt").read_text().replace(line, "mine")})
+        git(repo, *then)
+    race.undo()
+    staged = LINES.replace("line 9", "mine")
+    assert git(repo, "show", ":text.txt") + "\n" == staged
+    assert (repo / "text.txt").read_text() == staged.replace("line 18", "mine")
+
+
+def test_undo_after_a_hook_reformatted_the_file(repo, home):
+    hook(repo, "pre-commit", "echo 'ERROR = 3.0' > model.py; git add model.py")
+    before = state_of(repo)
+    race = run_race(home, set_error(3))
+    race.pick("a")
+    assert git(repo, "show", "HEAD:model.py") == "ERROR = 3.0"
+    race.undo()
+    assert state_of(repo) == before
+
+
+def test_a_commit_made_during_the_race_is_not_called_an_uncommitted_edit(repo, home):
+    commit(repo, {"text.txt": LINES})
+    race = run_race(home, EDIT_TOP)
+    commit(repo, {"text.txt": LINES.replace("line 18", "mine")})
+    assert orca.races.pick(race.id, "a").landing.message == (
+        "Landed 1 file without committing: "
+        "the work began from another version of text.txt than HEAD's."
+    )
+
+
+def test_json_that_is_no_notebook_does_not_land_but_duplicate_ids_do(repo, home, tmp_path):
+    commit(repo, {"n.ipynb": notebook("x", "y")})
+    write(tmp_path, {"twins": notebook("x", "z").replace('"c1"', '"c0"'), "odd": '{"cells":3}'})
+    race = run_race(home, {name: f"cp {tmp_path}/{name} n.ipynb" for name in ("twins", "odd")})
+    with refused("conflict", "not a notebook"):
+        race.pick("odd")
+    race.pick("twins")
+    assert (repo / "n.ipynb").read_text() == (tmp_path / "twins").read_text()
 
 
 def test_crlf_on_disk_is_no_conflict(repo, home):
@@ -248,6 +297,8 @@ def test_a_filter_that_strips_outputs(repo, home, tmp_path):
     assert (repo / "n.ipynb").read_text() == notebook("2", output="new")
     committed = json.loads(git(repo, "show", "HEAD:n.ipynb"))["cells"][0]
     assert (committed["source"], committed["outputs"]) == (["2"], [])
+    executed = Path(orca.worktrees.restore("ran").path, "n.ipynb")
+    assert executed.read_text() == notebook("1", output="new")
 
 
 def test_what_a_git_tree_misses_reaches_the_lane_and_stays_out_of_git(repo, home):

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 import jupyter_orca as orca
-from tests.support import commit, git, write
-from tests.support.races import hook, refused, state_of
+from tests.support import commit, git, shell_agents, write
+from tests.support.races import files_of, hook, refused, state_of
 
 LINES = "".join(f"line {number}\n" for number in range(20))
 
@@ -86,3 +86,157 @@ def test_the_diff_follows_a_rebase(repo, task):
     git(task, "rebase", "-q", "main")
     assert [file.path for file in orca.diff("task").files] == ["new.txt"]
     assert [(entry.added, entry.modified) for entry in orca.worktrees.ps()] == [(1, 0)]
+
+
+def test_squash_and_undo(repo, task):
+    commit(task, {"new.txt": "new\n"})
+    before = state_of(repo)
+    orca.worktrees.merge("task", squash=True)
+    assert git(repo, "rev-parse", "HEAD^@") == before["commit"]
+    assert orca.worktrees.list()[0].can_undo
+    orca.worktrees.undo("task")
+    assert state_of(repo) == before
+    assert [file.path for file in orca.diff("task").files] == ["new.txt"]
+    with refused("refused", "no merge to undo"):
+        orca.worktrees.undo("task")
+
+
+def test_a_reverted_merge_can_land_again(repo, task):
+    commit(task, {"new.txt": "new\n"})
+    orca.worktrees.merge("task")
+    commit(repo, {"later.txt": "later\n"})
+    assert orca.worktrees.undo("task").committed
+    assert not (repo / "new.txt").exists()
+    assert orca.worktrees.merge("task").files == ["new.txt"]
+
+
+def test_undo_on_a_branch_that_is_not_checked_out_and_after_removal(repo, task):
+    git(repo, "branch", "release")
+    commit(task, {"new.txt": "new\n"})
+    orca.worktrees.merge("task", into="release")
+    orca.worktrees.remove("task")
+    orca.worktrees.undo("task")
+    assert git(repo, "rev-parse", "release") == git(repo, "rev-parse", "main")
+
+
+def test_commits_to_left_out_data_are_not_recorded_as_merged(repo):
+    commit(repo, {".gitignore": "data/\n"})
+    write(repo, {"data/train.csv": "mine\n"})
+    task = Path(orca.worktrees.create("task", data=["data"]).path)
+    write(task, {"data/train.csv": "theirs\n", "new.txt": "new\n"})
+    git(task, "add", "-Af")
+    git(task, "commit", "-qm", "All of it")
+    landing = orca.worktrees.merge("task")
+    assert (landing.files, "data/train.csv" in landing.message) == (["new.txt"], True)
+    assert git(repo, "branch", "--merged", "main", "task") == ""
+    assert orca.worktrees.remove("task").branch_kept
+
+
+@pytest.mark.parametrize("fate", ["kept", "committed", "polished", "amended"])
+def test_a_merge_outside_the_history_is_remembered(repo, task, fate):
+    write(task, {"model.py": "one\n", "text.txt": LINES.replace("line 1\n", "theirs\n")})
+    orca.worktrees.merge("task", commit=fate == "amended")
+    if fate == "polished":
+        write(repo, {"text.txt": LINES.replace("line 1\n", "polished\n")})
+    if fate != "kept":
+        git(repo, "commit", "-qam", "Mine", *["--amend"] * (fate == "amended"))
+    if fate == "committed":
+        assert orca.diff("task").files == []
+    write(task, {"model.py": "two\n"})
+    landing = orca.worktrees.merge("task")
+    assert (landing.files, landing.committed) == (["model.py"], fate != "kept")
+    assert (repo / "model.py").read_text() == "two\n"
+
+
+def test_going_back_to_the_start_after_an_uncommitted_merge_lands_too(repo, task):
+    write(task, {"model.py": "one\n"})
+    orca.worktrees.merge("task", commit=False)
+    git(repo, "commit", "-qam", "Mine")
+    git(task, "checkout", "model.py")
+    assert orca.worktrees.merge("task").files == ["model.py"]
+
+
+def test_what_was_thrown_away_lands_again(repo, task):
+    for text in ("one\n", "two\n"):
+        write(task, {"model.py": text, "new.txt": text, "kept.txt": text})
+        orca.worktrees.merge("task", commit=False)
+    git(repo, "checkout", "model.py")
+    (repo / "new.txt").unlink()
+    assert orca.worktrees.merge("task").files == ["model.py", "new.txt"]
+    assert files_of(repo) == files_of(task)
+
+
+def test_a_branch_is_not_merged_while_part_of_it_is_uncommitted(repo, task):
+    commit(task, {"one.txt": "1\n"})
+    orca.worktrees.merge("task", commit=False)
+    commit(task, {"two.txt": "2\n"})
+    assert orca.worktrees.merge("task").committed
+    assert git(repo, "branch", "--merged", "main", "task") == ""
+
+
+@pytest.mark.parametrize("renamer", ["target", "worktree", "both"])
+def test_an_edit_follows_a_rename(repo, task, renamer):
+    for side, folder, line in (("target", repo, "line 1\n"), ("worktree", task, "line 18\n")):
+        commit(folder, {"text.txt": LINES.replace(line, f"{side}\n")})
+        if renamer in (side, "both"):
+            git(folder, "mv", "text.txt", "moved.txt")
+            git(folder, "commit", "-qm", "Move")
+    before = state_of(repo)
+    assert orca.worktrees.merge("task").committed
+    expected = LINES.replace("line 1\n", "target\n").replace("line 18", "worktree")
+    assert (repo / "moved.txt").read_text() == expected
+    assert not (repo / "text.txt").exists()
+    assert git(repo, "status", "--porcelain") == ""
+    orca.worktrees.undo("task")
+    assert state_of(repo) == before
+
+
+def test_a_worktree_from_the_current_files_lands_only_its_own_work(repo):
+    write(repo, {"secret.txt": "private\n"})
+    task = Path(orca.worktrees.create("task", current_files=True).path)
+    for text in ("one\n", "two\n"):
+        write(task, {"model.py": text})
+        git(task, "add", "-A")
+        git(task, "commit", "-qm", "All of it")
+        assert orca.worktrees.merge("task").committed
+        assert git(repo, "show", "HEAD:model.py") + "\n" == text
+        assert orca.diff("task").files == []
+    assert "secret.txt" not in git(repo, "log", "--name-only", "main")
+
+
+def test_a_child_outlives_its_parent(repo, task):
+    commit(task, {"parent.txt": "p\n"})
+    child = Path(orca.worktrees.create("child", parent="task").path)
+    commit(child, {"child.txt": "c\n"})
+    orca.worktrees.merge("task")
+    orca.worktrees.remove("task")
+    orca.trash.empty()
+    landing = orca.worktrees.merge("child")
+    assert (landing.branch, landing.files) == ("main", ["child.txt"])
+
+
+def test_several_in_turn(repo):
+    for name, file in (("a", "model.py"), ("b", "model.py"), ("c", "c.txt")):
+        write(Path(orca.worktrees.create(name).path), {file: f"{name}\n"})
+    outcomes = orca.worktrees.batch("merge", ["a", "b", "nope", "c"])
+    assert [outcome.ok for outcome in outcomes] == [True, False, False, True]
+    assert "model.py" in outcomes[1].message
+    assert git(repo, "show", "HEAD:model.py", "HEAD:c.txt") == "a\nc"
+    for action, names in (("pin", "ab"), ("unpin", "a"), ("archive", "ab"), ("remove", "bc")):
+        assert all(outcome.ok for outcome in orca.worktrees.batch(action, list(names)))
+    assert [(entry.name, entry.pinned) for entry in orca.trash.list()] == [("b", 1), ("c", 0)]
+    assert all(outcome.ok for outcome in orca.worktrees.batch("restore", list("abc")))
+
+
+def test_an_agent_lands_and_removes_only_its_own(repo, home, task):
+    write(Path(orca.worktrees.create("other").path), {"other.txt": "x\n"})
+    kept = orca.checkpoints.create("other")
+    commands = [f"worktree {verb} --worktree other" for verb in ("merge", "remove", "archive")]
+    commands += ["worktree undo --worktree other", "trash empty"]
+    commands += [f"checkpoint restore --worktree other --id {kept.id}"]
+    commands += ["worktree batch --action remove --worktree other"]
+    script = "".join(f"orca {command} --json >> log; " for command in commands)
+    shell_agents(home, a=f"{script} orca worktree merge --worktree task")
+    assert orca.agents.wait(orca.agents.run("task", "a", "Go")).status == "done"
+    assert (repo / "log").read_text().count("Only the user may") == len(commands)
+    assert not (repo / "other.txt").exists()

@@ -1,0 +1,143 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+import jupyter_orca as orca
+from tests.support import commit, git, wait_for, write
+from tests.support.disks import other_disk
+from tests.support.races import files_of, refused, run_race, state_of
+
+
+def test_an_archive_keeps_only_what_exists_nowhere_else(repo, home):
+    commit(repo, {".gitignore": "*.pkl\n", ".gitattributes": "* text=auto\n", "a/run.sh": "r\n"})
+    worktree = orca.worktrees.create("task")
+    task = Path(worktree.path)
+    commit(task, {"crlf.txt": "as saved\r\n", "private.txt": "p\n"})
+    write(task, {"model.py": "edited\n", "m.pkl": "weights\n", "staged.txt": "s\n"})
+    git(task, "add", "staged.txt")
+    (task / "private.txt").chmod(0o400)
+    before = state_of(task), (task / "private.txt").stat().st_mtime_ns
+
+    assert orca.worktrees.archive("task").branch_kept
+    assert not task.exists()
+    assert [entry.state for entry in orca.worktrees.list()] == ["archived"]
+    stored = home / "trash" / worktree.id / "files"
+    wait_for(lambda: files_of(stored).keys() == {"crlf.txt", "model.py", "m.pkl"})
+    assert orca.trash.empty().names == []
+    git(repo, "branch", "-D", "task")
+    git(repo, "gc", "-q", "--prune=now")
+    assert orca.worktrees.restore("task").name == "task"
+    assert (state_of(task), (task / "private.txt").stat().st_mtime_ns) == before
+
+
+def test_a_lanes_data_is_dropped_and_comes_back_after_its_race_is_gone(repo, home):
+    commit(repo, {".gitignore": "data/\n"})
+    write(repo, {"data/same.csv": "same\n", "data/edited.csv": "old\n"})
+    race = run_race(home, {"a": "echo new > data/edited.csv", "b": "true"}, data=["data"])
+    id, other, path = race["a"].worktree, race["b"].worktree, race["a"].path
+    before = files_of(path)
+    race.discard()
+    wait_for(lambda: list(files_of(home / "trash" / id / "files")) == ["data/edited.csv"])
+    assert len(orca.trash.empty(worktree=other).names) == 1
+    orca.worktrees.restore(id)
+    assert files_of(path) == before
+
+
+def test_emptying_one(repo, home):
+    for name in ("a", "b"):
+        write(Path(orca.worktrees.create(name).path), {name: "x\n"})
+        orca.checkpoints.create(name)
+        orca.worktrees.merge(name)
+        orca.worktrees.remove(name)
+    assert orca.trash.empty(worktree="a").names == ["a"]
+    assert [entry.name for entry in orca.trash.list()] == ["b"]
+    orca.trash.empty()
+    assert git(repo, "for-each-ref", "refs/orca") == ""
+    assert [*home.glob("landings/*"), *repo.glob(".git/orca/removed/*")] == []
+
+
+@pytest.fixture(params=["same disk", "other disk"])
+def elsewhere(request, tmp_path):
+    if request.param == "same disk":
+        yield tmp_path
+        return
+    with other_disk(tmp_path) as folder:
+        yield folder
+
+
+def test_a_worktree_made_with_git_keeps_its_branch_and_comes_back_in_place(repo, elsewhere):
+    path = elsewhere / "by-hand"
+    git(repo, "worktree", "add", "-q", "-b", "mine", str(path))
+    write(path, {"new.txt": "only copy\n"})
+    (path / "link").symlink_to("new.txt")
+    before = state_of(path)
+    removal = orca.worktrees.remove(str(path))
+    assert (removal.branch, removal.branch_kept, path.exists()) == ("mine", True, False)
+    assert git(repo, "branch", "--list", "mine") == "  mine"
+    path.mkdir()
+    with refused("refused", "Move it aside"):
+        orca.worktrees.restore(removal.id)
+    path.rmdir()
+    orca.worktrees.restore(removal.id)
+    assert state_of(path) == before
+
+
+def test_a_hand_made_worktree_in_our_folder_is_left_alone(repo):
+    ours = orca.worktrees.create("ours")
+    path = Path(ours.path).with_name("task")
+    git(repo, "worktree", "add", "-q", "--detach", str(path))
+    write(path, {"new.txt": "only copy\n"})
+    before = state_of(path)
+    made = orca.worktrees.create("task")
+    assert made.path != str(path)
+    orca.worktrees.batch("remove", [ours.id, made.id])
+    orca.shutdown()
+    assert len(orca.trash.empty().names) == 2
+    assert state_of(path) == before
+
+
+@pytest.mark.parametrize("place", ["free", "taken"])
+def test_a_submodules_own_commits_survive(repo, tmp_path, place):
+    shutil.copytree(repo, tmp_path / "library")
+    git(repo, "config", "--global", "protocol.file.allow", "always")
+    git(repo, "submodule", "add", "-q", str(tmp_path / "library"), "vendor/lib")
+    git(repo, "commit", "-qm", "Add a library")
+    task = Path(orca.worktrees.create("task").path)
+    git(task, "submodule", "update", "-q", "--init")
+    tip = commit(task / "vendor/lib", {"fix.py": "only here\n"})
+    orca.worktrees.remove("task")
+    git(repo, "worktree", "prune")
+    if place == "taken":
+        git(repo, "worktree", "add", "-q", "--detach", str(task))
+    library = Path(orca.worktrees.restore("task").path, "vendor/lib")
+    assert git(library, "rev-parse", "HEAD", "--show-toplevel").split("\n") == [tip, str(library)]
+    assert git(library, "status", "--porcelain") == ""
+
+
+def test_the_archive_script_runs_first_unless_declined(repo, home, tmp_path):
+    write(home, {"config.yaml": f"scripts: {{archive: 'cat note >> {tmp_path}/log'}}"})
+    for name, script in (("a", True), ("b", False)):
+        write(Path(orca.worktrees.create(name).path), {"note": name})
+        orca.worktrees.remove(name, script=script)
+    assert (tmp_path / "log").read_text() == "a"
+
+
+def test_restoring_a_parent_gives_its_children_their_target_back(repo):
+    for name, parent in (("parent", None), ("child", "parent"), ("adopted", None)):
+        orca.worktrees.create(name, parent=parent)
+    orca.worktrees.set("adopted", parent="parent")
+    assert not orca.worktrees.remove("parent").branch_kept
+    orca.worktrees.restore("parent")
+    targets = {entry.name: entry.target for entry in orca.worktrees.list()}
+    assert targets == {"parent": "main", "child": "parent", "adopted": "main"}
+
+
+def test_one_that_plain_git_removed_from_under_a_terminal(repo):
+    worktree = orca.worktrees.create("task")
+    orca.terminals.create(worktree, "sleep 600")
+    git(repo, "worktree", "remove", "--force", worktree.path)
+    wait_for(lambda: not orca.worktrees.list())
+    with refused("refused", "on the branch task"):
+        orca.worktrees.restore("task")
+    assert orca.trash.empty().names == ["task"]
