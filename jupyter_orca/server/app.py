@@ -2,6 +2,7 @@
 
 import asyncio
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 
 from jupyter_server.extension.application import ExtensionApp
@@ -9,7 +10,9 @@ from jupyter_server.serverapp import ServerApp
 from tornado.ioloop import PeriodicCallback
 
 from jupyter_orca.api.home import home_folder
+from jupyter_orca.server.drive import DriveContents, DriveFiles
 from jupyter_orca.server.handlers import EventSocket, OperationHandler
+from jupyter_orca.server.kernels import WorktreeKernels
 from jupyter_orca.server.link import EngineLink
 from jupyter_orca.server.terminal import TerminalSocket
 
@@ -19,14 +22,21 @@ ACTIVITY_MILLISECONDS = 20_000
 class OrcaApp(ExtensionApp):
     name = "jupyter_orca"
 
+    @cached_property
+    def _link(self) -> EngineLink:
+        return EngineLink(Path(home_folder()), self.log)
+
+    def initialize_settings(self) -> None:
+        self._kernels = WorktreeKernels(self.serverapp, self._link)
+
     def initialize_handlers(self) -> None:
-        home = Path(home_folder())
-        self._link = EngineLink(home, self.log)
         self._heartbeat = PeriodicCallback(self._report_activity, ACTIVITY_MILLISECONDS)
         self.handlers = [
             (r"/orca/api/([\w.-]+)", OperationHandler, {"link": self._link}),
             (r"/orca/events", EventSocket, {"link": self._link}),
-            (r"/orca/terminals/([A-Za-z0-9_-]+)", TerminalSocket, {"home": home}),
+            (r"/orca/terminals/([A-Za-z0-9_-]+)", TerminalSocket, {"home": self._link.home}),
+            (r"/orca/drive/api/contents(?P<path>/.*|)", DriveContents, {"link": self._link}),
+            (r"/orca/drive/files(?P<path>/.*)", DriveFiles, {"link": self._link}),
         ]
 
     async def _start_jupyter_server_extension(self, serverapp: ServerApp) -> None:
@@ -44,4 +54,5 @@ class OrcaApp(ExtensionApp):
 
     async def stop_extension(self) -> None:
         self._heartbeat.stop()
+        self._kernels.stop()
         await asyncio.to_thread(self._link.stop)

@@ -18,11 +18,11 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.events import ServerInfo, Unavailable
 from jupyter_orca.api.home import PROTOCOL, SUBSCRIBE, Caller, Request
 from jupyter_orca.api.operations import OPERATIONS
+from jupyter_orca.api.operations.kernels import PrepareKernel
 from jupyter_orca.server.access import GuardedSocket, SameOrigin, authorize
 from jupyter_orca.server.link import EngineLink, failure_of, has_key
 
 HTTP_STATUS = {"not_found": 404, "forbidden": 403, "internal": 500, "unavailable": 503}
-RETRIES = 100
 
 
 class Body(msgspec.Struct, forbid_unknown_fields=True):
@@ -46,9 +46,11 @@ class OperationHandler(SameOrigin, APIHandler):
         try:
             if not declared:
                 raise OrcaError("not_found", f"There is no operation {name!r}.")
+            if declared is PrepareKernel:
+                raise OrcaError("forbidden", f"{name} is for the Jupyter server alone.")
             request = self._request(name, declared.access == "execute")
             self._forwarding = asyncio.create_task(
-                self._forward(request, declared.access == "read")
+                self._link.answer(request, declared.access == "read")
             )
             line = await self._forwarding
         except OrcaError as error:
@@ -86,22 +88,6 @@ class OperationHandler(SameOrigin, APIHandler):
             if spec and os.path.isabs(program) and Path(program).name.startswith("python"):
                 return program, {key: os.path.expandvars(value) for key, value in spec.env.items()}
         return sys.executable, {}
-
-    async def _forward(self, request: Request, repeatable: bool) -> bytes:
-        for _ in range(RETRIES):
-            async with aclosing(self._link.exchange(request)) as lines:
-                answer = await anext(
-                    (line async for line in lines if not has_key(line, "progress")), None
-                )
-            if answer and has_key(answer, "ok"):
-                return answer
-            if not answer and not repeatable:
-                break
-            await asyncio.sleep(0.1)
-        raise OrcaError(
-            "unavailable",
-            "The engine went away, so the outcome is unknown. Look before you try again.",
-        )
 
 
 class EventSocket(GuardedSocket):

@@ -6,11 +6,13 @@ import logging
 import threading
 import time
 from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from jupyter_orca.api.declaration import Operation, Result
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.api.home import Request, engine_socket
+from jupyter_orca.api.home import PROTOCOL, Caller, Request, engine_socket
 
 if TYPE_CHECKING:
     from jupyter_orca.engine.holder import Holder
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 TAKEOVER_SECONDS = 0.5
 CONNECT_PATIENCE = 30
 STOP_PATIENCE = 10
+RETRIES = 100
 LINE_LIMIT = 1 << 30
 
 
@@ -76,6 +79,34 @@ class EngineLink:
             return
         finally:
             writer.close()
+
+    async def answer(self, request: Request, repeatable: bool) -> bytes:
+        """The line that ends a request, unparsed."""
+        for _ in range(RETRIES):
+            async with aclosing(self.exchange(request)) as lines:
+                answer = await anext(
+                    (line async for line in lines if not has_key(line, "progress")), None
+                )
+            if answer and has_key(answer, "ok"):
+                return answer
+            if not answer and not repeatable:
+                break
+            await asyncio.sleep(0.1)
+        raise OrcaError(
+            "unavailable",
+            "The engine went away, so the outcome is unknown. Look before you try again.",
+        )
+
+    async def call(self, op: Operation[Result], caller: Caller | None = None) -> Result:
+        """Perform an operation for the server itself."""
+        request = Request(
+            protocol=PROTOCOL, operation=op.operation, args=vars(op), caller=caller or {"cwd": "/"}
+        )
+        line = await self.answer(request, op.access == "read")
+        if failure := failure_of(line):
+            raise OrcaError(failure["code"], failure["message"])
+        result: Result = json.loads(line)["result"]
+        return result
 
     async def _connect(self) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
         deadline = time.monotonic() + CONNECT_PATIENCE

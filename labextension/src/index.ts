@@ -4,9 +4,11 @@ import { DocumentWidget } from '@jupyterlab/docregistry';
 import { IDefaultFileBrowser } from '@jupyterlab/filebrowser';
 
 import { Engine } from './api/engine';
+import { checkpointsPlugin } from './checkpoints/plugin';
 import { Actions } from './commands/actions';
 import { diffPlugin } from './diff/plugin';
 import { documentsPlugin } from './documents/plugin';
+import { drivePlugin, placesPlugin } from './files/plugin';
 import { panelPlugin } from './panel/plugin';
 import { racesPlugin } from './races/plugin';
 import { scoreboardPlugin } from './scoreboard/plugin';
@@ -49,10 +51,13 @@ const corePlugin: JupyterFrontEndPlugin<IOrca> = {
 
 export default [
   corePlugin,
+  drivePlugin,
+  placesPlugin,
   racesPlugin,
   worktreesPlugin,
   terminalsPlugin,
   diffPlugin,
+  checkpointsPlugin,
   panelPlugin,
   documentsPlugin,
   scoreboardPlugin

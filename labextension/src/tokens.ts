@@ -3,6 +3,8 @@ import { Token } from '@lumino/coreutils';
 
 import type { Engine } from './api/engine';
 import type { Actions } from './commands/actions';
+import type { IDiffSubject } from './diff/context';
+import type { Places } from './files/places';
 import type { Tabs } from './ui/tabs';
 
 /** What the features share. */
@@ -14,3 +16,10 @@ export interface IOrca {
 }
 
 export const IOrca = new Token<IOrca>('jupyter-orca:IOrca', 'The connection to the Orca engine.');
+
+export const IPlaces = new Token<Places>('jupyter-orca:IPlaces', 'Which worktree the user is in.');
+
+/** Makes what one view needs to draw diffs, with a worktree's outputs kept inert. */
+export type IDiffTools = () => Omit<IDiffSubject, 'worktree'>;
+
+export const IDiffTools = new Token<IDiffTools>('jupyter-orca:IDiffTools', 'For drawing diffs.');

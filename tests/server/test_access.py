@@ -8,6 +8,7 @@ import websocket
 
 from jupyter_orca.api.operations import OPERATIONS
 from jupyter_orca.server.app import OrcaApp
+from jupyter_orca.server.drive import OnDrive
 from jupyter_orca.server.handlers import OperationHandler
 from tests.support import write
 from tests.support.jupyter import Jupyter
@@ -22,14 +23,18 @@ c.ServerApp.authorizer_class = ReadOnly
 """
 
 
-def routes(terminal):
-    """Every path that the extension mounts, and whether it is a WebSocket."""
+def routes(terminal, file):
+    """Every path that the extension mounts, and its kind."""
     app = OrcaApp()
     app.initialize_handlers()
     for pattern, handler, _ in app.handlers:
-        rest = handler is OperationHandler
-        for value in OPERATIONS if rest else [terminal]:
-            yield re.sub(r"\(.*\)", value, pattern).lstrip("/"), not rest
+        kind, values = "socket", [terminal]
+        if handler is OperationHandler:
+            kind, values = "operation", OPERATIONS
+        elif issubclass(handler, OnDrive):
+            kind, values = "drive", [f"/{file}"]
+        for value in values:
+            yield re.sub(r"\(.*\)", value, pattern).lstrip("/"), kind
 
 
 def socket_status(server, path, headers):
@@ -54,16 +59,27 @@ def login_headers(server):
 
 
 def test_every_route_refuses_strangers_and_foreign_origins(jupyter):
-    jupyter.call("worktree.create", name="task")
+    worktree = jupyter.call("worktree.create", name="task")["id"]
     terminal = jupyter.call("terminal.create", worktree="task")["id"]
     token, cookie = {"Authorization": f"token {jupyter.token}"}, login_headers(jupyter)
     strangers = [{}, {"Authorization": "token wrong"}, {"Cookie": "_xsrf=x", "X-XSRFToken": "x"}]
     foreigners = [token | {"Origin": FOREIGN}, cookie | {"Origin": FOREIGN}]
     users = [token, cookie | {"Origin": jupyter.origin}]
-    walked = list(routes(terminal))
-    assert len(walked) == len(OPERATIONS) + 2
-    for path, is_socket in walked:
-        if is_socket:
+    walked = list(routes(terminal, f"{worktree}/model.py"))
+    assert len(walked) == len(OPERATIONS) + 4
+    for path, kind in walked:
+        if kind == "drive":
+            for who in strangers + foreigners:
+                for method in ("GET", "PUT", "POST", "PATCH", "DELETE"):
+                    assert jupyter.request(method, path, None, who)[0] in (403, 404, 405)
+            for who in users:
+                assert b"ERROR = 10.0" in jupyter.request("GET", path, None, who)[1]
+            continue
+        if path.endswith("kernel.prepare"):
+            body = {"args": {"worktree": worktree, "argv": ["true"]}}
+            assert jupyter.request("POST", path, body)[0] == 403
+            continue
+        if kind == "socket":
             assert {socket_status(jupyter, path, who) for who in strangers + foreigners} == {403}
             assert {socket_status(jupyter, path, who) for who in users} == {101}
             continue
@@ -90,7 +106,10 @@ def test_nothing_starts_for_a_restricted_user(repo, tmp_path, restriction):
     with Jupyter(repo, tmp_path / "log", options[restriction]) as server:
         for name, operation in OPERATIONS.items():
             status, _ = server.request("POST", f"orca/api/{name}", {"args": {"unknown": 1}})
-            assert status == (403 if operation.access in barred else 400), name
+            refused = operation.access in barred or name == "kernel.prepare"
+            assert status == (403 if refused else 400), name
+        status, _ = server.request("DELETE", "orca/drive/api/contents/wt_0/model.py")
+        assert status == (403 if "write" in barred else 404)
         token = {"Authorization": f"token {server.token}"}
         assert socket_status(server, "orca/terminals/any", token) == 403
         assert server.call("worktree.list") == []

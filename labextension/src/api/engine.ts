@@ -62,6 +62,7 @@ export class Engine {
   root = '';
 
   private readonly progress = new Map<string, (message: string) => void>();
+  private readonly listeners = new Set<() => void>();
 
   constructor(
     readonly settings: ServerConnection.ISettings,
@@ -76,6 +77,12 @@ export class Engine {
   get fleet(): Fleet {
     return this.view.fleet;
   }
+
+  /** `changed` for React. A signal searches its connections, and a long panel has thousands. */
+  readonly subscribe = (listener: () => void): (() => void) => {
+    this.listeners.add(listener);
+    return () => void this.listeners.delete(listener);
+  };
 
   async call<O extends Operation>(
     operation: O,
@@ -142,5 +149,6 @@ export class Engine {
   private update(change: Partial<IView>): void {
     this.view = { ...this.view, ...change };
     this.changed.emit();
+    this.listeners.forEach(listener => listener());
   }
 }

@@ -24,6 +24,9 @@ export class Fleet {
   /** Terminals that no agent runs in. */
   readonly shells: Map<string, ITerminal>;
 
+  private readonly agentsByWorktree: Map<string, IAgent[]>;
+  private readonly shellsByWorktree: Map<string, ITerminal[]>;
+
   private constructor(
     readonly repositories: ReadonlyMap<string, IRepository>,
     readonly races: ReadonlyMap<string, IRace>,
@@ -36,6 +39,8 @@ export class Fleet {
     }
     this.shells = new Map(terminals);
     agents.forEach(agent => agent.terminal && this.shells.delete(agent.terminal));
+    this.agentsByWorktree = groupBy(agents.values(), agent => agent.worktree);
+    this.shellsByWorktree = groupBy(this.shells.values(), shell => shell.worktree);
   }
 
   with(event: IState | IChanged): Fleet {
@@ -68,9 +73,43 @@ export class Fleet {
     return entry ? `${entry.race.name}/${entry.lane.name}` : this.shortName(worktree);
   }
 
+  agentsIn(worktree: string): IAgent[] {
+    return this.agentsByWorktree.get(worktree) ?? [];
+  }
+
+  shellsIn(worktree: string): ITerminal[] {
+    return this.shellsByWorktree.get(worktree) ?? [];
+  }
+
+  /** A repository's worktrees, less lanes and the trash. */
+  ordinary(repo: string): IWorktree[] {
+    return [...this.worktrees.values()].filter(
+      it => it.repo === repo && !it.race && it.state !== 'removed'
+    );
+  }
+
   isReady(worktree: string): boolean {
     return this.worktrees.get(worktree)?.state === 'ready';
   }
+}
+
+export function groupBy<T>(items: Iterable<T>, key: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const group = groups.get(key(item)) ?? [];
+    group.push(item);
+    groups.set(key(item), group);
+  }
+  return groups;
+}
+
+/** Whether each word of the query is somewhere in the texts, in any case. */
+export function hasWords(query: string, ...texts: string[]): boolean {
+  const text = texts.join(' ').toLowerCase();
+  return query
+    .toLowerCase()
+    .split(/\s+/)
+    .every(word => text.includes(word));
 }
 
 /** Whether a race still has its lanes. */

@@ -59,6 +59,16 @@ export interface IOperations {
     args: { worktree: string; path: string; since?: string | null; until?: string | null };
     result: IFileDiff;
   };
+  /** Find the folder of a worktree that is ready. */
+  'worktree.locate': {
+    args: { worktree: string };
+    result: IFolder;
+  };
+  /** Turn a kernel's command into one that runs in a worktree's environment. */
+  'kernel.prepare': {
+    args: { worktree: string; argv: string[] };
+    result: IKernelLaunch;
+  };
   /** Land a worktree's files, committed or not, on a branch. All or nothing. */
   'worktree.merge': {
     args: { worktree: string; into?: string | null; commit?: boolean; repo?: string | null; squash?: boolean; on_conflict?: 'stop' | 'user' | 'agent' };
@@ -405,11 +415,25 @@ export interface IFinding {
   detail: string;
 }
 
+/** Where a worktree's files are. `shared` is where its declared links lead. */
+export interface IFolder {
+  name: string;
+  path: string;
+  is_lane: boolean;
+  shared: string[];
+}
+
 /** A file in a worktree. `worktree` is an id, and `path` is relative. */
 export interface IFoundFile {
   worktree: string;
   worktree_name: string;
   path: string;
+}
+
+/** How to start a kernel. `env` may hold secrets, so it never goes to a browser. */
+export interface IKernelLaunch {
+  argv: string[];
+  env: Record<string, string>;
 }
 
 /** A change written to a checkout. `message` says whether it was committed, or why not. With `conflicts` nothing was landed: those files were handed over to be resolved. */

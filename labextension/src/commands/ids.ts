@@ -1,6 +1,10 @@
 /** Each command takes the `id` of what it acts on, and asks when that is left out. */
 export const CommandIDs = {
   showPanel: 'orca:show-panel',
+  quickOpen: 'orca:quick-open',
+  addRepository: 'orca:add-repository',
+  removeRepository: 'orca:remove-repository',
+  showDiskUse: 'orca:show-disk-use',
   approve: 'orca:approve',
 
   newRace: 'orca:new-race',
@@ -16,11 +20,24 @@ export const CommandIDs = {
   showCheckLog: 'orca:show-check-log',
 
   newWorktree: 'orca:new-worktree',
+  newChildWorktree: 'orca:new-child-worktree',
+  cancelCreation: 'orca:cancel-creation',
+  retryCreation: 'orca:retry-creation',
+  switchWorktree: 'orca:switch-worktree',
+  switchToMain: 'orca:switch-to-main',
+  editWorktree: 'orca:edit-worktree',
+  pinWorktree: 'orca:pin-worktree',
+  unpinWorktree: 'orca:unpin-worktree',
   mergeWorktree: 'orca:merge-worktree',
+  undoMerge: 'orca:undo-merge',
+  archiveWorktree: 'orca:archive-worktree',
   removeWorktree: 'orca:remove-worktree',
   restoreWorktree: 'orca:restore-worktree',
+  deleteWorktree: 'orca:delete-worktree',
   emptyTrash: 'orca:empty-trash',
   openDiff: 'orca:open-diff',
+  showCheckpoints: 'orca:show-checkpoints',
+  createCheckpoint: 'orca:create-checkpoint',
 
   runAgent: 'orca:run-agent',
   promptAgent: 'orca:prompt-agent',

@@ -1,5 +1,5 @@
 import type { Fleet, IRaceLane } from '../api/fleet';
-import type { IAgent, IRace, ITerminal, IWorktree } from '../api/generated';
+import type { IAgent, IRace, IRepository, ITerminal, IWorktree } from '../api/generated';
 import { statusLabel } from '../ui/badge';
 
 /** A kind of thing that commands act on. */
@@ -8,6 +8,12 @@ export interface ISubject<T> {
   all(fleet: Fleet): ReadonlyMap<string, T>;
   describe(item: T, fleet: Fleet): string;
 }
+
+export const REPOSITORY: ISubject<IRepository> = {
+  noun: 'Repository',
+  all: fleet => fleet.repositories,
+  describe: ({ name, path }) => `${name} (${path})`
+};
 
 export const RACE: ISubject<IRace> = {
   noun: 'Race',

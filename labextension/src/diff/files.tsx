@@ -17,11 +17,11 @@ const OPEN_BYTES = 2_000_000;
 /** One page of the changed files, with a button for the next. */
 export function FilePage({ offset }: { offset: number }): React.ReactElement {
   const { engine } = useOrca();
-  const { worktree, revision } = useDiff();
+  const { worktree, revision, since, until } = useDiff();
   const [continued, setContinued] = React.useState(false);
   const load = React.useCallback(
-    () => engine.call('diff', { worktree, summary: true, offset, limit: PAGE_SIZE }),
-    [engine, worktree, offset]
+    () => engine.call('diff', { worktree, since, until, summary: true, offset, limit: PAGE_SIZE }),
+    [engine, worktree, since, until, offset]
   );
   const { value: page, error } = useLoaded(load, revision);
   if (!page) {
@@ -79,10 +79,10 @@ function FileSummary({ file }: { file: IFileDiff }): React.ReactElement {
 
 function FileContent({ path }: { path: string }): React.ReactElement {
   const { engine } = useOrca();
-  const { worktree, revision, languages } = useDiff();
+  const { worktree, revision, languages, since, until } = useDiff();
   const load = React.useCallback(
-    () => engine.call('diff.file', { worktree, path }),
-    [engine, worktree, path]
+    () => engine.call('diff.file', { worktree, since, until, path }),
+    [engine, worktree, since, until, path]
   );
   const { value: file, error } = useLoaded(load, revision);
   if (!file) {

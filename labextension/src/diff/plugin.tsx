@@ -5,19 +5,19 @@ import * as React from 'react';
 
 import { CommandIDs } from '../commands/ids';
 import { WORKTREE } from '../commands/subjects';
-import { IOrca } from '../tokens';
+import { IDiffTools, IOrca } from '../tokens';
 import { Pending } from '../ui/context';
 import { diffIcon } from '../ui/icons';
-import { Tab } from '../ui/tabs';
-import { orcaWidget } from '../ui/widget';
+import { worktreeTab } from '../ui/worktree-tab';
 import { offline } from './sanitizer';
 
 const DiffView = React.lazy(() => import('./view'));
 
-export const diffPlugin: JupyterFrontEndPlugin<void> = {
+export const diffPlugin: JupyterFrontEndPlugin<IDiffTools> = {
   id: 'jupyter-orca:diff',
   description: 'Shows what a lane or worktree has changed, notebooks by cell.',
   autoStart: true,
+  provides: IDiffTools,
   requires: [IOrca, IEditorLanguageRegistry, IRenderMimeRegistry],
   activate: (
     _app,
@@ -25,28 +25,22 @@ export const diffPlugin: JupyterFrontEndPlugin<void> = {
     languages: IEditorLanguageRegistry,
     rendermime: IRenderMimeRegistry
   ) => {
-    const { engine, actions, tabs } = orca;
+    const { actions, tabs } = orca;
 
-    const untrusted = () => rendermime.clone({ sanitizer: offline(rendermime.sanitizer) });
-
-    const open = tabs.register('diff', id => {
-      const tab = new Tab(id);
-      tab.addClass('jp-orca-diff');
-      tab.title.icon = diffIcon;
-      const name = () => {
-        tab.title.label = `${engine.fleet.shortName(id)} diff`.trim();
-        tab.title.caption = engine.fleet.fullName(id);
-      };
-      engine.changed.connect(name, tab);
-      name();
-      const view = (
-        <React.Suspense fallback={<Pending />}>
-          <DiffView worktree={id} languages={languages} rendermime={untrusted()} />
-        </React.Suspense>
-      );
-      tab.addWidget(orcaWidget(orca, view));
-      return tab;
+    const tools = () => ({
+      languages,
+      rendermime: rendermime.clone({ sanitizer: offline(rendermime.sanitizer) })
     });
+
+    const open = tabs.register('diff', id =>
+      worktreeTab(
+        orca,
+        { id, noun: 'diff', icon: diffIcon },
+        <React.Suspense fallback={<Pending />}>
+          <DiffView worktree={id} {...tools()} />
+        </React.Suspense>
+      )
+    );
 
     actions.add(CommandIDs.openDiff, WORKTREE, {
       label: 'Open Diff',
@@ -54,5 +48,6 @@ export const diffPlugin: JupyterFrontEndPlugin<void> = {
       when: worktree => worktree.state === 'ready',
       run: worktree => open(worktree.id)
     });
+    return tools;
   }
 };

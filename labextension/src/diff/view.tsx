@@ -8,21 +8,20 @@ import { Action } from '../ui/buttons';
 import { LinkNotice, useView } from '../ui/context';
 import { Notes } from '../ui/notes';
 import { Best, Score } from '../ui/score';
-import { DiffContext, type IDiffContext } from './context';
+import { DiffContext, type IDiffSubject } from './context';
 import { FilePage } from './files';
+import { useRevision } from './revision';
 
-type Props = Pick<IDiffContext, 'worktree' | 'languages' | 'rendermime'>;
-
-export default function DiffView({ worktree, languages, rendermime }: Props): React.ReactElement {
-  const { fleet, link, epoch } = useView();
-  const [refreshes, refresh] = React.useReducer((count: number) => count + 1, 0);
+export default function DiffView({
+  worktree,
+  languages,
+  rendermime
+}: IDiffSubject): React.ReactElement {
+  const { fleet, link } = useView();
+  const [revision, refresh] = useRevision(worktree);
   const [sideBySide, setSideBySide] = React.useState(false);
 
   const entry = fleet.lanes.get(worktree);
-  const workers = entry
-    ? [entry.lane]
-    : [...fleet.agents.values()].filter(agent => agent.worktree === worktree);
-  const revision = [refreshes, epoch, ...workers.map(worker => worker.status)].join();
   const context = React.useMemo(
     () => ({ worktree, languages, rendermime, sideBySide, revision }),
     [worktree, languages, rendermime, sideBySide, revision]
@@ -77,7 +76,7 @@ export default function DiffView({ worktree, languages, rendermime }: Props): Re
   );
 }
 
-function Gone({ fleet, worktree }: { fleet: Fleet; worktree: string }): React.ReactElement {
+export function Gone({ fleet, worktree }: { fleet: Fleet; worktree: string }): React.ReactElement {
   const race = fleet.lanes.get(worktree)?.race;
   const state = fleet.worktrees.get(worktree)?.state ?? 'deleted';
   const name = fleet.shortName(worktree);

@@ -1,7 +1,9 @@
-import type { JupyterFrontEnd } from '@jupyterlab/application';
 import type { IDocumentManager } from '@jupyterlab/docmanager';
 import type { DocumentRegistry } from '@jupyterlab/docregistry';
 
+import type { Engine } from '../api/engine';
+import { drivePath, worktreeOf } from '../files/drive';
+import type { Places } from '../files/places';
 import { announce } from '../ui/dialogs';
 import { SavedNotebook } from './notebook';
 
@@ -16,9 +18,9 @@ export class OpenDocuments {
   private readonly notebooks = new WeakMap<Context, SavedNotebook | undefined>();
 
   constructor(
-    private readonly shell: JupyterFrontEnd.IShell,
-    private readonly manager: IDocumentManager,
-    private readonly root: () => string
+    private readonly engine: Engine,
+    private readonly places: Places,
+    private readonly manager: IDocumentManager
   ) {}
 
   /** Save what is open under an absolute folder. Returns the documents that could not be saved. */
@@ -28,7 +30,7 @@ export class OpenDocuments {
     const saved = await Promise.all(
       contexts.map(context => Promise.race([this.saveOne(context).catch(() => false), timeout]))
     );
-    return contexts.filter((_, index) => !saved[index]).map(context => context.path);
+    return contexts.filter((_, index) => !saved[index]).map(context => this.nameOf(context));
   }
 
   /** Load these absolute paths again where that loses no edits. Kernels are left running. */
@@ -41,14 +43,27 @@ export class OpenDocuments {
   }
 
   private open(wanted: (absolutePath: string) => boolean): Context[] {
-    const { contents } = this.manager.services;
-    const root = this.root().replace(/\/$/, '');
-    const contexts = [...this.shell.widgets('main')].flatMap(
-      widget => this.manager.contextForWidget(widget) ?? []
-    );
-    return [...new Set(contexts)].filter(
-      ({ isReady, path }) => isReady && !contents.driveName(path) && wanted(`${root}/${path}`)
-    );
+    const contexts = this.places.widgets().flatMap(it => this.manager.contextForWidget(it) ?? []);
+    return [...new Set(contexts)].filter(context => {
+      const path = context.isReady && this.absolutePath(context);
+      return path && wanted(path);
+    });
+  }
+
+  private absolutePath({ path }: Context): string | undefined {
+    const id = worktreeOf(path);
+    if (id) {
+      const { fleet } = this.engine;
+      const folder = fleet.isReady(id) ? fleet.worktrees.get(id)?.path : undefined;
+      return folder && folder + path.slice(drivePath(id).length);
+    }
+    const elsewhere = this.manager.services.contents.driveName(path);
+    return elsewhere ? undefined : `${this.engine.root.replace(/\/$/, '')}/${path}`;
+  }
+
+  private nameOf({ path }: Context): string {
+    const id = worktreeOf(path);
+    return id ? this.engine.fleet.fullName(id) + path.slice(drivePath(id).length) : path;
   }
 
   private async saveOne(context: Context): Promise<boolean> {
@@ -72,10 +87,13 @@ export class OpenDocuments {
     const notebook = dirty ? this.notebooks.get(context) : SavedNotebook.of(context);
     this.notebooks.delete(context);
     if (disk === 'missing') {
-      announce(`${context.path} was deleted. Its tab still shows the old text.`, 'warning');
+      announce(`${this.nameOf(context)} was deleted. Its tab still shows the old text.`, 'warning');
     } else if (disk === 'changed' && dirty && (notebook?.isEdited() ?? true)) {
       const advice = 'Copy them, then use File > Reload from Disk.';
-      announce(`${context.path} changed on disk, but has unsaved edits here. ${advice}`, 'warning');
+      announce(
+        `${this.nameOf(context)} changed on disk, but has unsaved edits here. ${advice}`,
+        'warning'
+      );
     } else if (disk === 'changed') {
       await (notebook ? notebook.reload() : context.revert());
     }

@@ -2,31 +2,41 @@ import type { FileBrowserModel } from '@jupyterlab/filebrowser';
 import * as React from 'react';
 
 import { hasCode } from '../api/engine';
-import { LinkNotice, Pending, useLoaded, useOrca, useView } from '../ui/context';
+import { CommandIDs } from '../commands/ids';
+import { MAIN, type Places } from '../files/places';
+import { Action } from '../ui/buttons';
+import { LinkNotice, Pending, useLoaded, useOrca, useSignal, useView } from '../ui/context';
 import { Repository } from './repository';
+import { Watcher, WatcherContext } from './watcher';
 
-/** The file browser's repository first, then the others that have races or worktrees. */
-export function Overview({ folders }: { folders: FileBrowserModel }): React.ReactElement {
+/** The file browser's repository first, then the others. */
+export function Overview(props: { folders: FileBrowserModel; places: Places }): React.ReactElement {
+  const { folders, places } = props;
   const { engine } = useOrca();
   const { fleet, link, epoch } = useView();
-  const subscribe = React.useCallback(
-    (notify: () => void) => {
-      folders.pathChanged.connect(notify);
-      return () => void folders.pathChanged.disconnect(notify);
-    },
-    [folders]
-  );
-  const folder = React.useSyncExternalStore(subscribe, () => folders.path);
+  const folder = useSignal(folders.pathChanged, () => folders.path);
+  const place = useSignal(places.changed, () => places.current);
+  const [watcher] = React.useState(() => new Watcher(engine));
+  React.useEffect(() => watcher.run(), [watcher, epoch]);
   const [looks, lookAgain] = React.useReducer((count: number) => count + 1, 0);
   const load = React.useCallback(() => engine.call('repo.show', {}), [engine]);
   const { value: current, error } = useLoaded(load, [epoch, looks, folder].join());
 
-  const used = new Set([...fleet.worktrees.values(), ...fleet.races.values()].map(it => it.repo));
-  const others = [...fleet.repositories.values()].filter(
-    ({ path }) => used.has(path) && path !== current?.path
-  );
+  const others = [...fleet.repositories.values()].filter(({ path }) => path !== current?.path);
   return (
-    <>
+    <WatcherContext.Provider value={watcher}>
+      <div className="jp-orca-toolbar">
+        <Action run={[CommandIDs.quickOpen, '']} label="Quick open" />
+        <Action run={[CommandIDs.addRepository, '']} label="Add repository" />
+      </div>
+      {place !== MAIN && (
+        <div className="jp-orca-toolbar jp-orca-place">
+          <span className="jp-orca-item">
+            In <b>{fleet.fullName(place)}</b>
+          </span>
+          <Action run={[CommandIDs.switchToMain, place]} label="Leave" />
+        </div>
+      )}
       <LinkNotice />
       {link === 'connected' && !current && <NoRepository error={error} />}
       {link === 'connected' && !!error && (
@@ -37,9 +47,9 @@ export function Overview({ folders }: { folders: FileBrowserModel }): React.Reac
         </p>
       )}
       {(current ? [current, ...others] : others).map(repository => (
-        <Repository key={repository.path} repository={repository} />
+        <Repository key={repository.path} repository={repository} current={place} />
       ))}
-    </>
+    </WatcherContext.Provider>
   );
 }
 

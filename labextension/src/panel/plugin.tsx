@@ -6,7 +6,8 @@ import * as React from 'react';
 
 import type { Engine } from '../api/engine';
 import { CommandIDs } from '../commands/ids';
-import { IOrca } from '../tokens';
+import type { Places } from '../files/places';
+import { IOrca, IPlaces } from '../tokens';
 import { raceIcon } from '../ui/icons';
 import { orcaWidget } from '../ui/widget';
 import { Overview } from './overview';
@@ -17,16 +18,17 @@ export const panelPlugin: JupyterFrontEndPlugin<void> = {
   id: 'jupyter-orca:panel',
   description: 'The side panel of repositories, races and worktrees.',
   autoStart: true,
-  requires: [IOrca, IDefaultFileBrowser, IStateDB],
+  requires: [IOrca, IPlaces, IDefaultFileBrowser, IStateDB],
   optional: [ILayoutRestorer],
   activate: (
     app,
     orca: IOrca,
+    places: Places,
     browser: IDefaultFileBrowser,
     state: IStateDB,
     restorer: ILayoutRestorer | null
   ) => {
-    const panel = new SidePanel(orca, browser);
+    const panel = new SidePanel(orca, places, browser);
     app.shell.add(panel, 'left', { rank: 250 });
     restorer?.add(panel, panel.id);
 
@@ -68,6 +70,7 @@ function firstRunningRace(engine: Engine): Promise<void> {
 class SidePanel extends Panel {
   constructor(
     private readonly orca: IOrca,
+    private readonly places: Places,
     private readonly browser: IDefaultFileBrowser
   ) {
     super();
@@ -82,7 +85,9 @@ class SidePanel extends Panel {
 
   protected override onBeforeShow(): void {
     if (this.widgets.length === 0) {
-      this.addWidget(orcaWidget(this.orca, <Overview folders={this.browser.model} />));
+      this.addWidget(
+        orcaWidget(this.orca, <Overview folders={this.browser.model} places={this.places} />)
+      );
     }
   }
 

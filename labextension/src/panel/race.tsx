@@ -94,6 +94,8 @@ function Lane({ race, lane }: IRaceLane): React.ReactElement {
           items={[
             [CommandIDs.promptLane, worktree],
             [CommandIDs.showCheckLog, worktree],
+            [CommandIDs.switchWorktree, worktree],
+            [CommandIDs.showCheckpoints, worktree],
             [CommandIDs.newTerminal, worktree],
             [CommandIDs.removeWorktree, worktree]
           ]}

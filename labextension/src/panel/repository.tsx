@@ -3,25 +3,40 @@ import * as React from 'react';
 import { isOpen } from '../api/fleet';
 import type { IRepository } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
-import { Action } from '../ui/buttons';
+import { Action, MoreActions } from '../ui/buttons';
 import { useView } from '../ui/context';
 import { Fold } from '../ui/fold';
 import { Race } from './race';
-import { Trash, Worktree } from './worktree';
+import { Trash } from './trash';
+import { WorktreeList } from './worktree-list';
 
-export function Repository({ repository }: { repository: IRepository }): React.ReactElement {
+export function Repository(props: {
+  repository: IRepository;
+  current: string;
+}): React.ReactElement {
   const { fleet } = useView();
-  const { path, name } = repository;
+  const { path, name } = props.repository;
   const newestFirst = <T extends { repo: string; created_at: number }>(all: Iterable<T>) =>
     [...all].filter(item => item.repo === path).sort((a, b) => b.created_at - a.created_at);
   const races = newestFirst(fleet.races.values());
   const past = races.filter(race => !isOpen(race));
-  const worktrees = newestFirst(fleet.worktrees.values());
-  const ordinary = worktrees.filter(({ race, state }) => !race && state !== 'removed');
-  const removed = worktrees.filter(({ state }) => state === 'removed');
+  const removed = newestFirst([...fleet.worktrees.values()].filter(it => it.state === 'removed'));
+  const summary = (
+    <>
+      <h2 title={path}>{name}</h2>
+      <MoreActions
+        of={`the repository ${name}`}
+        items={[
+          [CommandIDs.showDiskUse, path],
+          [CommandIDs.approve, path],
+          [CommandIDs.removeRepository, path]
+        ]}
+      />
+    </>
+  );
 
   return (
-    <Fold className="jp-orca-repository" open summary={<h2 title={path}>{name}</h2>}>
+    <Fold className="jp-orca-repository" open summary={summary}>
       <div className="jp-orca-heading">
         <h3>Races</h3>
         <Action run={[CommandIDs.newRace, path]} label="New race" primary={races.length === 0} />
@@ -47,12 +62,7 @@ export function Repository({ repository }: { repository: IRepository }): React.R
         <h3>Worktrees</h3>
         <Action run={[CommandIDs.newWorktree, path]} label="New worktree" />
       </div>
-      {ordinary.length === 0 && (
-        <p className="jp-orca-hint">A worktree is a folder and a branch for one task.</p>
-      )}
-      {ordinary.map(worktree => (
-        <Worktree key={worktree.id} worktree={worktree} />
-      ))}
+      <WorktreeList repo={path} current={props.current} />
       {removed.length > 0 && <Trash repo={path} worktrees={removed} />}
     </Fold>
   );

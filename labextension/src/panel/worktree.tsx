@@ -4,45 +4,97 @@ import type { IAgent, IWorktree } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { Badge } from '../ui/badge';
 import { Action, MoreActions } from '../ui/buttons';
-import { useView } from '../ui/context';
-import { Fold } from '../ui/fold';
-import { Detail, Notes } from '../ui/notes';
+import { useItems, useOrca } from '../ui/context';
+import { Detail } from '../ui/notes';
+import { Changes, Facts } from './facts';
+import { useWatchedRow } from './watcher';
 
-export function Worktree({ worktree }: { worktree: IWorktree }): React.ReactElement {
-  const { fleet } = useView();
-  const { id, name, branch } = worktree;
-  const agents = [...fleet.agents.values()].filter(agent => agent.worktree === id);
+const MENU = [
+  CommandIDs.switchWorktree,
+  CommandIDs.newTerminal,
+  CommandIDs.newChildWorktree,
+  CommandIDs.showCheckpoints,
+  CommandIDs.undoMerge,
+  CommandIDs.editWorktree,
+  CommandIDs.pinWorktree,
+  CommandIDs.unpinWorktree,
+  CommandIDs.archiveWorktree,
+  CommandIDs.removeWorktree
+];
+const DEEPEST_INDENT = 4;
+
+/** There may be hundreds, so each is drawn again only when something of its own changes. */
+export const Worktree = React.memo(function Worktree(props: {
+  worktree: IWorktree;
+  depth: number;
+  current: boolean;
+  selected: boolean;
+  toggle?: (id: string) => void;
+}): React.ReactElement {
+  const { worktree, depth, current, selected, toggle } = props;
+  const { id, name, changes } = worktree;
+  const ready = worktree.state === 'ready';
+  const agents = useItems(fleet => fleet.agentsIn(id));
+  const row = useWatchedRow(ready);
   return (
-    <div className="jp-orca-card jp-orca-worktree" role="group" aria-label={name}>
+    <div
+      ref={row}
+      className="jp-orca-card jp-orca-worktree"
+      style={{ '--jp-orca-depth': Math.min(depth, DEEPEST_INDENT) } as React.CSSProperties}
+      role="group"
+      aria-label={name}
+      aria-current={current}
+      data-worktree={id}
+      data-depth={depth}
+    >
       <div className="jp-orca-row">
         <div className="jp-orca-line">
-          <span className="jp-orca-name" title={worktree.path}>
-            {name}
-          </span>
-          {worktree.state === 'broken' && (
-            <span className="jp-orca-badge jp-mod-failed">Broken</span>
+          {toggle && (
+            <input
+              type="checkbox"
+              aria-label={`Select ${name}`}
+              checked={selected}
+              onChange={() => toggle(id)}
+            />
           )}
+          <Name worktree={id} name={name} ready={ready} hint={worktree.path} />
+          {ready && changes && <Changes of={changes} />}
         </div>
-        {branch && branch !== name && <Detail text={branch} />}
-        <Notes of={worktree.notes} />
+        <Facts worktree={worktree} />
         <div className="jp-orca-buttons">
+          <Action run={[CommandIDs.retryCreation, id]} label="Retry" primary />
+          <Action run={[CommandIDs.cancelCreation, id]} label="Cancel" />
+          <Action run={[CommandIDs.restoreWorktree, id]} label="Restore" />
           <Action run={[CommandIDs.runAgent, id]} label="Run agent" />
           <Action run={[CommandIDs.openDiff, id]} label="Diff" />
           <Action run={[CommandIDs.mergeWorktree, id]} label="Merge" />
-          <MoreActions
-            of={name}
-            items={[
-              [CommandIDs.newTerminal, id],
-              [CommandIDs.removeWorktree, id]
-            ]}
-          />
+          <MoreActions of={name} items={MENU.map(command => [command, id])} />
         </div>
-        <Shells worktree={id} />
+        <Shells worktree={id} withFailed={ready && worktree.setup === 'failed'} />
       </div>
-      {agents.map(agent => (
-        <Agent key={agent.id} agent={agent} />
-      ))}
+      {ready && agents.map(agent => <Agent key={agent.id} agent={agent} />)}
     </div>
+  );
+});
+
+/** A worktree's name, which switches to it. */
+function Name(props: {
+  worktree: string;
+  name: string;
+  ready: boolean;
+  hint: string;
+}): React.ReactElement {
+  const { commands } = useOrca();
+  return (
+    <button
+      type="button"
+      className="jp-orca-name jp-orca-link"
+      title={props.ready ? `Switch to ${props.name}\n${props.hint}` : props.name}
+      disabled={!props.ready}
+      onClick={() => void commands.execute(CommandIDs.switchWorktree, { id: props.worktree })}
+    >
+      {props.name}
+    </button>
   );
 }
 
@@ -69,9 +121,10 @@ function Agent({ agent }: { agent: IAgent }): React.ReactElement {
 }
 
 /** A worktree's running terminals, which go on when their tabs are closed. */
-export function Shells({ worktree }: { worktree: string }): React.ReactElement {
-  const { fleet } = useView();
-  const shells = [...fleet.shells.values()].filter(it => it.worktree === worktree && it.running);
+export function Shells(props: { worktree: string; withFailed?: boolean }): React.ReactElement {
+  const all = useItems(fleet => fleet.shellsIn(props.worktree));
+  const failed = props.withFailed && all.filter(({ exit_code }) => exit_code).at(-1);
+  const shells = all.filter(shell => shell.running || shell === failed);
   return (
     <>
       {shells.map(({ id, title }) => (
@@ -82,29 +135,5 @@ export function Shells({ worktree }: { worktree: string }): React.ReactElement {
         </div>
       ))}
     </>
-  );
-}
-
-export function Trash(props: { repo: string; worktrees: IWorktree[] }): React.ReactElement {
-  const { fleet } = useView();
-  return (
-    <Fold className="jp-orca-group jp-orca-trash" summary={`Trash (${props.worktrees.length})`}>
-      <div className="jp-orca-card">
-        {props.worktrees.map(({ id, notes }) => (
-          <div key={id} className="jp-orca-row" role="group" aria-label={fleet.fullName(id)}>
-            <div className="jp-orca-line">
-              <span className="jp-orca-item" title={fleet.fullName(id)}>
-                {fleet.fullName(id)}
-              </span>
-              <Action run={[CommandIDs.restoreWorktree, id]} label="Restore" />
-            </div>
-            <Notes of={notes} />
-          </div>
-        ))}
-        <div className="jp-orca-row jp-orca-buttons">
-          <Action run={[CommandIDs.emptyTrash, props.repo]} label="Empty trash" />
-        </div>
-      </div>
-    </Fold>
   );
 }

@@ -3,7 +3,7 @@ import * as React from 'react';
 import type { Args, Engine } from '../api/engine';
 import type { IProject, IRace } from '../api/generated';
 import { perform } from '../commands/perform';
-import { TrustField, trustOf } from '../ui/fields';
+import { DataField, linesOf, TrustField, trustOf } from '../ui/fields';
 import { Checkbox, Field, showForm, TextField, type Values } from '../ui/form';
 
 export function askForRace(engine: Engine, project: IProject): Promise<IRace | undefined> {
@@ -42,11 +42,10 @@ function raceArgs(project: IProject, initial: Values, values: Values): Args<'rac
     throw new Error('The race has no lanes. Give an installed agent at least one.');
   }
   const edited = (name: string) => values[name] !== initial[name];
-  const lines = (name: string) => (values[name] ?? '').split(/\r?\n/).filter(line => line.trim());
   const metric = values.metric?.trim();
   // The configured metric goes with the configured check, so another check has to name it.
   const scoringEdited = edited('metric') || edited('goal') || (edited('check') && values.check);
-  const protect = values.unprotected ? [] : lines('protect');
+  const protect = values.unprotected ? [] : linesOf(values.protect);
   return {
     repo: project.path,
     prompt: values.prompt ?? '',
@@ -55,7 +54,7 @@ function raceArgs(project: IProject, initial: Values, values: Values): Args<'rac
     trust: trustOf(values),
     ...(edited('check') && { check: values.check }),
     ...(metric && scoringEdited && { [values.goal!]: metric }),
-    ...(edited('data') && { data: lines('data') }),
+    ...(edited('data') && { data: linesOf(values.data) }),
     ...((values.unprotected || protect.length > 0) && { protect })
   };
 }
@@ -108,13 +107,7 @@ function RaceFields(props: { project: IProject; values: Values }): React.ReactEl
             <option value="maximize">Higher is better</option>
           </select>
         </Field>
-        <TextField
-          values={values}
-          name="data"
-          label="Data"
-          hint="Each lane gets a copy. One path a line."
-          rows={2}
-        />
+        <DataField values={values} />
         <div>
           <TextField
             values={values}

@@ -66,8 +66,8 @@ export const terminalsPlugin: JupyterFrontEndPlugin<void> = {
 
     actions.add(CommandIDs.openTerminal, SHELL, {
       label: 'Open Worktree’s Terminal',
-      caption: 'Show a terminal that is still running',
-      when: terminal => terminal.running,
+      caption: 'Show a terminal, or its last output',
+      when: (terminal, fleet) => fleet.isReady(terminal.worktree),
       run: terminal => open(terminal.id)
     });
 

@@ -1,10 +1,30 @@
 import { ellipsesIcon, MenuSvg } from '@jupyterlab/ui-components';
 import * as React from 'react';
 
-import { useOrca, useView } from './context';
+import { useFact, useOrca } from './context';
 
 /** A command, and the id of what it acts on. */
 export type Invocation = [command: string, id: string];
+
+export function Button(props: {
+  label: string;
+  hint?: string;
+  primary?: boolean;
+  onClick: () => unknown;
+}): React.ReactElement {
+  const connected = useFact(view => view.link === 'connected');
+  return (
+    <button
+      type="button"
+      className={props.primary ? 'jp-orca-button jp-mod-primary' : 'jp-orca-button'}
+      title={props.hint}
+      disabled={!connected}
+      onClick={() => void props.onClick()}
+    >
+      {props.label}
+    </button>
+  );
+}
 
 /** A button for a command. It is there only while the command applies. */
 export function Action(props: {
@@ -13,32 +33,27 @@ export function Action(props: {
   primary?: boolean;
 }): React.ReactElement | null {
   const { commands } = useOrca();
-  const { link } = useView();
   const [command, id] = props.run;
-  if (id === undefined || !commands.isEnabled(command, { id })) {
-    return null;
-  }
-  return (
-    <button
-      type="button"
-      className={props.primary ? 'jp-orca-button jp-mod-primary' : 'jp-orca-button'}
-      title={commands.caption(command)}
-      disabled={link !== 'connected'}
-      onClick={() => void commands.execute(command, { id })}
-    >
-      {props.label}
-    </button>
-  );
+  const applies = useFact(() => id !== undefined && commands.isEnabled(command, { id }));
+  return applies ? (
+    <Button
+      label={props.label}
+      hint={commands.caption(command)}
+      primary={props.primary}
+      onClick={() => commands.execute(command, { id })}
+    />
+  ) : null;
 }
 
 /** A menu of those among the commands that apply. */
 export function MoreActions(props: { of: string; items: Invocation[] }): React.ReactElement | null {
   const { commands } = useOrca();
-  const { link } = useView();
-  const items = props.items.filter(([command, id]) => commands.isEnabled(command, { id }));
+  const connected = useFact(view => view.link === 'connected');
+  const applies = ([command, id]: Invocation) => commands.isEnabled(command, { id });
+  const offered = useFact(() => props.items.some(applies));
   const open = ({ currentTarget: button }: React.MouseEvent<HTMLElement>) => {
     const menu = new MenuSvg({ commands });
-    items.forEach(([command, id]) => menu.addItem({ command, args: { id } }));
+    props.items.filter(applies).forEach(([command, id]) => menu.addItem({ command, args: { id } }));
     menu.aboutToClose.connect(() => {
       button.focus();
       // The menu runs the chosen command only after it has closed.
@@ -47,14 +62,14 @@ export function MoreActions(props: { of: string; items: Invocation[] }): React.R
     const { left, bottom } = button.getBoundingClientRect();
     menu.open(left, bottom);
   };
-  return items.length === 0 ? null : (
+  return !offered ? null : (
     <button
       type="button"
       className="jp-orca-button jp-mod-icon"
       title="More actions"
       aria-label={`More actions for ${props.of}`}
       aria-haspopup="menu"
-      disabled={link !== 'connected'}
+      disabled={!connected}
       onClick={open}
     >
       <ellipsesIcon.react tag="span" />

@@ -1,6 +1,8 @@
+import type { ISignal } from '@lumino/signaling';
 import * as React from 'react';
 
 import { type IView, messageOf } from '../api/engine';
+import type { Fleet } from '../api/fleet';
 import type { IOrca } from '../tokens';
 
 export const OrcaContext = React.createContext<IOrca | null>(null);
@@ -9,17 +11,34 @@ export function useOrca(): IOrca {
   return React.useContext(OrcaContext)!;
 }
 
-/** The engine's state. The component is drawn again when it changes. */
-export function useView(): IView {
-  const { engine } = useOrca();
+/** What `read` returns. The component is drawn again when a signal finds that changed. */
+export function useSignal<T, S, A>(signal: ISignal<S, A>, read: () => T): T {
   const subscribe = React.useCallback(
     (notify: () => void) => {
-      engine.changed.connect(notify);
-      return () => void engine.changed.disconnect(notify);
+      signal.connect(notify);
+      return () => void signal.disconnect(notify);
     },
-    [engine]
+    [signal]
   );
-  return React.useSyncExternalStore(subscribe, () => engine.view);
+  return React.useSyncExternalStore(subscribe, read);
+}
+
+/** One fact about the engine's state. Only a change of that fact draws the component again. */
+export function useFact<T>(read: (view: IView) => T): T {
+  const { engine } = useOrca();
+  return React.useSyncExternalStore(engine.subscribe, () => read(engine.view));
+}
+
+/** The engine's whole state. */
+export function useView(): IView {
+  return useFact(view => view);
+}
+
+/** Like `useFact`, for a list that is made anew each time. */
+export function useItems<T>(read: (fleet: Fleet) => T[]): T[] {
+  const { engine } = useOrca();
+  useFact(({ fleet }) => JSON.stringify(read(fleet)));
+  return read(engine.fleet);
 }
 
 export interface ILoaded<T> {

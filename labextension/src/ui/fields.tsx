@@ -1,7 +1,7 @@
 // Parts of forms that races and ordinary worktrees have in common.
 import * as React from 'react';
 
-import type { Trust } from '../api/generated';
+import type { IWorktree, Trust } from '../api/generated';
 import { Checkbox, Field, showForm, TextField, type Values } from './form';
 
 const TRUST_LABELS: Record<Trust, string> = {
@@ -36,6 +36,41 @@ export function CommitField({ values }: { values: Values }): React.ReactElement 
       name="commit"
       label="Commit it, unless I have uncommitted edits in the same files"
     />
+  );
+}
+
+export function DataField({ values }: { values: Values }): React.ReactElement {
+  return (
+    <TextField
+      values={values}
+      name="data"
+      label="Data"
+      hint="One path a line, or PATH=copy, =mount or =link. Writes through a link reach your files."
+      rows={2}
+    />
+  );
+}
+
+export function linesOf(text: string | undefined): string[] {
+  return (text ?? '').split(/\r?\n/).filter(line => line.trim());
+}
+
+export function ParentField(props: {
+  values: Values;
+  choices: IWorktree[];
+  hint: string;
+}): React.ReactElement {
+  return (
+    <Field label="Parent" hint={props.hint}>
+      <select name="parent" defaultValue={props.values.parent}>
+        <option value="">None</option>
+        {props.choices.map(({ id, name }) => (
+          <option key={id} value={id}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </Field>
   );
 }
 

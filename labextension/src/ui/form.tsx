@@ -117,12 +117,25 @@ export function TextField(props: {
   hint?: string;
   placeholder?: string;
   rows?: number;
+  suggestions?: string[];
 }): React.ReactElement {
-  const { values, name, label, hint, placeholder, rows } = props;
+  const { values, name, label, hint, placeholder, rows, suggestions } = props;
+  const list = suggestions && `jp-orca-${name}-suggestions`;
   const control = { name, placeholder, defaultValue: values[name], autoComplete: 'off' };
   return (
     <Field label={label} hint={hint}>
-      {rows ? <textarea rows={rows} {...control} /> : <input spellCheck={false} {...control} />}
+      {rows ? (
+        <textarea rows={rows} {...control} />
+      ) : (
+        <input spellCheck={false} list={list} {...control} />
+      )}
+      {suggestions && (
+        <datalist id={list}>
+          {suggestions.map(value => (
+            <option key={value} value={value} />
+          ))}
+        </datalist>
+      )}
     </Field>
   );
 }

@@ -15,3 +15,9 @@ export const raceIcon = icon(
 );
 
 export const diffIcon = icon('diff', 'M11 3h2v5h5v2h-5v5h-2v-5H6V8h5zM6 18h12v2H6z');
+
+/** A branch that leaves a trunk. */
+export const worktreeIcon = icon(
+  'worktree',
+  'M7 2a3 3 0 0 1 1 5.83v5.3A7 7 0 0 1 12 12h1a3 3 0 0 0 3-2.17A3 3 0 1 1 18 9.83 5 5 0 0 1 13 14h-1c-2 0-3.4.8-3.85 2.23A3 3 0 1 1 6 16.17V7.83A3 3 0 0 1 7 2z'
+);

@@ -1,9 +1,12 @@
 import type { ILayoutRestorer, JupyterFrontEnd } from '@jupyterlab/application';
 import { WidgetTracker } from '@jupyterlab/apputils';
-import { Panel, type Widget } from '@lumino/widgets';
+import { Panel } from '@lumino/widgets';
 
 /** A main-area tab about one thing, known by that thing's id. */
 export class Tab extends Panel {
+  /** The command that opens it again, given its subject as `id`. */
+  command = '';
+
   constructor(readonly subject: string) {
     super();
     this.addClass('jp-orca-tab');
@@ -35,20 +38,29 @@ export class Tabs {
     const tracker = new WidgetTracker<Tab>({ namespace: `orca-${kind}` });
     this.trackers.push(tracker);
 
-    const add = (id: string, beside?: Widget | null): Tab => {
-      const tab = create(id);
-      tab.id = `jp-orca-${kind}-${id}`;
-      shell.add(
-        tab,
-        'main',
-        beside ? { mode: 'tab-after', ref: beside.id } : { mode: 'split-right' }
-      );
-      void tracker.add(tab);
+    const command = `orca:restore-${kind}`;
+    const add = (id: string): Tab => {
+      const tab = tracker.find(({ subject }) => subject === id) ?? create(id);
+      // The tabs of other worktrees are alive, but not on the page.
+      if (!tab.isAttached) {
+        const beside = [tracker, ...this.trackers]
+          .flatMap(each => [each.currentWidget, ...each.filter(() => true)])
+          .find(other => other?.isAttached);
+        tab.id = `jp-orca-${kind}-${id}`;
+        tab.command = command;
+        shell.add(
+          tab,
+          'main',
+          beside ? { mode: 'tab-after', ref: beside.id } : { mode: 'split-right' }
+        );
+      }
+      if (!tracker.has(tab)) {
+        void tracker.add(tab);
+      }
       return tab;
     };
 
     // Restoring doesn't wait for the engine, which would hold up the whole page.
-    const command = `orca:restore-${kind}`;
     commands.addCommand(command, {
       describedBy: { args: { type: 'object', properties: { id: { type: 'string' } } } },
       execute: args => void add(args.id as string)
@@ -59,9 +71,6 @@ export class Tabs {
       name: tab => tab.subject
     });
 
-    return id => {
-      const beside = [tracker, ...this.trackers].map(each => each.currentWidget).find(Boolean);
-      shell.activateById((tracker.find(tab => tab.subject === id) ?? add(id, beside)).id);
-    };
+    return id => shell.activateById(add(id).id);
   }
 }
