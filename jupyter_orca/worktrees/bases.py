@@ -18,6 +18,8 @@ def base_of(record: WorktreeRecord, checkout: Checkout) -> Snapshot:
     base = None
     if onto and fork:
         for merged in reversed(earlier_merges(record, checkout, record.target, onto, fork)):
+            if not checkout.is_ancestor(fork, merged.tip):
+                break
             if (
                 merged.is_undo
                 or is_in_history(merged, checkout, onto)
@@ -44,14 +46,13 @@ def is_in_history(merged: Merged, checkout: Checkout, onto: str) -> bool:
 def earlier_merges(
     record: WorktreeRecord, checkout: Checkout, branch: str | None, onto: str, fork: str
 ) -> list[Merged]:
-    """The merges that bear on this branch and are newer than what git knows the two to share."""
-    found: list[Merged] = []
-    for merged in reversed(record.merges.done):
-        if merged.branch == branch or is_in_history(merged, checkout, onto):
-            if not checkout.is_ancestor(fork, merged.tip):
-                break
-            found.insert(0, merged)
-    return found
+    """The merges that bear on this branch, unless what git knows the two to share is newer."""
+    found = [
+        merged
+        for merged in record.merges.done
+        if merged.branch == branch or is_in_history(merged, checkout, onto)
+    ]
+    return found if found and checkout.is_ancestor(fork, found[-1].tip) else []
 
 
 def with_handed_over(

@@ -96,3 +96,15 @@ def test_they_survive_gc_removal_and_the_emptying_of_the_trash(repo, home, task)
     orca.worktrees.restore("task")
     orca.checkpoints.restore("task", kept.id)
     assert files_of(task) == files
+
+
+def test_what_a_filter_strips_comes_back(repo):
+    git(repo, "config", "filter.strip.clean", "sed /output/d")
+    commit(repo, {".gitattributes": "*.log filter=strip\n", "run.log": "code\n"})
+    task = Path(orca.worktrees.create("task").path)
+    write(task, {"run.log": "code\noutput 1\n"})
+    first = orca.checkpoints.create("task")
+    write(task, {"run.log": "code\noutput 2\n"})
+    assert changed(since=first.id) == {"run.log": "modified"}
+    orca.checkpoints.restore("task", first.id)
+    assert (task / "run.log").read_text() == "code\noutput 1\n"

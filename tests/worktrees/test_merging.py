@@ -240,3 +240,13 @@ def test_an_agent_lands_and_removes_only_its_own(repo, home, task):
     assert orca.agents.wait(orca.agents.run("task", "a", "Go")).status == "done"
     assert (repo / "log").read_text().count("Only the user may") == len(commands)
     assert not (repo / "other.txt").exists()
+
+
+def test_what_was_thrown_away_lands_again_after_a_later_merge_commit(repo, task):
+    write(task, {"one.txt": "1\n"})
+    orca.worktrees.merge("task", commit=False)
+    tip = commit(task, {"two.txt": "2\n"})
+    orca.worktrees.merge("task")
+    assert git(repo, "rev-parse", "HEAD^2") == tip
+    (repo / "one.txt").unlink()
+    assert orca.worktrees.merge("task").files == ["one.txt"]
