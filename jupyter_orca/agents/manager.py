@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from jupyter_orca.agents import prompts, status
 from jupyter_orca.agents.adapters import ADAPTERS, Failure
 from jupyter_orca.agents.catalog import command_approval, has_placeholder
+from jupyter_orca.agents.last_output import LastOutput
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.config.approval import require
 from jupyter_orca.store.records import (
@@ -36,7 +37,6 @@ PASTE_SECONDS = 0.3
 # How long a custom program gets to set up its terminal before its first prompt is typed.
 STARTUP_SECONDS = 1.5
 SCREEN_LINES = 12
-OUTPUT_SECONDS = 1
 AWAITING_SETUP = "Waiting for the setup script."
 
 
@@ -50,7 +50,7 @@ class Agents:
         self._environments = environments
         self._locks = Locks()
         self._workers = Workers(self._attend)
-        self._reader = Workers(self._follow_output)
+        self._output = LastOutput(store, shells.host)
         shells.listeners.append(self._on_events)
         store.listeners.append(self._on_change)
 
@@ -226,7 +226,7 @@ class Agents:
             if self._store.worktrees[agent.worktree].state != "ready":
                 agent = replace(agent, stopping=True)
             agent = status.after_exit(
-                self._with_output(agent),
+                self._output.added_to(agent),
                 terminal.exit_code,
                 events[-1].time if events else time.time(),
             )
@@ -240,24 +240,7 @@ class Agents:
             return
         if record.queue or _lacks_detail(record) or _is_unheard(record) or _awaits_setup(record):
             self._workers.kick(record.id)
-        if _is_wordless(record):
-            self._reader.kick("output")
-
-    def _with_output(self, agent: AgentRecord) -> AgentRecord:
-        if not (_is_wordless(agent) and agent.terminal):
-            return agent
-        lines = self._shells.host.last_lines(agent.terminal)
-        return replace(agent, detail=lines[-1][: status.DETAIL_LIMIT]) if lines else agent
-
-    def _follow_output(self, _: str) -> None:
-        """One thread for all, which ends with the last of them."""
-        while any(map(_is_wordless, self._store.agents.all())):
-            time.sleep(OUTPUT_SECONDS)
-            for agent in filter(_is_wordless, self._store.agents.all()):
-                latest = self._with_output(agent)
-                with self._store.transaction():
-                    if self._store.agents.get(agent.id) is agent:
-                        self._store.agents.put(latest)
+        self._output.follow(record)
 
     def _launch_queued(self, id: str) -> None:
         with self._locks[id], suppress(OrcaError):
@@ -380,11 +363,6 @@ def _is_unheard(agent: AgentRecord) -> bool:
 
 def _awaits_setup(agent: AgentRecord) -> bool:
     return agent.process == "unborn" and agent.detail == AWAITING_SETUP
-
-
-def _is_wordless(agent: AgentRecord) -> bool:
-    """A running program that reports nothing, so that its output has to speak for it."""
-    return agent.process == "live" and not agent.launch.preset and not agent.signal
 
 
 def _after_typing(agent: AgentRecord) -> AgentRecord:

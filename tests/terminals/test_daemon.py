@@ -116,3 +116,18 @@ def test_the_host_exits_only_when_idle(host, keeper):
         host.stop("t")
         host.close()
         assert process.wait(30) == 0
+
+
+def test_an_idle_host_stays_longer_for_a_lasting_value(host):
+    source = (
+        "import pathlib, sys; from jupyter_orca.terminals import daemon as d;"
+        "d.IDLE_SECONDS, d.LASTING_SECONDS, d.TICK_SECONDS = 1, 4, 0.02;"
+        "d.run(pathlib.Path(sys.argv[1]))"
+    )
+    with subprocess.Popen([sys.executable, "-c", source, host.home]) as process:
+        wait_for(host.pid)
+        host.remember("race", {"KEY": "value"}, lasting=True)
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(1.3)
+        assert host.recall("race") == {"KEY": "value"}
+        assert process.wait(30) == 0
