@@ -142,12 +142,13 @@ class Outcome(TypedDict):
 
 
 class Removal(TypedDict):
-    """A worktree that went to the trash. A branch with unmerged commits is kept."""
+    """A worktree that was archived or went to the trash. A branch with unmerged commits is kept."""
 
     id: str
     name: str
     branch: str | None
     branch_kept: bool
+    archived: bool
     notes: list[str]
 
 
@@ -212,7 +213,10 @@ class Lane(Score):
 
 
 class Race(TypedDict):
-    """One prompt given to several agents. `notes` are things the user should read."""
+    """One prompt given to several agents. `notes` are things the user should read.
+
+    `artefacts` are the largest of the winner's ignored files that `race.collect` would copy.
+    """
 
     id: str
     name: str
@@ -228,6 +232,7 @@ class Race(TypedDict):
     best: str | None
     picked: str | None
     landing: Landing | None
+    artefacts: list[str]
     summary: str
     notes: list[str]
     created_at: float

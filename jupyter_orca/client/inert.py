@@ -60,6 +60,7 @@ class InertRace(Race):
             baseline=_no_score(),
             lanes=[],
             notes=[],
+            artefacts=[],
             protected=[],
         )
 

@@ -172,6 +172,10 @@ class Race(_Fields):
         name = lane.name if isinstance(lane, Lane) else lane
         self._change(races.PickLane(self.id, name, commit))
 
+    def collect(self) -> None:
+        """Copy the picked lane's ignored files, such as models, to you. Nothing is overwritten."""
+        self._change(races.CollectArtefacts(self.id))
+
     def undo(self) -> None:
         """Take back a pick or a discard."""
         self._change(races.UndoRace(self.id))
@@ -239,6 +243,8 @@ def change(operation: Operation[results.Race]) -> Race:
         messages = race["notes"]
     elif isinstance(operation, races.PickLane | races.UndoRace | races.DiscardRace):
         messages = [race["summary"], *live.fresh_notes(race)]
+    elif isinstance(operation, races.CollectArtefacts):
+        messages = live.fresh_notes(race)
     else:
         messages = []
     for message in messages:

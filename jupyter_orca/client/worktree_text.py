@@ -156,7 +156,8 @@ def _landing(page: Page, landing: results.Landing) -> None:
 
 
 def _removal(page: Page, removal: results.Removal) -> None:
-    page.add(f"{removal['name']} was put away. `worktree restore` brings it back.")
+    fate = "was archived" if removal["archived"] else "is in the trash"
+    page.add(f"{removal['name']} {fate}. `worktree restore` brings it back.")
     page.notes(removal["notes"])
 
 

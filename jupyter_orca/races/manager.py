@@ -1,13 +1,15 @@
 """What users do with a race: look, wait, steer, pick, undo, stop and discard."""
 
+from pathlib import Path
+
 from msgspec.structs import replace
 
 from jupyter_orca.agents.manager import Agents
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results import Race
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import Region, format_size, listed
-from jupyter_orca.git.snapshot import ignored_files
+from jupyter_orca.git.files import listed
+from jupyter_orca.races.artefacts import artefacts_of, copy_without_overwriting, offer
 from jupyter_orca.races.referee import Referee
 from jupyter_orca.races.standings import UNSETTLED, awaits_score, lane_view, race_view
 from jupyter_orca.races.starting import Starter
@@ -165,12 +167,12 @@ class Races:
                     f"The files of {name} have changed since it was scored, so it is being "
                     "checked again. Nothing was landed. Pick it once it has its new score.",
                 )
-            built = ignored_files(
-                self._worktrees.checkout(worktree), Region(worktree.provisions.left_out)
-            )
+            built = artefacts_of(self._worktrees.checkout(worktree), worktree.provisions.left_out)
             message = _commit_message(race, self.view(race.id), name) if commit else None
             landing = new_id("landing")
-            self._store.races.update(race.id, state="picking", picked=name, landing=landing)
+            self._store.races.update(
+                race.id, state="picking", picked=name, landing=landing, artefacts=built
+            )
             try:
                 self._landings.land(
                     landing,
@@ -184,13 +186,24 @@ class Races:
                 )
             finally:
                 notes = self.settle(race.id, call)
-        if built:
-            largest = sorted(built, key=lambda path: -built[path])
-            notes.append(
-                f"{name} also made files that git ignores, which were not landed: "
-                f"{listed(f'{path} ({format_size(built[path])})' for path in largest)}. They are "
-                f"in the trash; `jupyter-orca worktree restore --worktree {worktree.id}` gets them."
-            )
+        return [*notes, offer(name, built)] if built else notes
+
+    def collect(self, call: Call, race: RaceRecord) -> list[str]:
+        with self._locks[race.id]:
+            race = self._store.races[race.id]
+            if race.state != "picked" or race.final:
+                cause = "were deleted with the trash" if race.final else "have no winner yet"
+                raise OrcaError("refused", f"The lanes of {race.name} {cause}.")
+            assert race.picked
+            worktree = self._store.worktrees[find_lane(race, race.picked).worktree]
+            call.progress(f"Copying the ignored files of {race.picked}")
+            source = self._trash.files_of(worktree)
+            copied = copy_without_overwriting(source, list(race.artefacts), Path(race.checkout))
+            left = {path: race.artefacts[path] for path in race.artefacts.keys() - copied}
+            self._store.races.update(race.id, artefacts=left)
+        notes = [f"Copied {listed(copied)}." if copied else "Nothing was copied."]
+        if left:
+            notes.append(f"Yours are in the way of {listed(sorted(left))}: move them, and repeat.")
         return notes
 
     def undo(self, call: Call, race: RaceRecord) -> list[str]:
@@ -255,6 +268,7 @@ class Races:
             with self._store.transaction():
                 self._store.races.update(race.id, state="picked" if race.picked else "discarded")
                 final = self.view(race.id)
+                final["artefacts"] = []
                 final["summary"] = final["summary"] if race.picked else "Discarded."
                 self._store.races.update(race.id, final=final, lanes=[])
             for landing in filter(None, (race.landing, race.reversal)):

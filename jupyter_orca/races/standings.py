@@ -139,6 +139,7 @@ def race_view(store: Store, race: RaceRecord) -> Race:
         best=best["name"] if best else None,
         picked=race.picked if state == "picked" else None,
         landing=landing_view(landing) if landing and state == "picked" else None,
+        artefacts=list(race.artefacts)[:20] if state == "picked" else [],
         summary=summary.strip(),
         notes=race.notes,
         created_at=race.created_at,

@@ -205,6 +205,8 @@ class RaceRecord(Record, frozen=True, kw_only=True):
     closing: bool = False
     landing: str | None = None
     reversal: str | None = None
+    # The sizes of the winner's ignored files that the user doesn't have yet.
+    artefacts: dict[str, int] = {}
     # The scoreboard, which is all that is left once the lanes have been deleted.
     final: Race | None = None
     notes: list[str] = []

@@ -27,6 +27,7 @@ LANE_ACTIONS = {
     "pick": ("Pick", "Land this lane's change in your checkout"),
 }
 RACE_ACTIONS = {
+    "collect": ("Copy ignored files", "Copy the winner's ignored files, such as models, to you"),
     "undo": ("Undo", "Reverse what was landed and restore the lanes"),
     "again": ("Race again", "Start another race like this one, from your current files"),
     "discard": ("Discard", "Stop the race and move its lanes to the trash"),
@@ -38,6 +39,10 @@ OFFERED = {
     "discarded": {"undo", "again"},
 }
 UNDER_WAY = {"queued", "starting", "working", "needs_you", "checking"}
+
+
+def _offered(race: Race) -> set[str]:
+    return OFFERED[race["state"]] | ({"collect"} if race["artefacts"] else set())
 
 
 def _box(name: str, *children: Any) -> Any:
@@ -162,7 +167,7 @@ class Scoreboard:
         _switch(self.widget, "closed", race["state"] in ("picked", "discarded"))
         self._outcome.value = markup.outcome(race)
         self._actions.children = [
-            button for action, button in self._buttons.items() if action in OFFERED[race["state"]]
+            button for action, button in self._buttons.items() if action in _offered(race)
         ]
         if self._saved not in (None, race):
             self._save(update=True)
@@ -205,7 +210,7 @@ class Scoreboard:
 
         def click(action: str) -> None:
             # Clicks queue up while the kernel is busy. Three on "Race again" must start one race.
-            if race["id"] == self.race["id"] and action in OFFERED[self.race["state"]]:
+            if race["id"] == self.race["id"] and action in _offered(self.race):
                 self._act(action, None)
 
         self._buttons = {

@@ -66,6 +66,10 @@ class Trash:
     def _folder(self, record: WorktreeRecord) -> Path:
         return self._worktrees.home / "trash" / record.id
 
+    def files_of(self, record: WorktreeRecord) -> Path:
+        """Where its files are, less those that git or its race holds the same bytes of."""
+        return self._folder(record) / "files" if record.state in PUT_AWAY else Path(record.path)
+
     def _note(self, id: str, **changes: Any) -> WorktreeRecord:
         return self._store.worktrees.update(
             id, removal=replace(self._store.worktrees[id].removal, **changes)
@@ -121,7 +125,14 @@ class Trash:
         if kept and not archive:
             why = "has unmerged commits or is in use" if record.branch else "is your own"
             notes = [*notes, f"The branch {branch} {why}, so it was kept."]
-        return Removal(id=record.id, name=record.name, branch=branch, branch_kept=kept, notes=notes)
+        return Removal(
+            id=record.id,
+            name=record.name,
+            branch=branch,
+            branch_kept=kept,
+            archived=archive,
+            notes=notes,
+        )
 
     def _require_removable(self, record: WorktreeRecord, admin: Path | None, archive: bool) -> None:
         if admin and (admin / "locked").exists():

@@ -20,3 +20,17 @@ def test_cleaning_a_lane_lands_nothing(repo, home):
     assert [file["path"] for file in race["a"].diff().files] == ["model.py"]
     race.pick("a")
     assert [path for path, file in before.items() if files_of(repo)[path] != file] == ["model.py"]
+
+
+def test_the_winners_ignored_files_are_offered_and_overwrite_nothing(repo, home, capsys):
+    commit(repo, {".gitignore": "models/\n"})
+    write(repo, {"models/old.pkl": "mine\n"})
+    race = run_race(home, f"{set_error(3)}; mkdir models; echo w | tee models/m.pkl models/old.pkl")
+    race.pick("a")
+    assert "models/m.pkl (2 bytes)" in capsys.readouterr().out
+    assert not (repo / "models/m.pkl").exists()
+    race.collect()
+    assert "in the way of models/old.pkl" in capsys.readouterr().out
+    assert (repo / "models/m.pkl").read_text() == "w\n"
+    assert (repo / "models/old.pkl").read_text() == "mine\n"
+    assert race.artefacts == ["models/old.pkl"]

@@ -39,6 +39,7 @@ def race(*lanes, **fields):
         "best": None,
         "picked": None,
         "landing": None,
+        "artefacts": [],
         "summary": "Running.",
         "notes": [],
         "created_at": time.time(),

@@ -96,6 +96,12 @@ class PickLane(Operation[Race], operation="race.pick", access="execute"):
     commit: Commit = True
 
 
+class CollectArtefacts(Operation[Race], operation="race.collect", access="execute"):
+    """Copy the picked lane's ignored files, such as models, to you. Nothing is overwritten."""
+
+    race: RaceName
+
+
 class UndoRace(Operation[Race], operation="race.undo", access="execute"):
     """Take back a pick or a discard: reverse what was landed and restore the lanes."""
 

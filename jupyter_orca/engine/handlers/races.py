@@ -114,6 +114,12 @@ def pick(engine: Engine, call: Call, op: ops.PickLane) -> results.Race:
 
 
 @handler
+def collect(engine: Engine, call: Call, op: ops.CollectArtefacts) -> results.Race:
+    race = _race_to_decide(engine, call, op.race)
+    return _answer(engine, race.id, engine.races.collect(call, race))
+
+
+@handler
 def undo(engine: Engine, call: Call, op: ops.UndoRace) -> results.Race:
     race = _race_to_decide(engine, call, op.race)
     return _answer(engine, race.id, engine.races.undo(call, race))

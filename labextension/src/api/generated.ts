@@ -124,6 +124,11 @@ export interface IOperations {
     args: { race: string; lane: string; commit?: boolean };
     result: IRace;
   };
+  /** Copy the picked lane's ignored files, such as models, to you. Nothing is overwritten. */
+  'race.collect': {
+    args: { race: string };
+    result: IRace;
+  };
   /** Take back a pick or a discard: reverse what was landed and restore the lanes. */
   'race.undo': {
     args: { race: string };
@@ -497,7 +502,7 @@ export interface IProject {
   data: string[];
 }
 
-/** One prompt given to several agents. `notes` are things the user should read. */
+/** One prompt given to several agents. `notes` are things the user should read. `artefacts` are the largest of the winner's ignored files that `race.collect` would copy. */
 export interface IRace {
   id: string;
   name: string;
@@ -513,17 +518,19 @@ export interface IRace {
   best: string | null;
   picked: string | null;
   landing: ILanding | null;
+  artefacts: string[];
   summary: string;
   notes: string[];
   created_at: number;
 }
 
-/** A worktree that went to the trash. A branch with unmerged commits is kept. */
+/** A worktree that was archived or went to the trash. A branch with unmerged commits is kept. */
 export interface IRemoval {
   id: string;
   name: string;
   branch: string | null;
   branch_kept: boolean;
+  archived: boolean;
   notes: string[];
 }
 
