@@ -57,6 +57,7 @@ class Lab:
     def __init__(self, page, server, name):
         self.page, self.server, self.name = page, server, name
         self.panel = page.locator("#jp-orca-panel")
+        self.files = page.locator("#jp-orca-files")
         self.dialog = page.locator(".jp-Dialog")
         self.scoreboard = page.locator(".jp-orca-scoreboard")
         self.diff = page.locator(f".jp-orca-diff{IN_FRONT}")
@@ -75,7 +76,7 @@ class Lab:
 
     def reload(self, *remembered):
         """Reload once the workspace on the server holds these keys: it is saved after a delay."""
-        wait_for(lambda: all(key in self._workspace() for key in remembered))
+        wait_for(lambda: all(key in self.workspace() for key in remembered))
         self.page.reload()
         self._wait_for_page()
 
@@ -95,6 +96,17 @@ class Lab:
     def row(self, name):
         """A lane, worktree, agent or trashed item in the panel."""
         return self.panel.get_by_role("group", name=name, exact=True)
+
+    def entry(self, name):
+        """A file or folder in the worktree's file browser."""
+        return self.files.locator(".jp-DirListing-item", has_text=name)
+
+    def widen_sidebar(self, width):
+        box = self.panel.bounding_box()
+        self.page.mouse.move(box["x"] + box["width"] + 1, 500)
+        self.page.mouse.down()
+        self.page.mouse.move(box["x"] + width, 500)
+        self.page.mouse.up()
 
     def scoreboard_row(self, lane):
         name = self.page.get_by_text(lane, exact=True)
@@ -143,6 +155,6 @@ class Lab:
         expect(self.page.locator("#jp-main-dock-panel .lm-TabBar-tab").first).to_be_visible()
         expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
 
-    def _workspace(self):
+    def workspace(self):
         answer = json.loads(self.server.request("GET", "lab/api/workspaces/default")[1])
         return json.dumps(answer["data"].get("layout-restorer:data"))

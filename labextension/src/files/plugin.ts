@@ -64,6 +64,7 @@ export const placesPlugin: JupyterFrontEndPlugin<Places> = {
       toolbar.addItem('upload', new Uploader({ model }));
       toolbar.addItem('refresh', button('filebrowser:refresh'));
       browser.showLastModifiedColumn = mainBrowser.showLastModifiedColumn;
+      browser.showFileCheckboxes = mainBrowser.showFileCheckboxes;
       browser.showHiddenFiles = true;
       return new WorktreeFiles(orca, places, browser);
     };

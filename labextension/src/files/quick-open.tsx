@@ -17,7 +17,12 @@ export async function quickOpen(search: Search): Promise<void> {
   };
   const body = ReactWidget.create(<Finder search={search} choose={choose} />);
   const buttons = [Dialog.cancelButton()];
-  const dialog = new FinderDialog({ title: 'Quick open', body, buttons });
+  const dialog = new FinderDialog({
+    title: 'Quick open',
+    body,
+    buttons,
+    focusNodeSelector: 'input'
+  });
   await dialog.launch();
   await chosen?.open();
 }
@@ -62,7 +67,6 @@ function Finder(props: { search: Search; choose: (match: IMatch) => void }): Rea
   return (
     <div className="jp-orca jp-orca-finder">
       <input
-        autoFocus
         className="jp-mod-styled"
         role="combobox"
         aria-label="Worktree, agent or file"

@@ -43,8 +43,14 @@ export function Repository(props: {
       </div>
       {races.length === 0 && (
         <p className="jp-orca-hint">
-          No races yet. A race gives one prompt to several agents and scores what they do. Start one
-          here, or with <code>orca.race(…)</code> in a notebook.
+          No races yet.
+          {fleet.ordinary(path).length === 0 && (
+            <>
+              {' '}
+              A race gives one prompt to several agents and scores what they do. Start one here, or
+              with <code>orca.race(…)</code> in a notebook.
+            </>
+          )}
         </p>
       )}
       {races.filter(isOpen).map(race => (

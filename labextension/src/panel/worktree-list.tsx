@@ -9,10 +9,14 @@ import { type BatchAction, runBatch } from '../worktrees/batch';
 import { nested } from './nesting';
 import { Worktree } from './worktree';
 
+/** By repository. The panel's content is made anew each time that it is shown. */
+const filters = new Map<string, string>();
+
 /** A repository's ordinary worktrees, with a filter and a selection. */
 export function WorktreeList(props: { repo: string; current: string }): React.ReactElement {
   const { fleet } = useView();
-  const [filter, setFilter] = React.useState('');
+  const [filter, setFilter] = React.useState(filters.get(props.repo) ?? '');
+  React.useEffect(() => void filters.set(props.repo, filter), [props.repo, filter]);
   const [ticked, setTicked] = React.useState<string[]>([]);
   const toggle = React.useCallback(
     (id: string) =>

@@ -59,6 +59,7 @@ export const Worktree = React.memo(function Worktree(props: {
           )}
           <Name worktree={id} name={name} ready={ready} hint={worktree.path} />
           {ready && changes && <Changes of={changes} />}
+          <MoreActions of={name} items={MENU.map(command => [command, id])} />
         </div>
         <Facts worktree={worktree} />
         <div className="jp-orca-buttons">
@@ -68,7 +69,6 @@ export const Worktree = React.memo(function Worktree(props: {
           <Action run={[CommandIDs.runAgent, id]} label="Run agent" />
           <Action run={[CommandIDs.openDiff, id]} label="Diff" />
           <Action run={[CommandIDs.mergeWorktree, id]} label="Merge" />
-          <MoreActions of={name} items={MENU.map(command => [command, id])} />
         </div>
         <Shells worktree={id} withFailed={ready && worktree.setup === 'failed'} />
       </div>
