@@ -26,9 +26,9 @@ from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks, Workers
 from jupyter_orca.terminals.events import TerminalEvent
 from jupyter_orca.worktrees.calls import AGENT_VARIABLE, Call
-from jupyter_orca.worktrees.environments import Environments
+from jupyter_orca.worktrees.environment.environments import Environments
+from jupyter_orca.worktrees.environment.shells import Shells
 from jupyter_orca.worktrees.manager import Worktrees
-from jupyter_orca.worktrees.shells import Shells
 
 # Some start-up dialogs send no signal. A screen that stands still this long is taken for one.
 SILENCE_SECONDS = 5

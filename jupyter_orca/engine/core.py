@@ -18,18 +18,18 @@ from jupyter_orca.review.diffs import Diffs
 from jupyter_orca.store.records import Record
 from jupyter_orca.store.tables import Store
 from jupyter_orca.terminals.client import HostClient
-from jupyter_orca.worktrees.activity import Activity
-from jupyter_orca.worktrees.checkpoints import Checkpoints
-from jupyter_orca.worktrees.creation import Creator
-from jupyter_orca.worktrees.environments import Environments
-from jupyter_orca.worktrees.landing import Landings
+from jupyter_orca.worktrees.environment.environments import Environments
+from jupyter_orca.worktrees.environment.shells import Shells
+from jupyter_orca.worktrees.landing.checkpoints import Checkpoints
+from jupyter_orca.worktrees.landing.landings import Landings
+from jupyter_orca.worktrees.landing.merging import Merges
+from jupyter_orca.worktrees.lifecycle.creation import Creator
+from jupyter_orca.worktrees.lifecycle.pool import Pool
+from jupyter_orca.worktrees.lifecycle.trash import Trash
 from jupyter_orca.worktrees.manager import Worktrees
-from jupyter_orca.worktrees.merging import Merges
-from jupyter_orca.worktrees.pool import Pool
-from jupyter_orca.worktrees.provisioning import Provisioner
-from jupyter_orca.worktrees.repositories import Repositories
-from jupyter_orca.worktrees.shells import Shells
-from jupyter_orca.worktrees.trash import Trash
+from jupyter_orca.worktrees.overview.activity import Activity
+from jupyter_orca.worktrees.overview.repositories import Repositories
+from jupyter_orca.worktrees.provisions.provisioning import Provisioner
 
 R = TypeVar("R", bound=Record)
 log = logging.getLogger(__name__)

@@ -14,8 +14,8 @@ from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder
 from jupyter_orca.git.files import COPY_LIMIT, GIGABYTE, format_size
 from jupyter_orca.worktrees.calls import Call
-from jupyter_orca.worktrees.mounts import find_mounter
-from jupyter_orca.worktrees.venvs import probe
+from jupyter_orca.worktrees.environment.mounts import find_mounter
+from jupyter_orca.worktrees.environment.venvs import probe
 
 OLDEST_GIT = (2, 38)
 

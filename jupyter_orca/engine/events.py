@@ -13,8 +13,8 @@ from jupyter_orca.git.files import listed
 from jupyter_orca.races.standings import race_view
 from jupyter_orca.store.records import AgentRecord, Record, new_id
 from jupyter_orca.store.tables import Store
+from jupyter_orca.worktrees.environment.shells import terminal_view
 from jupyter_orca.worktrees.manager import LISTED
-from jupyter_orca.worktrees.shells import terminal_view
 from jupyter_orca.worktrees.views import worktree_view
 
 SAVE_PATIENCE = 10

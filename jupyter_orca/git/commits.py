@@ -23,6 +23,16 @@ def uncommittable(checkout: Checkout, paths: Collection[str]) -> list[str]:
     return [path for path in paths if is_within(path, taken)]
 
 
+def edited_submodules(checkout: Checkout) -> list[str]:
+    """The submodules that hold changed or untracked files."""
+    if not (checkout.path / ".gitmodules").exists():
+        return []
+    options = ("--porcelain=2", "--no-renames", "--ignore-submodules=none")
+    entries = (entry.split(" ", 8) for entry in checkout.fields("status", "-z", *options))
+    # The third field reads S<commit><modified><untracked>, with a dot for each that isn't so.
+    return [entry[8] for entry in entries if entry[0] == "1" and entry[2][2:] != ".."]
+
+
 def staged(checkout: Checkout) -> set[str]:
     return set(checkout.fields("diff-index", "-z", "--cached", "--name-only", "HEAD"))
 

@@ -14,7 +14,7 @@ from jupyter_orca.git.files import (
     parents,
 )
 from jupyter_orca.git.snapshot import ignored_files
-from jupyter_orca.worktrees.ignored import CACHES, is_environment
+from jupyter_orca.worktrees.provisions.ignored import CACHES, is_environment
 
 
 def artefacts_of(lane: Checkout, left_out: list[str]) -> dict[str, int]:

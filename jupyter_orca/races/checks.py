@@ -17,13 +17,13 @@ from jupyter_orca.races.scratch import fill
 from jupyter_orca.store.records import RaceRecord, TerminalRecord, WorktreeRecord, new_id
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.copies import Meter, copy_paths
-from jupyter_orca.worktrees.environments import Environments, RaceVariables
-from jupyter_orca.worktrees.ignored import absent_entries
-from jupyter_orca.worktrees.large_files import check_out_dvc, dvc_outputs
+from jupyter_orca.worktrees.environment.environments import Environments, RaceVariables
+from jupyter_orca.worktrees.environment.mounts import with_mounts
+from jupyter_orca.worktrees.environment.shells import Shells
 from jupyter_orca.worktrees.manager import Worktrees
-from jupyter_orca.worktrees.mounts import with_mounts
-from jupyter_orca.worktrees.scripts import script_command
-from jupyter_orca.worktrees.shells import Shells
+from jupyter_orca.worktrees.provisions.ignored import absent_entries
+from jupyter_orca.worktrees.provisions.large_files import check_out_dvc, dvc_outputs
+from jupyter_orca.worktrees.provisions.scripts import script_command
 
 BASELINE = "baseline"
 # The terminal host owns the processes. Output goes to files, so that a warning on stderr can't

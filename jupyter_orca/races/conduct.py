@@ -12,7 +12,7 @@ from jupyter_orca.git.snapshot import ChangeStatus, Snapshots, tree_files
 from jupyter_orca.notebooks.document import BrokenNotebook, parse
 from jupyter_orca.store.records import RaceRecord
 from jupyter_orca.terminals.events import HookEvent, TerminalEvent
-from jupyter_orca.worktrees.stand_ins import STASH_MARK
+from jupyter_orca.worktrees.environment.stand_ins import STASH_MARK
 
 READING_TOOLS = ("Read", "Grep", "Glob")
 CHECKOUT_NOTE = "Your checkout has changed since the race began"

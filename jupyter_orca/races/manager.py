@@ -17,9 +17,9 @@ from jupyter_orca.store.records import LaneRecord, RaceRecord, ScoreRecord, new_
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks
 from jupyter_orca.worktrees.calls import Call
-from jupyter_orca.worktrees.landing import Landings
+from jupyter_orca.worktrees.landing.landings import Landings
+from jupyter_orca.worktrees.lifecycle.trash import Trash
 from jupyter_orca.worktrees.manager import Worktrees
-from jupyter_orca.worktrees.trash import Trash
 
 SUBJECT_LIMIT = 72
 
@@ -93,11 +93,14 @@ class Races:
         told: set[str] = set()
 
         def questions() -> set[str]:
+            view = self.view(race.id)
+            baseline = view["baseline"]
+            failed = baseline["detail"] if baseline and not baseline["passed"] else ""
             return {
                 f"{lane['name']} needs you: {lane['detail']}"
-                for lane in self.view(race.id)["lanes"]
+                for lane in view["lanes"]
                 if lane["status"] == "needs_you" and lane["detail"]
-            }
+            } | ({f"Baseline: {failed}"} if failed else set())
 
         def running() -> bool:
             return self.view(race.id)["state"] == "running"

@@ -27,9 +27,9 @@ from jupyter_orca.store.records import (
 )
 from jupyter_orca.store.tables import Store, StoreClosed
 from jupyter_orca.store.workers import Workers
-from jupyter_orca.worktrees.environments import RaceVariables
+from jupyter_orca.worktrees.environment.environments import RaceVariables
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
-from jupyter_orca.worktrees.witness import changed_originals
+from jupyter_orca.worktrees.provisions.witness import changed_originals
 
 # Agents are told the baseline if it is known this soon, and otherwise where to find it.
 BASELINE_PATIENCE = 5

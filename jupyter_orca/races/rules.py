@@ -17,8 +17,8 @@ from jupyter_orca.git.index import ignored_among
 from jupyter_orca.git.snapshot import UNTRACKED
 from jupyter_orca.store.provisions import Provisions
 from jupyter_orca.store.records import RaceRequest, Rules
-from jupyter_orca.worktrees.data import repository_paths
-from jupyter_orca.worktrees.ignored import is_environment
+from jupyter_orca.worktrees.provisions.data import repository_paths
+from jupyter_orca.worktrees.provisions.ignored import is_environment
 
 TEST_FILES = ("test_*.py", "*_test.py", "conftest.py")
 TEST_FOLDERS = ("test", "tests")

@@ -11,9 +11,9 @@ from jupyter_orca.git.raw import LINK
 from jupyter_orca.git.snapshot import Snapshot, ignored_files
 from jupyter_orca.store.records import RaceRecord, WorktreeRecord
 from jupyter_orca.worktrees.copies import Entry, Meter, clone_file, fingerprint
-from jupyter_orca.worktrees.data import place
-from jupyter_orca.worktrees.links import repoint
 from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.provisions.data import place
+from jupyter_orca.worktrees.provisions.links import repoint
 
 # These change whenever their tool merely looks at the files.
 BOOKKEEPING = (".dvc/tmp", ".pytest_cache", ".mypy_cache", ".ruff_cache")

@@ -6,7 +6,7 @@ from jupyter_orca.agents.status import UNDER_WAY, agent_view, status_of
 from jupyter_orca.api.results import Lane, Race, Score, Status
 from jupyter_orca.store.records import AgentRecord, LaneRecord, RaceRecord, ScoreRecord
 from jupyter_orca.store.tables import Store
-from jupyter_orca.worktrees.landing import landing_view
+from jupyter_orca.worktrees.landing.landings import landing_view
 
 UNSETTLED: tuple[Status, ...] = (*UNDER_WAY, "needs_you", "checking")
 

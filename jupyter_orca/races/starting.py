@@ -31,12 +31,12 @@ from jupyter_orca.store.records import (
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks
 from jupyter_orca.worktrees.calls import Call, Editors
-from jupyter_orca.worktrees.creation import Creator
-from jupyter_orca.worktrees.environments import Environments, Overrides, check_overrides
+from jupyter_orca.worktrees.environment.environments import Environments, Overrides, check_overrides
+from jupyter_orca.worktrees.environment.venvs import probe
+from jupyter_orca.worktrees.lifecycle.creation import Creator
 from jupyter_orca.worktrees.manager import Worktrees
 from jupyter_orca.worktrees.names import checked_name, slug, unique
-from jupyter_orca.worktrees.provisioning import Provisioner
-from jupyter_orca.worktrees.venvs import probe
+from jupyter_orca.worktrees.provisions.provisioning import Provisioner
 
 LANE_LIMIT = 100
 PARALLEL_CHECKOUTS = 4

@@ -1,1 +1,1 @@
-"""Worktrees: their life cycle, environments and terminals, and landing their work."""
+"""Worktrees: finding and naming them here, and the rest of their life in the subpackages."""

@@ -13,10 +13,10 @@ import jupyter_orca as orca
 from jupyter_orca.api.operations.repos import WatchWorktrees
 from jupyter_orca.client.connection import call
 from jupyter_orca.store.tables import Store
-from jupyter_orca.worktrees.activity import Activity
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.manager import Worktrees
-from jupyter_orca.worktrees.watching import Watcher
+from jupyter_orca.worktrees.overview.activity import Activity
+from jupyter_orca.worktrees.overview.watching import Watcher
 from tests.support import commit, git, write
 from tests.support.panel import Panel
 

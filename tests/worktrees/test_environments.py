@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from jupyter_orca.worktrees.conda_guard import guarded
+from jupyter_orca.worktrees.environment.conda_guard import guarded
 from tests.support import commit, shell_agents
 from tests.support.races import files_of, run_race
 

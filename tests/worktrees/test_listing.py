@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import jupyter_orca as orca
-from jupyter_orca.worktrees.file_search import best_paths
+from jupyter_orca.worktrees.overview.file_search import best_paths
 from tests.support import commit, write
 
 

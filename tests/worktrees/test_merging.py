@@ -250,3 +250,16 @@ def test_what_was_thrown_away_lands_again_after_a_later_merge_commit(repo, task)
     assert git(repo, "rev-parse", "HEAD^2") == tip
     (repo / "one.txt").unlink()
     assert orca.worktrees.merge("task").files == ["one.txt"]
+
+
+def test_edits_in_a_submodule_are_not_left_behind_silently(repo, tmp_path):
+    git(tmp_path, "clone", "-q", str(repo), "library")
+    add = ["submodule", "add", "-q", str(tmp_path / "library"), "lib"]
+    git(repo, "-c", "protocol.file.allow=always", *add)
+    git(repo, "commit", "-qm", "Add the library")
+    path = Path(orca.worktrees.create("with-library").path)
+    write(path, {"new.txt": "new\n", "lib/model.py": "edited\n"})
+    with refused("refused", "submodule lib"):
+        orca.worktrees.merge("with-library")
+    git(path / "lib", "checkout", "-q", ".")
+    assert orca.worktrees.merge("with-library").files == ["new.txt"]

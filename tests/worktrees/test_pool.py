@@ -7,7 +7,7 @@ import pytest
 import jupyter_orca as orca
 from jupyter_orca.git import linked
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.worktrees import pool
+from jupyter_orca.worktrees.lifecycle import pool
 from tests.support import commit, git, wait_for, write
 from tests.support.races import files_of, hook, refused, run_race
 

@@ -8,7 +8,7 @@ import yaml
 import jupyter_orca as orca
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.store.tables import Store
-from jupyter_orca.worktrees.ports import free_ports
+from jupyter_orca.worktrees.environment.ports import free_ports
 from tests.support import commit, shell_agents, wait_for, write
 from tests.support.provisions import shown
 from tests.support.races import gate, refused, run_race, set_error
@@ -110,7 +110,7 @@ def test_an_archive_script_has_a_time_limit(repo, home, monkeypatch):
     configure(home, archive="sleep 600")
     task = orca.worktrees.create("task")
     orca.shutdown()
-    monkeypatch.setattr("jupyter_orca.worktrees.scripts.ARCHIVE_SECONDS", 0.2)
+    monkeypatch.setattr("jupyter_orca.worktrees.provisions.scripts.ARCHIVE_SECONDS", 0.2)
     with closing(Engine(home, headless=True)) as engine:
         with refused("refused", "ran past 0.2 s.*--no-script"):
             engine.provisioner.tear_down(None, engine.store.worktrees[task.id])

@@ -17,7 +17,7 @@ from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.store.records import TerminalRecord, new_id
 from jupyter_orca.worktrees.calls import Call
-from jupyter_orca.worktrees.shells import terminal_view
+from jupyter_orca.worktrees.environment.shells import terminal_view
 
 
 @handler

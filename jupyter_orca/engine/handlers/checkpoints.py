@@ -5,7 +5,7 @@ from jupyter_orca.api.operations import checkpoints as ops
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.worktrees.calls import Call
-from jupyter_orca.worktrees.checkpoints import checkpoint_view
+from jupyter_orca.worktrees.landing.checkpoints import checkpoint_view
 from jupyter_orca.worktrees.names import checked_name
 from jupyter_orca.worktrees.ownership import refuse_other_agents
 

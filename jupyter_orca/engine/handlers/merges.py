@@ -9,7 +9,7 @@ from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.handlers import trash
 from jupyter_orca.store.records import AgentRecord, WorktreeRecord
 from jupyter_orca.worktrees.calls import Call
-from jupyter_orca.worktrees.handover import instructions
+from jupyter_orca.worktrees.landing.handover import instructions
 from jupyter_orca.worktrees.manager import LISTED
 from jupyter_orca.worktrees.ownership import refuse_other_agents
 

@@ -13,10 +13,10 @@ from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.git.registry import recent_branches
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.worktrees.calls import Call
-from jupyter_orca.worktrees.listing import arranged
 from jupyter_orca.worktrees.manager import LISTED
-from jupyter_orca.worktrees.repositories import repository_view
-from jupyter_orca.worktrees.sizes import worktree_size
+from jupyter_orca.worktrees.overview.listing import arranged
+from jupyter_orca.worktrees.overview.repositories import repository_view
+from jupyter_orca.worktrees.overview.sizes import worktree_size
 from jupyter_orca.worktrees.views import worktree_view
 
 MOST_BRANCHES = 500

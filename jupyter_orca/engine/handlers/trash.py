@@ -6,8 +6,8 @@ from jupyter_orca.api.operations import trash as ops
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.worktrees.calls import Call
+from jupyter_orca.worktrees.lifecycle.trash import PUT_AWAY
 from jupyter_orca.worktrees.ownership import refuse_other_agents
-from jupyter_orca.worktrees.trash import PUT_AWAY
 from jupyter_orca.worktrees.views import worktree_view
 
 # With the intents, so that what failed half way can be tried again.

@@ -9,7 +9,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git import registry
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import signature
-from jupyter_orca.worktrees.watching import Watcher
+from jupyter_orca.worktrees.overview.watching import Watcher
 
 # These count even where they are ignored.
 RULE_FILES = (".gitignore", ".gitattributes")

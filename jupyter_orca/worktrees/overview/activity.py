@@ -23,10 +23,10 @@ from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks, Workers
 from jupyter_orca.worktrees.bases import base_of
 from jupyter_orca.worktrees.calls import Call
-from jupyter_orca.worktrees.file_search import FileSearch
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
-from jupyter_orca.worktrees.survey import Stamps, Survey
-from jupyter_orca.worktrees.watching import Watch, Watcher
+from jupyter_orca.worktrees.overview.file_search import FileSearch
+from jupyter_orca.worktrees.overview.survey import Stamps, Survey
+from jupyter_orca.worktrees.overview.watching import Watch, Watcher
 
 # Often enough that a busy program doesn't overflow the kernel's queue.
 DRAIN_SECONDS = 0.1

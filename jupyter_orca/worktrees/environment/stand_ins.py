@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from jupyter_orca.worktrees.venvs import conda_prefix, write_program
+from jupyter_orca.worktrees.environment.venvs import conda_prefix, write_program
 
 CONDA_PROGRAMS = {"conda": "CONDA_EXE", "mamba": None, "micromamba": "MAMBA_EXE"}
 GUARD = Path(__file__).with_name("conda_guard.py")

@@ -13,6 +13,7 @@ from jupyter_orca.api.operations.merges import MergeWorktree
 from jupyter_orca.api.results import Landing
 from jupyter_orca.git import commits, linked
 from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.commits import edited_submodules
 from jupyter_orca.git.files import Region, delete_tree, listed
 from jupyter_orca.git.merge import graft
 from jupyter_orca.git.snapshot import Snapshot
@@ -21,11 +22,11 @@ from jupyter_orca.store.records import WorktreeRecord, new_id
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees import bases
 from jupyter_orca.worktrees.calls import Call
-from jupyter_orca.worktrees.checkpoints import Checkpoints
-from jupyter_orca.worktrees.handover import hand_over, require_resolved
-from jupyter_orca.worktrees.intents import intending, settle
-from jupyter_orca.worktrees.landing import ConflictListener, Landings, landing_view
-from jupyter_orca.worktrees.landing_plan import Clash, Conflicts, would_change
+from jupyter_orca.worktrees.landing.checkpoints import Checkpoints
+from jupyter_orca.worktrees.landing.handover import hand_over, require_resolved
+from jupyter_orca.worktrees.landing.intents import intending, settle
+from jupyter_orca.worktrees.landing.landings import ConflictListener, Landings, landing_view
+from jupyter_orca.worktrees.landing.plan import Clash, Conflicts, would_change
 from jupyter_orca.worktrees.manager import Worktrees
 
 log = logging.getLogger(__name__)
@@ -66,6 +67,12 @@ class Merges:
         if unfinished := source.unfinished_operation():
             raise OrcaError(
                 "refused", f"{record.name} is in the middle of a {unfinished}. Finish that first."
+            )
+        if not record.base_files and (edited := edited_submodules(source)):
+            raise OrcaError(
+                "refused",
+                f"{record.name} has uncommitted edits in the submodule {listed(edited)}, which a "
+                "merge would leave behind. Commit them there and merge with git, or discard them.",
             )
         branch = self._destination(record, repo, source, request.into)
         if not request.commit and not repo.branches()[branch]:

@@ -14,8 +14,8 @@ from jupyter_orca.store.tables import Store, StoreClosed
 from jupyter_orca.store.workers import Locks, Workers
 from jupyter_orca.terminals.events import TerminalEvent
 from jupyter_orca.worktrees.calls import Call
-from jupyter_orca.worktrees.environments import Environments
-from jupyter_orca.worktrees.shells import Shells
+from jupyter_orca.worktrees.environment.environments import Environments
+from jupyter_orca.worktrees.environment.shells import Shells
 
 ARCHIVE_SECONDS = 120
 SHOWN_LINES = 12

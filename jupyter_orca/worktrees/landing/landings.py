@@ -18,8 +18,8 @@ from jupyter_orca.git.raw import SUBMODULE, Version
 from jupyter_orca.git.snapshot import LARGE_FILE, Snapshot, tree_files
 from jupyter_orca.store.records import LandingRecord
 from jupyter_orca.worktrees.calls import Call
-from jupyter_orca.worktrees.journal import Journal, count_files
-from jupyter_orca.worktrees.landing_plan import Clash, Conflicts, plan_landing
+from jupyter_orca.worktrees.landing.journal import Journal, count_files
+from jupyter_orca.worktrees.landing.plan import Clash, Conflicts, plan_landing
 
 # Gets the clashes, while their three versions are still there, and the renames that were followed.
 ConflictListener = Callable[[list[Clash], Mapping[str, str]], None]

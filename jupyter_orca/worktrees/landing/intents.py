@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from jupyter_orca.store.history import Merges, Pending
 from jupyter_orca.store.tables import Store
-from jupyter_orca.worktrees.journal import Journal
+from jupyter_orca.worktrees.landing.journal import Journal
 
 
 @contextmanager

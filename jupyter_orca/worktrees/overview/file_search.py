@@ -16,8 +16,8 @@ from jupyter_orca.api.results import FoundFile
 from jupyter_orca.git.registry import visible_files
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.worktrees.manager import Worktrees
-from jupyter_orca.worktrees.survey import Stamps, Survey
-from jupyter_orca.worktrees.watching import Watcher
+from jupyter_orca.worktrees.overview.survey import Stamps, Survey
+from jupyter_orca.worktrees.overview.watching import Watcher
 
 QUERY_LIMIT, MOST_RESULTS = 1000, 10_000
 # Where no change would be heard of, a listing serves for a few keystrokes.

@@ -19,10 +19,10 @@ from jupyter_orca.git.snapshot import hide_edits
 from jupyter_orca.store.records import WorktreeRecord, WorktreeRequest, new_id
 from jupyter_orca.store.tables import Store, StoreClosed
 from jupyter_orca.worktrees.calls import Call, Editors
+from jupyter_orca.worktrees.lifecycle.pool import Pool, spares_wanted
 from jupyter_orca.worktrees.manager import Worktrees
 from jupyter_orca.worktrees.names import checked_name, free_branch
-from jupyter_orca.worktrees.pool import Pool, spares_wanted
-from jupyter_orca.worktrees.provisioning import Provisioner
+from jupyter_orca.worktrees.provisions.provisioning import Provisioner
 
 log = logging.getLogger(__name__)
 

@@ -24,7 +24,7 @@ from jupyter_orca.git.files import (
 from jupyter_orca.store.records import LandingRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.calls import Editors
-from jupyter_orca.worktrees.landing_plan import same_file
+from jupyter_orca.worktrees.landing.plan import same_file
 from jupyter_orca.worktrees.manager import Worktrees
 
 PARTIAL = ".orca-partial"

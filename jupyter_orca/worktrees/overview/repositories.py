@@ -15,10 +15,10 @@ from jupyter_orca.store.records import Record, WorktreeRecord
 from jupyter_orca.store.tables import Store, StoreClosed
 from jupyter_orca.store.workers import Locks
 from jupyter_orca.worktrees.calls import Call
-from jupyter_orca.worktrees.cloning import Clones
-from jupyter_orca.worktrees.external import Reconciliation
 from jupyter_orca.worktrees.manager import Worktrees
-from jupyter_orca.worktrees.watching import Watch, Watcher
+from jupyter_orca.worktrees.overview.cloning import Clones
+from jupyter_orca.worktrees.overview.external import Reconciliation
+from jupyter_orca.worktrees.overview.watching import Watch, Watcher
 
 ROUND_SECONDS = 1.0
 # After a look, a repository is left alone for this many times the processor time that it took.

@@ -19,13 +19,13 @@ from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks, Workers
 from jupyter_orca.worktrees.calls import Call
-from jupyter_orca.worktrees.environments import Environments
+from jupyter_orca.worktrees.environment.environments import Environments
+from jupyter_orca.worktrees.environment.shells import Shells
+from jupyter_orca.worktrees.lifecycle.moving import move_tree
+from jupyter_orca.worktrees.lifecycle.slimming import refill, slim
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
-from jupyter_orca.worktrees.moving import move_tree
 from jupyter_orca.worktrees.names import free_branch
-from jupyter_orca.worktrees.provisioning import Provisioner
-from jupyter_orca.worktrees.shells import Shells
-from jupyter_orca.worktrees.slimming import refill, slim
+from jupyter_orca.worktrees.provisions.provisioning import Provisioner
 
 log = logging.getLogger(__name__)
 PUT_AWAY = ("removed", "archived")

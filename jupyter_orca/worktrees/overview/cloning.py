@@ -10,7 +10,7 @@ from jupyter_orca.git.clone import checked_url, clone, folder_name, without_cred
 from jupyter_orca.git.files import delete_tree, format_size
 from jupyter_orca.store.records import new_id
 from jupyter_orca.worktrees.calls import Call
-from jupyter_orca.worktrees.sizes import disk_use
+from jupyter_orca.worktrees.overview.sizes import disk_use
 
 REPORT_SECONDS = 1.0
 

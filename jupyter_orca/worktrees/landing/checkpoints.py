@@ -25,9 +25,9 @@ from jupyter_orca.store.records import (
 from jupyter_orca.store.tables import Store, StoreClosed
 from jupyter_orca.store.workers import Locks, Workers
 from jupyter_orca.worktrees.calls import Editors
-from jupyter_orca.worktrees.intents import intending
-from jupyter_orca.worktrees.journal import Journal
-from jupyter_orca.worktrees.landing_plan import plan_landing
+from jupyter_orca.worktrees.landing.intents import intending
+from jupyter_orca.worktrees.landing.journal import Journal
+from jupyter_orca.worktrees.landing.plan import plan_landing
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
 
 log = logging.getLogger(__name__)

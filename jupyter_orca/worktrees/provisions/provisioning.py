@@ -26,17 +26,22 @@ from jupyter_orca.git.raw import LINK
 from jupyter_orca.store.provisions import Provisions, Script
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
-from jupyter_orca.worktrees import ignored, large_files
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.copies import copy_paths
-from jupyter_orca.worktrees.data import around_tracked, choose_modes, place, requested_modes
-from jupyter_orca.worktrees.environments import Environments
-from jupyter_orca.worktrees.links import repoint
+from jupyter_orca.worktrees.environment.environments import Environments
+from jupyter_orca.worktrees.environment.ports import free_ports
+from jupyter_orca.worktrees.environment.shells import Shells
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
-from jupyter_orca.worktrees.ports import free_ports
-from jupyter_orca.worktrees.scripts import Scripts
-from jupyter_orca.worktrees.shells import Shells
-from jupyter_orca.worktrees.witness import record_originals
+from jupyter_orca.worktrees.provisions import ignored, large_files
+from jupyter_orca.worktrees.provisions.data import (
+    around_tracked,
+    choose_modes,
+    place,
+    requested_modes,
+)
+from jupyter_orca.worktrees.provisions.links import repoint
+from jupyter_orca.worktrees.provisions.scripts import Scripts
+from jupyter_orca.worktrees.provisions.witness import record_originals
 
 
 def _script(settings: Settings, kind: Literal["setup", "archive"]) -> Script | None:

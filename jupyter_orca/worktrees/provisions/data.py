@@ -16,7 +16,7 @@ from jupyter_orca.git.raw import LINK, Version
 from jupyter_orca.store.provisions import Provisions
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.copies import Meter, clear, copy_paths
-from jupyter_orca.worktrees.mounts import MOUNT_LIMIT, find_mounter, real_places
+from jupyter_orca.worktrees.environment.mounts import MOUNT_LIMIT, find_mounter, real_places
 
 
 def repository_paths(paths: Iterable[str], root: Path, folder: Path, what: str) -> list[str]:

@@ -19,10 +19,10 @@ from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks
 from jupyter_orca.terminals.client import HostClient
 from jupyter_orca.worktrees.calls import Call, inheritable
-from jupyter_orca.worktrees.mounts import with_mounts
-from jupyter_orca.worktrees.ports import free_ports, with_ports
-from jupyter_orca.worktrees.stand_ins import conda_variables, guard_conda, watch_stash
-from jupyter_orca.worktrees.venvs import conda_prefix, create_venv, hook_folder, probe
+from jupyter_orca.worktrees.environment.mounts import with_mounts
+from jupyter_orca.worktrees.environment.ports import free_ports, with_ports
+from jupyter_orca.worktrees.environment.stand_ins import conda_variables, guard_conda, watch_stash
+from jupyter_orca.worktrees.environment.venvs import conda_prefix, create_venv, hook_folder, probe
 
 WORKTREE_VARIABLE = "ORCA_WORKTREE_ID"
 STORED = ("PATH", "CLAUDE_CONFIG_DIR", "CODEX_HOME")

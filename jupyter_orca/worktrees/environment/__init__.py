@@ -1,0 +1,1 @@
+"""The variables, Python environment and terminals of a worktree's programs."""

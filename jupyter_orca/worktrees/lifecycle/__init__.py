@@ -1,0 +1,1 @@
+"""Create worktrees, put them away and bring them back."""

@@ -1,0 +1,1 @@
+"""What a worktree gets besides its checkout: data, included files and scripts."""
