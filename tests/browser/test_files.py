@@ -139,9 +139,9 @@ def test_a_worktree_keeps_its_kernel_and_edits(lab, jupyter, repo, home, tmp_pat
 def test_a_lanes_notebook_is_untrusted_and_runs_in_the_lane(lab, jupyter, repo, home):
     output = display({"text/html": f"<b>Result</b>{PAGE}"})
     text = notebook(("import os; print(os.getcwd())", [output]))
-    commit(repo, {"report.ipynb": text})
+    commit(repo, {"report.ipynb": text, ".gitignore": "*.pkl"})
     NotebookNotary().sign(nbformat.reads(text, 4))
-    shell_agents(home, quick="echo Finished")
+    shell_agents(home, quick="echo weights > model.pkl; echo ERROR = 1 > model.py; echo Finished")
     [lane] = jupyter.call("race.start", prompt="Report", agents=["quick"])["lanes"]
     lab.open()
     lab.show_panel()
@@ -159,3 +159,13 @@ def test_a_lanes_notebook_is_untrusted_and_runs_in_the_lane(lab, jupyter, repo, 
     lab.shot("in-a-lane")
     lab.choose(lab.row("quick"), "Show Checkpoints")
     expect(lab.diff).to_contain_text("The base")
+
+    # Picking ends the lane, and its ignored files can follow its change.
+    press(lab.row("quick"), "Pick")
+    press(lab.dialog, "Pick")
+    lab.panel.get_by_text("Past races").click()
+    lab.panel.locator(".jp-orca-race > summary").click()
+    press(lab.panel, "Copy ignored files")
+    expect(lab.toast(re.compile("Copied.*model.pkl"))).to_be_visible()
+    assert (repo / "model.pkl").read_text() == "weights\n"
+    expect(lab.page.get_by_role("tab", name="Worktree Files")).to_be_hidden()

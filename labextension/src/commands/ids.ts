@@ -12,6 +12,7 @@ export const CommandIDs = {
   stopRace: 'orca:stop-race',
   discardRace: 'orca:discard-race',
   undoRace: 'orca:undo-race',
+  collectFiles: 'orca:collect-files',
   showBaselineLog: 'orca:show-baseline-log',
 
   pickLane: 'orca:pick-lane',

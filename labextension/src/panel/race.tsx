@@ -51,6 +51,7 @@ export function Race({ race }: { race: IRace }): React.ReactElement {
       <div className="jp-orca-row jp-orca-buttons">
         <Action run={[CommandIDs.stopRace, id]} label="Stop race" />
         <Action run={[CommandIDs.undoRace, id]} label="Undo" />
+        <Action run={[CommandIDs.collectFiles, id]} label="Copy ignored files" />
         <Action run={[CommandIDs.raceAgain, id]} label="Race again" />
         <Action run={[CommandIDs.discardRace, id]} label="Discard" />
         <MoreActions of={race.name} items={[[CommandIDs.showBaselineLog, id]]} />

@@ -67,6 +67,16 @@ export function addRaceCommands({ engine, actions, commands }: IOrca): void {
     }
   });
 
+  actions.add(CommandIDs.collectFiles, RACE, {
+    label: 'Copy Ignored Files',
+    caption: 'Copy what the picked lane made and git ignores, such as models, into your checkout',
+    when: race => race.state === 'picked' && race.artefacts.length > 0,
+    run: async ({ id, repo }) => {
+      const task = { doing: 'Copying the ignored files…', repo };
+      announce((await perform(engine, 'race.collect', { race: id }, task)).notes.join('\n'));
+    }
+  });
+
   actions.add(CommandIDs.showBaselineLog, RACE, {
     label: 'Show Baseline Check Log',
     caption: 'What the check printed for your unchanged files',

@@ -84,6 +84,8 @@ export function addCreationCommands(orca: IOrca): void {
 function showOwnTerminals({ engine, commands }: IOrca, worktree: string, earlier: string[]): void {
   const seen = new Set(earlier);
   const look = () => {
+    // An agent that starts again leaves its old terminal behind, which is none of these.
+    engine.fleet.agentsIn(worktree).forEach(({ terminal }) => terminal && seen.add(terminal));
     for (const { id } of engine.fleet.shellsIn(worktree).filter(({ id }) => !seen.has(id))) {
       seen.add(id);
       void commands.execute(CommandIDs.openTerminal, { id });
