@@ -17,7 +17,7 @@ def describe(
 ) -> Approval:
     """What approving would cover, with the named files as they are under `root`."""
     shown, digests = {}, {}
-    for path in named_paths(words, root):
+    for path in named_paths(words, root, globs=True):
         if not (root / path).is_file():
             continue
         with (root / path).open("rb") as file:

@@ -1,5 +1,6 @@
 """Which of a repository's files a command names."""
 
+import glob
 import os
 import re
 import shlex
@@ -39,8 +40,13 @@ def path_candidates(words: list[str]) -> Iterator[str]:
             yield from (os.path.join(folder, part) for part in parts if part)
 
 
-def named_paths(words: list[str], root: Path, folder: str = "") -> list[str]:
+def named_paths(
+    words: list[str], root: Path, folder: str = "", *, globs: bool = False
+) -> list[str]:
     """The existing paths under `root` that a command names when it is run in `root/folder`."""
-    paths = (os.path.relpath(root / folder / word, root) for word in path_candidates(words))
+    names = list(path_candidates(words))
+    if globs:
+        names += [found for name in names for found in glob.glob(name, root_dir=root / folder)]
+    paths = (os.path.relpath(root / folder / name, root) for name in names)
     inside = {path for path in paths if path.split("/")[0] not in (".", "..")}
     return sorted(path for path in inside if os.path.exists(root / path))

@@ -31,7 +31,7 @@ def _named_files(text: str, root: Path) -> list[str]:
         words = split_command(text, operators=True)
     except OrcaError:  # a here-document may hold a lone quote
         words = text.split()
-    paths = [path for path in named_paths(words, root) if (root / path).is_file()]
+    paths = [path for path in named_paths(words, root, globs=True) if (root / path).is_file()]
     return sorted(set(paths) - ignored_among(GitFolder(root), paths))
 
 
@@ -44,7 +44,9 @@ def require_script(
 ) -> None:
     """It may run in `folder` if the files that it names there are the approved ones."""
     names = sorted({*_named_files(text, root), *_named_files(text, folder)})
-    if describe(subject, text, [f"./{name}" for name in names], folder, approved)["approved"]:
+    here = describe(subject, text, [f"./{name}" for name in names], folder, approved)
+    # Through that variable, it is the checkout's copy that runs.
+    if here["approved"] and "_ROOT_PATH" not in text:
         return
     require(script_approval(subject, text, root, approved))
     if changed := [

@@ -83,7 +83,14 @@ class Engine:
             self.events,
         )
         self.races = Races(
-            store, worktrees, self.trash, self.landings, agents, self.starter, self.referee
+            store,
+            worktrees,
+            self.trash,
+            self.landings,
+            agents,
+            self.starter,
+            self.referee,
+            self.events,
         )
 
     def start(self) -> None:

@@ -16,7 +16,7 @@ from jupyter_orca.races.starting import Starter
 from jupyter_orca.store.records import LaneRecord, RaceRecord, ScoreRecord, new_id
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks
-from jupyter_orca.worktrees.calls import Call
+from jupyter_orca.worktrees.calls import Call, Editors
 from jupyter_orca.worktrees.landing.landings import Landings
 from jupyter_orca.worktrees.lifecycle.trash import Trash
 from jupyter_orca.worktrees.manager import Worktrees
@@ -56,6 +56,7 @@ class Races:
         agents: Agents,
         starter: Starter,
         referee: Referee,
+        editors: Editors,
     ) -> None:
         self._store = store
         self._worktrees = worktrees
@@ -64,6 +65,7 @@ class Races:
         self._agents = agents
         self._starter = starter
         self._referee = referee
+        self._editors = editors
         self._locks = Locks()
 
     def find(self, call: Call, name: str) -> RaceRecord:
@@ -163,6 +165,7 @@ class Races:
                     f"{name} isn't finished (status: {status}). Wait for it, or stop it first.",
                 )
             worktree = self._store.worktrees[lane.worktree]
+            unsaved = self._editors.save(Path(worktree.path))
             files = self._worktrees.files(worktree, race.base, keep=True)
             if race.rules.check and self._referee.expire_stale(race, [lane]):
                 raise OrcaError(
@@ -188,7 +191,7 @@ class Races:
                     private_base=True,
                 )
             finally:
-                notes = self.settle(race.id, call)
+                notes = unsaved + self.settle(race.id, call)
         return [*notes, offer(name, built)] if built else notes
 
     def collect(self, call: Call, race: RaceRecord) -> list[str]:

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+import pytest
+
 import jupyter_orca as orca
-from tests.support import git, shell_agents, wait_for, write
+from tests.support import commit, git, shell_agents, wait_for, write
 from tests.support.races import SCORED, gate, refused, run_race, set_error
 
 
@@ -68,3 +70,18 @@ def test_an_agent_cannot_decide_the_users_race(repo, home):
     orca.agents.wait(orca.agents.run(task, "b", "Go"))
     assert Path(task.path, "said").read_text().count("Only the user") == len(verbs)
     assert race.state == "finished"
+
+
+@pytest.mark.parametrize("place", ["../feature", ".trees/feature"])
+def test_work_from_a_linked_checkout_runs_its_own_code(repo, home, monkeypatch, place):
+    commit(repo, {"src/pkg.py": "N = 10\n"})
+    git(repo, "worktree", "add", "-q", place)
+    monkeypatch.chdir(repo / place)
+    monkeypatch.setenv("PYTHONPATH", str(Path.cwd() / "src"))
+    show = "python -c 'import json, pkg; print(json.dumps({\"n\": pkg.N}))'"
+    script = f"echo 'N = 1' > src/pkg.py; {show} | grep -q ': 1}}'"
+    shell_agents(home, a=script)
+    agent = orca.agents.run(orca.worktrees.create("task"), "a", "Go")
+    assert orca.agents.wait(agent).status == "done"
+    race = run_race(home, script, check=show, minimize="n")
+    assert (race.baseline["score"], race["a"].metrics) == (10, {"n": 1})

@@ -3,6 +3,7 @@ from contextlib import closing
 from pathlib import Path
 
 import psutil
+import pytest
 import yaml
 
 import jupyter_orca as orca
@@ -134,3 +135,13 @@ def test_a_range_with_a_port_in_use_is_passed_over(tmp_path):
         assert set(first).isdisjoint(second := free_ports(store, "one"))
     assert len(second) == 10
     store.close()
+
+
+@pytest.mark.parametrize("script", ['sh "$ORCA_ROOT_PATH/down.sh"', 'sh "$ORCA_ROOT_PATH"/d*.sh'])
+def test_a_script_that_changed_in_the_checkout_needs_approval_again(repo, tmp_path, script):
+    commit(repo, {"orca.yaml": yaml.safe_dump({"scripts": {"archive": script}}), "down.sh": ""})
+    assert list(orca.approve(yes=True)[0].files) == ["down.sh"]
+    orca.worktrees.create("task")
+    commit(repo, {"down.sh": f"touch {tmp_path}/ran"})
+    assert "was not run" in orca.worktrees.remove("task").notes[0]
+    assert not (tmp_path / "ran").exists()

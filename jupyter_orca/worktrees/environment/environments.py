@@ -95,7 +95,7 @@ class Environments:
         if worktree.race:
             variables[LANE_VARIABLE] = lane
         self._host.remember(worktree.id, variables)
-        moves = self._moves(worktree.repo, Path(worktree.path))
+        moves = self._moves(worktree, Path(worktree.path))
         with self._locks[worktree.id]:
             create_venv(self.venv(worktree), call.python, moves, None)
             guard_conda(self.venv(worktree), variables, probe(call.python).version)
@@ -160,7 +160,7 @@ class Environments:
         folder = Path(worktree.path)
         own = self._recall(worktree) | {WORKTREE_VARIABLE: worktree.id}
         own |= _place_variables(worktree.repo, folder, worktree.provisions.ports)
-        return self._activated(own, worktree.repo, folder, [self.venv(worktree)])
+        return self._activated(own, worktree, folder, [self.venv(worktree)])
 
     def command(self, worktree: WorktreeRecord, argv: list[str]) -> list[str]:
         """How to start a program so that it sees the worktree's mounted data."""
@@ -177,25 +177,33 @@ class Environments:
     ) -> dict[str, str]:
         """Variables for a copy of the worktree, or of its `base`, which lacks its installs."""
         assert worktree.python is not None
-        moves = self._moves(worktree.repo, scratch) | {worktree.path: str(scratch)}
+        moves = self._moves(worktree, scratch)
         create_venv(venv, worktree.python, moves, None if base else self.venv(worktree))
         guard_conda(venv, own, probe(worktree.python).version)
         own = own | _place_variables(worktree.repo, scratch, free_ports(self._store, venv.name))
         layers = [venv] if base else [venv, self.venv(worktree)]
-        return self._activated(own, worktree.repo, scratch, layers)
+        return self._activated(own, worktree, scratch, layers)
 
-    def _moves(self, repo: str, folder: Path) -> dict[str, str]:
+    def _checkouts(self, worktree: WorktreeRecord) -> list[str]:
+        """Wherever the caller's environment may find the repository's code, innermost first."""
+        siblings = (r for r in self._store.worktrees.all() if r.repo == worktree.repo)
+        paths = {worktree.repo, worktree.path, worktree.provisions.source or worktree.repo}
+        paths |= {r.path for r in siblings if r.external and r.state == "ready"}
+        return sorted(paths, key=len, reverse=True)
+
+    def _moves(self, worktree: WorktreeRecord, folder: Path) -> dict[str, str]:
         # Our home may lie inside the repository, and what is in it stays where it is.
-        return {repo: str(folder), str(self._home): str(self._home)}
+        home = str(self._home)
+        return dict.fromkeys(self._checkouts(worktree), str(folder)) | {home: home}
 
     def _activated(
-        self, own: dict[str, str], repo: str, folder: Path, layers: list[Path]
+        self, own: dict[str, str], worktree: WorktreeRecord, folder: Path, layers: list[Path]
     ) -> dict[str, str]:
-        venv = layers[0]
+        venv, checkouts = layers[0], self._checkouts(worktree)
 
         def in_folder(entry: str) -> str:
-            if Path(entry).is_relative_to(repo):
-                counterpart = folder / Path(entry).relative_to(repo)
+            if root := next(filter(Path(entry).is_relative_to, checkouts), None):
+                counterpart = folder / Path(entry).relative_to(root)
                 return str(counterpart) if counterpart.exists() else entry
             return entry
 

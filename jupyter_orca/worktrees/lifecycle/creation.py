@@ -53,6 +53,10 @@ class Creator:
         folder = call.cwd / os.path.expanduser(request.repo or ".")
         here = Checkout.containing(folder)
         repo = self._worktrees.main_checkout(here)
+        if here is not repo:
+            # The caller's environment may lead into this checkout, so it must be known.
+            for refresh in self._worktrees.refreshers:
+                refresh(str(repo.path))
         settings = Settings(self._worktrees.home, repo.path)
         spares_wanted(self._worktrees.home)
         start = (
