@@ -15,12 +15,12 @@ OPENING, DIVIDER, CLOSING = f"{'<' * 7} {OUR_LABEL}", "=" * 7, f"{'>' * 7} {THEI
 MOST_CONFLICTS = 127
 
 
-def _merge_file(base: bytes, ours: bytes, theirs: bytes) -> Outcome:
+def _merge_file(base: bytes, ours: bytes, theirs: bytes, *options: str) -> Outcome:
     with tempfile.TemporaryDirectory(prefix="orca-merge-") as folder:
         sides = {OUR_LABEL: ours, "base": base, THEIR_LABEL: theirs}
         for name, content in sides.items():
             Path(folder, name).write_bytes(content)
-        return GitFolder(Path(folder)).attempt("merge-file", "--stdout", *sides)
+        return GitFolder(Path(folder)).attempt("merge-file", "--stdout", *options, *sides)
 
 
 def merge_text(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
@@ -33,6 +33,12 @@ def mark_text(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
     """Both sides' edits, with markers around conflicts; None if that gives no markers."""
     outcome = _merge_file(base, ours, theirs)
     return outcome.stdout if 0 < outcome.code <= MOST_CONFLICTS else None
+
+
+def adds_text(base: bytes, ours: bytes, theirs: bytes) -> bool:
+    """Whether they have edits that we lack, outside the conflicts."""
+    outcome = _merge_file(base, ours, theirs, "--ours")
+    return not outcome.code and outcome.stdout != ours
 
 
 def has_markers(content: bytes) -> bool:

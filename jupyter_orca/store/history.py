@@ -27,6 +27,7 @@ class HandedOver(Struct, frozen=True, kw_only=True):
     files: Snapshot
     paths: list[str]
     conflicts: list[str]
+    renamed: dict[str, str] = {}
 
 
 class Pending(Struct, frozen=True, kw_only=True):

@@ -95,3 +95,24 @@ def test_an_ignored_file_in_the_way_is_not_handed_over(repo, task):
     with refused("conflict", "in the way"):
         orca.worktrees.merge("task", on_conflict="user")
     assert (task / ".env").read_text() == "theirs\n"
+
+
+@pytest.mark.parametrize("name", ["text.txt", "n.ipynb"])
+def test_backing_out_with_git_brings_the_conflict_back(repo, task, name):
+    def version(disputed, other):
+        if name == "n.ipynb":
+            return {name: notebook(other or "a", disputed, "z")}
+        return {name: LINES.replace("line 2", disputed).replace("line 18", other or "line 18")}
+
+    commit(task, version("x = 2", None))
+    write(repo, version("x = 1", "mine"))
+    before = state_of(repo)
+    orca.worktrees.merge("task", on_conflict="user")
+    git(task, "checkout", name)
+    with refused("conflict", "both sides"):
+        orca.worktrees.merge("task")
+    assert state_of(repo) == before
+    assert orca.worktrees.merge("task", on_conflict="user").conflicts == [name]
+    write(task, version("x = 2", "mine"))
+    orca.worktrees.merge("task")
+    assert files_of(repo) == files_of(task)

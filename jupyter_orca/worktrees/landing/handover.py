@@ -1,7 +1,7 @@
 """Hand a merge's conflicts to the worktree, where a person or an agent can resolve them.
 
 The target is not touched. Its versions become the base for those paths, so whatever the worktree
-makes of them lands as an ordinary change.
+makes of them lands as an ordinary change, as long as it keeps the edits that didn't conflict.
 """
 
 import os
@@ -86,7 +86,8 @@ def hand_over(
 ) -> list[str]:
     """Returns the conflicting paths, or none if editing the worktree's files can't settle them."""
     conflicts = [clash.path for clash in clashes]
-    former = [old for old, new in renamed.items() if new in conflicts]
+    renamed = {old: new for old, new in renamed.items() if new in conflicts}
+    former = list(renamed)
     paths = conflicts + former
     seen = snapshots.take(target, keep=False)
     known = snapshots.files(target, seen)
@@ -97,7 +98,11 @@ def hand_over(
     raw = {path: snapshots.raw.keep(target.path / path, status) for path, status in present.items()}
     target.pin(f"{record.id}/{new_id('conflicts')}", seen.tree, [])
     handed = HandedOver(
-        branch=branch, files=Snapshot(seen.tree, raw), paths=paths, conflicts=conflicts
+        branch=branch,
+        files=Snapshot(seen.tree, raw),
+        paths=paths,
+        conflicts=conflicts,
+        renamed=renamed,
     )
     checkpoints.overwrite(
         record,

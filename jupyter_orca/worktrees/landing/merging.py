@@ -1,7 +1,6 @@
 """Merge an ordinary worktree into a branch, and take that back."""
 
 import logging
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +14,6 @@ from jupyter_orca.git import commits, linked
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.commits import edited_submodules
 from jupyter_orca.git.files import Region, delete_tree, listed
-from jupyter_orca.git.merge import graft
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.history import Merged, Pending
 from jupyter_orca.store.records import WorktreeRecord, new_id
@@ -26,7 +24,8 @@ from jupyter_orca.worktrees.landing.checkpoints import Checkpoints
 from jupyter_orca.worktrees.landing.handover import hand_over, require_resolved
 from jupyter_orca.worktrees.landing.intents import intending, settle
 from jupyter_orca.worktrees.landing.landings import ConflictListener, Landings, landing_view
-from jupyter_orca.worktrees.landing.plan import Clash, Conflicts, would_change
+from jupyter_orca.worktrees.landing.merge_base import Loose, MergeBases, outside_history
+from jupyter_orca.worktrees.landing.plan import Clash, Conflicts
 from jupyter_orca.worktrees.manager import Worktrees
 
 log = logging.getLogger(__name__)
@@ -46,6 +45,7 @@ class Merges:
         self._worktrees = worktrees
         self._landings = landings
         self._checkpoints = checkpoints
+        self._bases = MergeBases(landings, worktrees.home)
         self._folder = worktrees.home / "merging"
 
     def recover(self) -> None:
@@ -119,9 +119,10 @@ class Merges:
         fork = bases.fork_point(record, source, onto)
         earlier = bases.earlier_merges(record, source, branch, onto, fork)
         base = earlier[-1].files if earlier else record.base_files or Snapshot(source.tree(fork))
-        loose = self._outside_history(earlier, target)
-        base = self._without_discarded(base, loose, target)
-        base = bases.with_handed_over(record, source, branch, base)
+        loose = outside_history(earlier, target)
+        base = self._bases.without_discarded(base, loose, target)
+        handed = [entry for entry in record.merges.handed if entry.branch == branch]
+        base = self._bases.with_taken_in(base, handed, source)
         files = self._worktrees.files(record, base, keep=True)
         paths = list(self._worktrees.snapshots.changes(source, base, files, left_out))
         squash = request.squash or record.base_files or source.is_ancestor(tip, onto)
@@ -191,40 +192,12 @@ class Merges:
             )
         return branch
 
-    def _outside_history(
-        self, earlier: list[Merged], target: Checkout
-    ) -> list[tuple[Snapshot, set[str]]]:
-        """The paths that no commit of ours vouches for, each with its base at the time."""
-        loose: list[tuple[Snapshot, set[str]]] = []
-        for merged in earlier:
-            if bases.is_in_history(merged, target, "HEAD"):
-                loose = [(base, paths - set(merged.paths)) for base, paths in loose]
-            else:
-                loose.append((merged.base, set(merged.paths)))
-        return [(base, paths) for base, paths in loose if paths]
-
-    def _without_discarded(
-        self, landed: Snapshot, loose: list[tuple[Snapshot, set[str]]], target: Checkout
-    ) -> Snapshot:
-        """What was landed, less what the user has thrown away since: that must land again."""
-        result, decided = landed, set[str]()
-        for base, paths in loose:
-            with tempfile.TemporaryDirectory(dir=self._worktrees.home) as folder:
-                old, new, scratch = (Path(folder, name) for name in ("old", "new", "scratch"))
-                undecided = sorted(paths - decided)
-                self._landings.export(target, base, undecided, old)
-                self._landings.export(target, landed, undecided, new)
-                discarded = would_change(target.path, undecided, old, new, scratch)
-            result = graft(target, result, base, discarded)
-            decided |= discarded
-        return result
-
     def _withheld(
         self,
         record: WorktreeRecord,
         target: Checkout,
         span: tuple[str, str],
-        loose: list[tuple[Snapshot, set[str]]],
+        loose: Loose,
     ) -> list[str]:
         """What its commits change and ours would lack, which rules out a second parent."""
         touched, left_out = commits.differing(target, *span), Region(record.provisions.left_out)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.files import blocking_parent, copy_file, file_stat, read_file
-from jupyter_orca.git.merge import mark_text, merge_text
+from jupyter_orca.git.merge import CLOSING, DIVIDER, OPENING, adds_text, mark_text, merge_text
 from jupyter_orca.notebooks.document import BrokenNotebook, DuplicateIds, parse
 from jupyter_orca.notebooks.merge import NotebookConflict, mark_notebooks, merge_notebooks
 
@@ -118,6 +118,29 @@ def marked_content(clash: Clash) -> bytes | None:
         return None
 
 
+def _adds_cells(marked: bytes, ours: bytes) -> bool:
+    kept, theirs = [], False
+    for cell in parse(marked).cells:
+        if cell.source in (OPENING, DIVIDER, CLOSING):
+            theirs = cell.source == DIVIDER
+        elif not theirs:
+            kept.append(cell.source)
+    return sorted(kept) != sorted(cell.source for cell in parse(ours).cells)
+
+
+def _adds_more(clash: Clash) -> bool:
+    """Whether the change has edits that the checkout lacks, besides those that conflict."""
+    if not (clash.sides.ours and clash.sides.theirs):
+        return False
+    try:
+        base, ours, theirs = (side.replace(b"\r\n", b"\n") for side in _contents(clash.sides))
+        if not clash.path.endswith(".ipynb"):
+            return adds_text(base, ours, theirs)
+        return _adds_cells(mark_notebooks(base, ours, theirs) or ours, ours)
+    except (Conflict, BrokenNotebook):
+        return False
+
+
 def _stage(path: str, sides: Sides, result: Path) -> None:
     """Put the merged file at `result`, or nothing if it is to be deleted."""
     base, ours, theirs = sides
@@ -190,12 +213,31 @@ def plan_landing(
 
 
 def would_change(
-    checkout: Path, paths: Collection[str], base: Path, theirs: Path, scratch: Path
+    checkout: Path,
+    paths: Collection[str],
+    base: Path,
+    theirs: Path,
+    scratch: Path,
+    *,
+    partly: bool = False,
+    renamed: Mapping[str, str] = {},
 ) -> set[str]:
-    """The paths where the change is plainly missing from the checkout: it would land cleanly."""
-    clashing = set()
+    """The paths where the change is plainly missing from the checkout: it would land cleanly.
+
+    With `partly`, also those where some of it would.
+    """
+    clashes = {}
     try:
-        plan_landing(checkout, paths, base, theirs, scratch)
+        plan_landing(checkout, paths, base, theirs, scratch, renamed=renamed)
     except Conflicts as error:
-        clashing = {clash.path for clash in error.clashes}
-    return {p for p in paths if p not in clashing and not same_file(checkout, scratch, p)}
+        clashes = {clash.path: clash for clash in error.clashes}
+    missing = {
+        path
+        for path in set(paths) - renamed.keys()
+        if (
+            partly and _adds_more(clashes[path])
+            if path in clashes
+            else not same_file(checkout, scratch, path)
+        )
+    }
+    return missing | {old for old, new in renamed.items() if new in missing}

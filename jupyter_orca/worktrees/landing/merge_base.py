@@ -1,0 +1,69 @@
+"""The base of a worktree's next merge.
+
+What the base has and the worktree lacks lands as a reversal. So earlier merges and hand-overs count
+only as far as the files on both sides still bear them out.
+"""
+
+import tempfile
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.merge import graft
+from jupyter_orca.git.snapshot import Snapshot
+from jupyter_orca.store.history import HandedOver, Merged
+from jupyter_orca.worktrees import bases
+from jupyter_orca.worktrees.landing.landings import Landings
+from jupyter_orca.worktrees.landing.plan import would_change
+
+# Landed paths that one side may no longer have, each with its base at the time.
+Loose = list[tuple[Snapshot, set[str]]]
+
+
+def outside_history(earlier: list[Merged], target: Checkout) -> Loose:
+    """The paths that no commit of ours vouches for."""
+    loose: Loose = []
+    for merged in earlier:
+        if bases.is_in_history(merged, target, "HEAD"):
+            loose = [(base, paths - set(merged.paths)) for base, paths in loose]
+        else:
+            loose.append((merged.base, set(merged.paths)))
+    return [(base, paths) for base, paths in loose if paths]
+
+
+class MergeBases:
+    def __init__(self, landings: Landings, scratch: Path) -> None:
+        self._landings = landings
+        self._scratch = scratch
+
+    def without_discarded(self, landed: Snapshot, loose: Loose, side: Checkout) -> Snapshot:
+        """What was landed, less what this side has thrown away since."""
+        result, decided = landed, set[str]()
+        for base, paths in loose:
+            discarded = self._missing(side, (base, landed), paths - decided)
+            result = graft(side, result, base, discarded)
+            decided |= discarded
+        return result
+
+    def with_taken_in(self, base: Snapshot, handed: list[HandedOver], source: Checkout) -> Snapshot:
+        """With the target's version of each handed file, unless the worktree backed out of it."""
+        for entry in handed:
+            change = base, entry.files
+            dropped = self._missing(source, change, entry.paths, partly=True, renamed=entry.renamed)
+            base = graft(source, base, entry.files, set(entry.paths) - dropped)
+        return base
+
+    def _missing(
+        self,
+        side: Checkout,
+        change: tuple[Snapshot, Snapshot],
+        paths: Collection[str],
+        *,
+        partly: bool = False,
+        renamed: Mapping[str, str] = {},
+    ) -> set[str]:
+        with tempfile.TemporaryDirectory(dir=self._scratch) as folder:
+            old, new, scratch = (Path(folder, name) for name in ("old", "new", "scratch"))
+            self._landings.export(side, change[0], sorted(paths), old)
+            self._landings.export(side, change[1], sorted(paths), new)
+            return would_change(side.path, paths, old, new, scratch, partly=partly, renamed=renamed)
