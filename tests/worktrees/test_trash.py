@@ -141,3 +141,15 @@ def test_one_that_plain_git_removed_from_under_a_terminal(repo):
     with refused("refused", "on the branch task"):
         orca.worktrees.restore("task")
     assert orca.trash.empty().names == ["task"]
+
+
+def test_work_is_not_stranded_on_the_branch_of_an_archived_worktree(repo):
+    orca.worktrees.create("p")
+    commit(Path(orca.worktrees.create("child", parent="p").path), {"c.txt": "c\n"})
+    orca.worktrees.archive("p")
+    with refused("refused", "Restore p first"):
+        orca.worktrees.merge("child")
+    git(repo, "branch", "-f", "p", "child")
+    restored = orca.worktrees.restore("p")
+    assert restored.branch == "p-2"
+    assert "now on the branch p-2" in restored.notes[0]

@@ -74,8 +74,8 @@ def _perform(engine: Engine, call: Call, op: ops.BatchWorktrees, id: str) -> tup
             notes = trash.archive(engine, call, ArchiveWorktree(worktree=id))["notes"]
             return True, " ".join(["Archived.", *notes])
         case "restore":
-            path = trash.restore(engine, call, RestoreWorktree(worktree=id))["path"]
-            return True, f"Restored to {path}."
+            restored = trash.restore(engine, call, RestoreWorktree(worktree=id))
+            return True, " ".join([f"Restored to {restored['path']}.", *restored["notes"]])
         case "pin" | "unpin":
             engine.store.worktrees.update(id, pinned=op.action == "pin")
             return True, "Pinned." if op.action == "pin" else "Unpinned."

@@ -32,7 +32,13 @@ def archive(engine: Engine, call: Call, op: ops.ArchiveWorktree) -> results.Remo
 @handler
 def restore(engine: Engine, call: Call, op: ops.RestoreWorktree) -> results.Worktree:
     record = engine.worktrees.find(call, op.worktree, op.repo, *RESTORABLE)
-    return worktree_view(engine.trash.restore(record))
+    restored, old, notes = engine.trash.restore(record), record.removal.branch, []
+    if old and (new := engine.worktrees.checkout(restored).branch()) != old:
+        notes.append(
+            f"It is now on the branch {new}, as {old} has moved or is in use. "
+            f"`git merge {old}` in it brings in what was committed there meanwhile."
+        )
+    return worktree_view(restored, notes)
 
 
 @handler

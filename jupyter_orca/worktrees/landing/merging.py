@@ -190,6 +190,13 @@ class Merges:
                 f"Can't merge {record.name} into {branch or 'a detached HEAD'}. Choose a branch "
                 f"with `into`: {listed((b for b in branches if b != source.branch()), 10)}.",
             )
+        for other in self._worktrees.select(record.repo, "archived"):
+            if other.removal.branch == branch and not branches[branch]:
+                raise OrcaError(
+                    "refused",
+                    f"{branch} is the branch of {other.name}, which is archived. Restore "
+                    f"{other.name} first, or choose another branch with `into`.",
+                )
         return branch
 
     def _withheld(
