@@ -136,3 +136,11 @@ def set_entries(git: GitFolder, versions: Mapping[str, Version | None]) -> None:
             if "index.lock" not in error.message or time.monotonic() > deadline:
                 raise
             time.sleep(0.05)
+
+
+def newest_taken_in(checkout: Checkout, tip: str) -> str | None:
+    """The newest commit of a branch's own line that HEAD has: never one merged into the branch."""
+    lacking = checkout.line("rev-list", "--first-parent", "--parents", tip, "^HEAD", "--")
+    if not lacking:
+        return tip
+    return next(iter(lacking.rpartition("\n")[2].split()[1:]), None)

@@ -1,18 +1,22 @@
 """Three-way merge of text, and the trees that merging needs."""
 
+import os
 import tempfile
 from collections.abc import Collection
 from pathlib import Path
 
-from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.git.checkout import PRIVATE_IDENTITY, Checkout
 from jupyter_orca.git.command import GitFolder, Outcome
-from jupyter_orca.git.commits import set_entries
+from jupyter_orca.git.commits import differing, set_entries
 from jupyter_orca.git.snapshot import Snapshot, tree_files
 
 OUR_LABEL, THEIR_LABEL = "target branch", "this worktree"
 OPENING, DIVIDER, CLOSING = f"{'<' * 7} {OUR_LABEL}", "=" * 7, f"{'>' * 7} {THEIR_LABEL}"
 # `git merge-file` exits with the number of conflicts, and above this on an error.
 MOST_CONFLICTS = 127
+# With fixed dates, asking the same question again adds no objects to the repository.
+TIMELESS = {f"GIT_{role}_DATE": "@0 +0000" for role in ("AUTHOR", "COMMITTER")}
 
 
 def _merge_file(base: bytes, ours: bytes, theirs: bytes, *options: str) -> Outcome:
@@ -63,3 +67,27 @@ def graft(checkout: Checkout, base: Snapshot, donor: Snapshot, paths: Collection
         tree = git.line("write-tree")
     raw = {path: version for path, version in base.raw.items() if path not in paths}
     return Snapshot(tree, raw | {path: donor.raw[path] for path in paths & donor.raw.keys()})
+
+
+def carry(checkout: Checkout, files: Snapshot, old: str, new: str) -> tuple[Snapshot, list[str]]:
+    """Files that were made on the commit `old`, as if made on `new`, and the conflicting paths.
+
+    At those paths the result is as `new` has it.
+    """
+    git = checkout.with_env(PRIVATE_IDENTITY | TIMELESS)
+
+    def commit(tree: str, *options: str) -> str:
+        return git.line("commit-tree", "--no-gpg-sign", *options, "-m", "jupyter-orca", tree)
+
+    # Before git 2.40, only a common parent can give `merge-tree` its base.
+    root, onto = commit(checkout.tree(old)), checkout.tree(new)
+    sides = [commit(tree, "-p", root) for tree in (files.tree, onto)]
+    outcome = git.attempt(
+        "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", *sides
+    )
+    if not outcome.stdout:
+        raise OrcaError("git_failed", f"git could not merge with {new[:8]}: {outcome.message}")
+    tree, *conflicts = filter(None, os.fsdecode(outcome.stdout).split("\0"))
+    outdated = differing(checkout, files.tree, tree)
+    raw = {path: version for path, version in files.raw.items() if path not in outdated}
+    return graft(checkout, Snapshot(tree, raw), Snapshot(onto), conflicts), conflicts

@@ -78,6 +78,8 @@ class CheckpointRecord(Record, frozen=True, kw_only=True):
     cause: Literal["turn", "manual", "restore", "merge"]
     created_at: float
     files: Snapshot
+    # The newest commit of the target branch that the worktree had.
+    fork: str | None = None
     merges: Merges = Merges()
     # The agent's turn that it follows, so that each turn gets just one.
     agent: str | None = None

@@ -108,3 +108,27 @@ def test_what_a_filter_strips_comes_back(repo):
     assert changed(since=first.id) == {"run.log": "modified"}
     orca.checkpoints.restore("task", first.id)
     assert (task / "run.log").read_text() == "code\noutput 1\n"
+
+
+def test_a_restore_keeps_what_was_taken_in_from_the_target(repo, task):
+    write(task, {"mine.txt": "one\n"})
+    first = orca.checkpoints.create("task")
+    write(task, {"b.txt": "clashes\n"})
+    clashing = orca.checkpoints.create("task")
+    (task / "b.txt").unlink()
+    commit(task, {"mine.txt": "two\n"})
+    commit(repo, {"b.txt": "b\n"})
+    git(task, "merge", "-q", "--no-edit", "main")
+    with refused("conflict", "conflict with it in b.txt"):
+        orca.checkpoints.restore("task", clashing.id)
+    orca.checkpoints.restore("task", first.id)
+    assert orca.worktrees.merge("task").files == ["mine.txt"]
+    assert git(repo, "show", "HEAD:mine.txt", "HEAD:b.txt") == "one\nb"
+
+
+def test_a_restore_rolls_back_the_worktrees_own_merged_commits(task):
+    start, files = orca.checkpoints.create("task"), files_of(task)
+    commit(task, {"mine.txt": "one\n"})
+    orca.worktrees.merge("task")
+    orca.checkpoints.restore("task", start.id)
+    assert files_of(task) == files

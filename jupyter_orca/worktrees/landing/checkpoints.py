@@ -10,7 +10,9 @@ from typing import Any
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results import Checkpoint
 from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.commits import newest_taken_in
 from jupyter_orca.git.files import copy_file, file_stat, listed
+from jupyter_orca.git.merge import carry
 from jupyter_orca.git.objects import ignored_under
 from jupyter_orca.git.raw import SUBMODULE
 from jupyter_orca.git.snapshot import Snapshot
@@ -42,6 +44,29 @@ def checkpoint_view(record: CheckpointRecord) -> Checkpoint:
         cause=record.cause,
         created_at=record.created_at,
     )
+
+
+def _fork(record: WorktreeRecord, checkout: Checkout) -> str | None:
+    onto = checkout.tip(record.target) if record.target and not record.race else None
+    return newest_taken_in(checkout, onto) if onto and checkout.resolve("HEAD") else None
+
+
+def _up_to_date(
+    checkpoint: CheckpointRecord, record: WorktreeRecord, checkout: Checkout
+) -> Snapshot:
+    """Its files with what the worktree has since taken in, which a merge would otherwise revert."""
+    then, now = checkpoint.fork, _fork(record, checkout)
+    if not then or not now or checkout.is_ancestor(now, then):
+        return checkpoint.files
+    files, conflicts = carry(checkout, checkpoint.files, then, now)
+    if conflicts:
+        raise OrcaError(
+            "conflict",
+            f"Nothing was changed: since that checkpoint, {record.name} has taken in commits of "
+            f"{record.target} that conflict with it in {listed(conflicts)}. Restore a later "
+            "checkpoint, or first take back that merge or rebase with git.",
+        )
+    return files
 
 
 class Checkpoints:
@@ -101,8 +126,9 @@ class Checkpoints:
         checkout = self._worktrees.checkout(record)
 
         def export(now: Snapshot, folder: Path) -> list[str]:
-            changes = snapshots.changes(checkout, now, target.files, record.provisions.left_out)
-            wanted, present = (snapshots.files(checkout, side) for side in (target.files, now))
+            files = _up_to_date(target, record, checkout)
+            changes = snapshots.changes(checkout, now, files, record.provisions.left_out)
+            wanted, present = (snapshots.files(checkout, side) for side in (files, now))
             paths = {
                 path
                 for path in changes
@@ -110,7 +136,7 @@ class Checkpoints:
             }
             # What git ignored back then is missing from the checkpoint whether or not it existed.
             rules = {path for path in wanted if Path(path).name == ".gitignore"}
-            snapshots.export(checkout, target.files, (paths & wanted.keys()) | rules, folder)
+            snapshots.export(checkout, files, (paths & wanted.keys()) | rules, folder)
             return sorted(paths - ignored_under(checkout, folder, paths - wanted.keys()))
 
         label = f"Before restoring {target.id}"
@@ -209,10 +235,8 @@ class Checkpoints:
             if not earlier:
                 tree = self._worktrees.checkout(record).tree(record.base_commit)
                 start = record.base_files or Snapshot(tree)
-                when = record.created_at
-                earlier = [
-                    self._record(record, start, label="Start", cause="turn", created_at=when)
-                ]
+                then = {"created_at": record.created_at, "fork": record.base_commit}
+                earlier = [self._record(record, start, label="Start", cause="turn", **then)]
             label = f"After turn {turn} of {agent.launch.name}"
             self._record(record, files, label=label, cause="turn", agent=agent.id, turn=turn)
 
@@ -226,7 +250,10 @@ class Checkpoints:
 
     def _record(self, record: WorktreeRecord, files: Snapshot, **fields: Any) -> CheckpointRecord:
         id = new_id("cp")
-        Checkout.at(record.repo).pin(f"{record.id}/checkpoints/{id}", files.tree, [])
+        checkout = self._worktrees.checkout(record)
+        fields = {"created_at": time.time(), "fork": _fork(record, checkout), **fields}
+        forks = [fields["fork"]] if fields["fork"] else []
+        checkout.pin(f"{record.id}/checkpoints/{id}", files.tree, forks)
         with self._store.transaction():
             record = self._store.worktrees[record.id]
             if record.detail.startswith(FAILED):
@@ -237,6 +264,6 @@ class Checkpoints:
                     worktree=record.id,
                     files=files,
                     merges=Merges(handed=record.merges.handed),
-                    **{"created_at": time.time(), **fields},
+                    **fields,
                 )
             )
