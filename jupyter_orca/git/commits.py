@@ -144,3 +144,14 @@ def newest_taken_in(checkout: Checkout, tip: str) -> str | None:
     if not lacking:
         return tip
     return next(iter(lacking.rpartition("\n")[2].split()[1:]), None)
+
+
+def stashed(checkout: Checkout) -> set[str]:
+    """The paths in the stashes that were made on this checkout's branch."""
+    branch, paths = checkout.branch() or "(no branch)", set[str]()
+    for entry in checkout.fields("stash", "list", "-z", "--format=%H %s"):
+        stash, _, subject = entry.partition(" ")
+        if subject.startswith((f"WIP on {branch}:", f"On {branch}:")):
+            options = ("--include-untracked", "--name-only", "--no-renames", "-z")
+            paths.update(checkout.fields("stash", "show", *options, stash))
+    return paths

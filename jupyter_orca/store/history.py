@@ -14,6 +14,8 @@ class Merged(Struct, frozen=True, kw_only=True):
     files: Snapshot
     paths: list[str]
     tip: str
+    # What the worktree and the branch had in common then.
+    fork: str | None = None
     branch: str
     landing: str
     commit: str | None = None

@@ -1,5 +1,7 @@
 """What a worktree's files are compared with."""
 
+from itertools import takewhile
+
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.commits import differing
@@ -17,7 +19,8 @@ def base_of(record: WorktreeRecord, checkout: Checkout) -> Snapshot:
     fork = onto and checkout.merge_base(onto, checkout.head())
     base = None
     if onto and fork:
-        for merged in reversed(earlier_merges(record, checkout, record.target, onto, fork)):
+        earlier = earlier_merges(record, checkout, record.target, onto, fork)
+        for merged in reversed(earlier):
             if not checkout.is_ancestor(fork, merged.tip):
                 break
             if (
@@ -26,10 +29,15 @@ def base_of(record: WorktreeRecord, checkout: Checkout) -> Snapshot:
                 or differing(checkout, merged.files.tree, onto).isdisjoint(merged.paths)
             ):
                 base = merged.files
+                for left in reversed(left_behind(earlier, checkout)):
+                    absent = set(left.paths) - differing(checkout, left.base.tree, "HEAD")
+                    base = graft(checkout, base, left.base, absent)
                 break
     if not (base := base or record.base_files):
-        start = fork if fork and checkout.is_ancestor(record.base_commit, fork) else None
-        base = Snapshot(checkout.tree(start or record.base_commit))
+        start = record.base_commit
+        if fork and (checkout.is_ancestor(start, fork) or not checkout.is_ancestor(start, "HEAD")):
+            start = fork
+        base = Snapshot(checkout.tree(start))
     return with_handed_over(record, checkout, record.target, base)
 
 
@@ -50,9 +58,16 @@ def earlier_merges(
     found = [
         merged
         for merged in record.merges.done
-        if merged.branch == branch or is_in_history(merged, checkout, onto)
+        if (merged.branch == branch or is_in_history(merged, checkout, onto))
+        and any(checkout.is_ancestor(c, "HEAD") for c in (merged.fork, merged.tip) if c)
     ]
     return found if found and checkout.is_ancestor(fork, found[-1].tip) else []
+
+
+def left_behind(earlier: list[Merged], checkout: Checkout) -> list[Merged]:
+    """The latest merges, as far as the worktree has left the commits that they were made from."""
+    left = takewhile(lambda merged: not checkout.is_ancestor(merged.tip, "HEAD"), earlier[::-1])
+    return [merged for merged in left if not merged.is_undo][::-1]
 
 
 def with_handed_over(

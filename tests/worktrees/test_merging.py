@@ -263,3 +263,33 @@ def test_edits_in_a_submodule_are_not_left_behind_silently(repo, tmp_path):
         orca.worktrees.merge("with-library")
     git(path / "lib", "checkout", "-q", ".")
     assert orca.worktrees.merge("with-library").files == ["new.txt"]
+
+
+@pytest.mark.parametrize("start", ["main~1", "main~2"])
+def test_another_branch_in_the_worktree_takes_nothing_back(repo, task, start):
+    commit(task, {"n": "n\n", "model.py": "first\n"})
+    orca.worktrees.merge("task", squash=True)
+    git(task, "checkout", "-qb", "second", start)
+    write(task, {"k": "k\n"})
+    assert [file.path for file in orca.diff("task").files] == ["k"]
+    assert orca.worktrees.merge("task").files == ["k"]
+
+
+def test_a_stash_is_no_deletion(repo, task):
+    write(task, {"n": "n\n", "model.py": "first\n"})
+    orca.worktrees.merge("task")
+    git(task, "stash", "-u")
+    write(task, {"k": "k\n"})
+    assert orca.worktrees.merge("task").files == ["k"]
+    (task / "k").unlink()
+    assert orca.worktrees.merge("task").files == ["k"]
+    assert (repo / "n").exists()
+
+
+def test_an_amended_commit_lands_only_the_amendment(repo, task):
+    commit(task, {"n": "one\n"})
+    orca.worktrees.merge("task", squash=True)
+    write(task, {"n": "two\n"})
+    git(task, "commit", "-qa", "--amend", "--no-edit")
+    assert orca.worktrees.merge("task", squash=True).committed
+    assert (repo / "n").read_text() == "two\n"

@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.commits import stashed
 from jupyter_orca.git.merge import graft
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.history import HandedOver, Merged
@@ -28,6 +29,18 @@ def outside_history(earlier: list[Merged], target: Checkout) -> Loose:
             loose = [(base, paths - set(merged.paths)) for base, paths in loose]
         else:
             loose.append((merged.base, set(merged.paths)))
+    return [(base, paths) for base, paths in loose if paths]
+
+
+def set_aside(earlier: list[Merged], source: Checkout) -> Loose:
+    """The paths that the worktree may lack for a switch, reset or stash, which is no deletion."""
+    left = bases.left_behind(earlier, source)
+    in_stash = stashed(source) if earlier else set()
+    loose = [
+        (merged.base, set(merged.paths) if merged in left else in_stash & set(merged.paths))
+        for merged in earlier
+        if not merged.is_undo
+    ]
     return [(base, paths) for base, paths in loose if paths]
 
 

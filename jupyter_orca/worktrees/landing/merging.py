@@ -24,7 +24,7 @@ from jupyter_orca.worktrees.landing.checkpoints import Checkpoints
 from jupyter_orca.worktrees.landing.handover import hand_over, require_resolved
 from jupyter_orca.worktrees.landing.intents import intending, settle
 from jupyter_orca.worktrees.landing.landings import ConflictListener, Landings, landing_view
-from jupyter_orca.worktrees.landing.merge_base import Loose, MergeBases, outside_history
+from jupyter_orca.worktrees.landing.merge_base import Loose, MergeBases, outside_history, set_aside
 from jupyter_orca.worktrees.landing.plan import Clash, Conflicts
 from jupyter_orca.worktrees.manager import Worktrees
 
@@ -121,6 +121,7 @@ class Merges:
         base = earlier[-1].files if earlier else record.base_files or Snapshot(source.tree(fork))
         loose = outside_history(earlier, target)
         base = self._bases.without_discarded(base, loose, target)
+        base = self._bases.without_discarded(base, set_aside(earlier, source), source)
         handed = [entry for entry in record.merges.handed if entry.branch == branch]
         base = self._bases.with_taken_in(base, handed, source)
         files = self._worktrees.files(record, base, keep=True)
@@ -131,7 +132,9 @@ class Merges:
         source.pin(f"{record.id}/{id}/files", files.tree, [tip])
         pending = Pending(
             landing=id,
-            merged=Merged(base=base, files=files, paths=paths, tip=tip, branch=branch, landing=id),
+            merged=Merged(
+                base=base, files=files, paths=paths, tip=tip, fork=fork, branch=branch, landing=id
+            ),
             handed=[handed for handed in record.merges.handed if handed.branch != branch],
         )
         with intending(self._store, self._landings, record.id, pending):
