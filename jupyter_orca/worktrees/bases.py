@@ -5,7 +5,7 @@ from itertools import takewhile
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.commits import differing
-from jupyter_orca.git.merge import graft
+from jupyter_orca.git.merge import carry, graft
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.history import Merged
 from jupyter_orca.store.records import WorktreeRecord
@@ -13,7 +13,7 @@ from jupyter_orca.store.records import WorktreeRecord
 
 def base_of(record: WorktreeRecord, checkout: Checkout) -> Snapshot:
     """For a diff: what the target branch has of the worktree's work is no longer a change."""
-    if record.base_files and not (record.merges.done or record.merges.handed):
+    if record.base_files and record.race:
         return record.base_files
     onto = checkout.tip(record.target) if record.target else None
     fork = onto and checkout.merge_base(onto, checkout.head())
@@ -33,12 +33,20 @@ def base_of(record: WorktreeRecord, checkout: Checkout) -> Snapshot:
                     absent = set(left.paths) - differing(checkout, left.base.tree, "HEAD")
                     base = graft(checkout, base, left.base, absent)
                 break
-    if not (base := base or record.base_files):
+    if not (base := base or starting_files(record, checkout, fork)):
         start = record.base_commit
         if fork and (checkout.is_ancestor(start, fork) or not checkout.is_ancestor(start, "HEAD")):
             start = fork
         base = Snapshot(checkout.tree(start))
     return with_handed_over(record, checkout, record.target, base)
+
+
+def starting_files(record: WorktreeRecord, checkout: Checkout, fork: str | None) -> Snapshot | None:
+    """The user's files that it began with, if any, plus the commits that it has taken in since."""
+    files, start = record.base_files, record.base_commit
+    if files and fork and fork != start and checkout.is_ancestor(start, fork):
+        return carry(checkout, files, start, fork)[0]
+    return files
 
 
 def fork_point(record: WorktreeRecord, checkout: Checkout, onto: str) -> str:

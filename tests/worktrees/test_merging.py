@@ -293,3 +293,17 @@ def test_an_amended_commit_lands_only_the_amendment(repo, task):
     git(task, "commit", "-qa", "--amend", "--no-edit")
     assert orca.worktrees.merge("task", squash=True).committed
     assert (repo / "n").read_text() == "two\n"
+
+
+def test_a_worktree_from_the_current_files_follows_a_newer_target(repo):
+    commit(repo, {"text.txt": LINES})
+    write(repo, {"secret.txt": "private\n"})
+    task = Path(orca.worktrees.create("task", current_files=True).path)
+    write(repo, {"text.txt": LINES + "regretted\n"})
+    git(repo, "commit", "-qam", "More")
+    git(task, "rebase", "-q", "main")
+    write(task, {"new.txt": "new\n"})
+    assert [file.path for file in orca.diff("task").files] == ["new.txt"]
+    git(repo, "revert", "--no-edit", "HEAD")
+    assert orca.worktrees.merge("task").files == ["new.txt"]
+    assert (repo / "text.txt").read_text() == LINES
