@@ -4,7 +4,7 @@ import pytest
 
 import jupyter_orca as orca
 from tests.support import commit, git, shell_agents, write
-from tests.support.races import files_of, hook, refused, state_of
+from tests.support.races import files_of, gate, hook, refused, state_of
 
 LINES = "".join(f"line {number}\n" for number in range(20))
 
@@ -307,3 +307,13 @@ def test_a_worktree_from_the_current_files_follows_a_newer_target(repo):
     git(repo, "revert", "--no-edit", "HEAD")
     assert orca.worktrees.merge("task").files == ["new.txt"]
     assert (repo / "text.txt").read_text() == LINES
+
+
+def test_half_a_turn_is_not_merged(home, task, tmp_path):
+    shell_agents(home, a=f"echo half > new.txt; {gate(tmp_path / 'go')}")
+    agent = orca.agents.run("task", "a", "Go")
+    with refused("refused", "middle of a turn"):
+        orca.worktrees.merge("task")
+    (tmp_path / "go").touch()
+    orca.agents.wait(agent)
+    assert orca.worktrees.merge("task").files == ["new.txt"]

@@ -179,8 +179,8 @@ class Checkpoints:
                 self._journal.write(id, checkout, paths, plan)
         return undo
 
-    def require_rest(self, record: WorktreeRecord) -> None:
-        if busy := self._busy_agents(record.id):
+    def require_rest(self, record: WorktreeRecord, *, besides: str | None = None) -> None:
+        if busy := [agent for agent in self._busy_agents(record.id) if agent.id != besides]:
             raise OrcaError(
                 "refused",
                 f"Nothing was changed: {listed(agent.launch.name for agent in busy)} is in the "
