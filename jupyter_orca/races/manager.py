@@ -9,7 +9,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results import Race
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import listed
-from jupyter_orca.races.artefacts import artefacts_of, copy_without_overwriting, offer
+from jupyter_orca.races.artefacts import copy_without_overwriting, offer
 from jupyter_orca.races.referee import Referee
 from jupyter_orca.races.standings import UNSETTLED, awaits_score, lane_view, race_view
 from jupyter_orca.races.starting import Starter
@@ -18,6 +18,7 @@ from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks
 from jupyter_orca.worktrees.calls import Call, Editors
 from jupyter_orca.worktrees.landing.landings import Landings
+from jupyter_orca.worktrees.landing.leftovers import artefacts_of
 from jupyter_orca.worktrees.lifecycle.trash import Trash
 from jupyter_orca.worktrees.manager import Worktrees
 

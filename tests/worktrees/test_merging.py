@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -317,3 +318,13 @@ def test_half_a_turn_is_not_merged(home, task, tmp_path):
     (tmp_path / "go").touch()
     orca.agents.wait(agent)
     assert orca.worktrees.merge("task").files == ["new.txt"]
+
+
+def test_a_merge_names_what_only_the_worktree_has(repo):
+    commit(repo, {".gitignore": "*.csv\n*.pkl\n"})
+    write(repo, {"data/raw.csv": "mine\n"})
+    task = Path(orca.worktrees.create("task", data=["data"]).path)
+    assert orca.worktrees.merge("task").message == "There was nothing to land."
+    write(task, {"data/load.py": "code\n", "models/m.pkl": "w" * 2000})
+    message = orca.worktrees.merge("task").message
+    assert re.findall(r"(\S+) \(\d", message) == ["models/m.pkl", "data/load.py"]

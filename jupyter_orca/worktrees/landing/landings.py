@@ -85,7 +85,7 @@ class Landings(Journal):
                     on_conflict(error.clashes, renamed)
                 raise
             if not record.paths:
-                return self._finish(record, "There was nothing to land: the files are the same.")
+                return self._finish(record, "There was nothing to land.")
             if deleted := [path for path in record.paths if not file_stat(folder / "after", path)]:
                 notes.append(f"Deleted: {listed(deleted, SHOWN_DELETIONS)}.")
             # New large files stay out of git's history unless the agent itself committed them.

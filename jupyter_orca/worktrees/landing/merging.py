@@ -24,6 +24,7 @@ from jupyter_orca.worktrees.landing.checkpoints import Checkpoints
 from jupyter_orca.worktrees.landing.handover import hand_over, require_resolved
 from jupyter_orca.worktrees.landing.intents import intending, settle
 from jupyter_orca.worktrees.landing.landings import ConflictListener, Landings, landing_view
+from jupyter_orca.worktrees.landing.leftovers import leftovers_note
 from jupyter_orca.worktrees.landing.merge_base import Loose, MergeBases, outside_history, set_aside
 from jupyter_orca.worktrees.landing.plan import Clash, Conflicts
 from jupyter_orca.worktrees.manager import Worktrees
@@ -158,6 +159,8 @@ class Merges:
                 " The branch is not recorded as merged, because what its commits do to "
                 f"{listed(withheld)} was not committed here."
             )
+        if note := leftovers_note(record, source, target.path):
+            view["message"] += f" {note}"
         return view
 
     def undo(self, call: Call, record: WorktreeRecord) -> Landing:
