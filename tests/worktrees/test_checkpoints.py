@@ -132,3 +132,12 @@ def test_a_restore_rolls_back_the_worktrees_own_merged_commits(task):
     orca.worktrees.merge("task")
     orca.checkpoints.restore("task", start.id)
     assert files_of(task) == files
+
+
+def test_git_keeps_the_checkpoints_of_a_worktree_that_it_removed(repo, task):
+    write(task, {"mine.txt": "one\n"})
+    orca.checkpoints.create("task")
+    git(repo, "worktree", "remove", "--force", str(task))
+    assert orca.worktrees.list() == []
+    kept = git(repo, "for-each-ref", "refs/orca/*/checkpoints/*").split()[0]
+    assert git(repo, "show", f"{kept}:mine.txt") == "one"

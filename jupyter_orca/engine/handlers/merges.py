@@ -1,5 +1,7 @@
 """Merging worktrees, and acting on several in turn."""
 
+from pathlib import Path
+
 from jupyter_orca.api import results
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import merges as ops
@@ -31,7 +33,9 @@ def _latest_agent(engine: Engine, record: WorktreeRecord) -> AgentRecord | None:
 def merge(engine: Engine, call: Call, op: ops.MergeWorktree) -> results.Landing:
     record = engine.worktrees.find(call, op.worktree, op.repo)
     refuse_other_agents(engine.store, call, record, "merge")
+    unsaved = engine.events.save(Path(record.path))
     landing = engine.merges.merge(call, record, op)
+    landing["message"] = " ".join([landing["message"], *unsaved])
     if landing["conflicts"] and op.on_conflict == "agent":
         landing["message"] += f" {_ask_agent(engine, call, record, landing['conflicts'])}"
     return landing

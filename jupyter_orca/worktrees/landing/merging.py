@@ -93,7 +93,7 @@ class Merges:
                 return self._land(call, record, request, target, branch, on_conflict)
             except Conflicts as error:
                 if request.on_conflict == "stop":
-                    hint = "With `--on-conflict user` or `agent`, the worktree gets both versions."
+                    hint = "Or have the merge hand the conflicts to you or to the agent."
                     raise OrcaError("conflict", f"{error} {hint}") from error
                 if not conflicts:
                     raise
