@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -23,7 +24,8 @@ def test_an_archive_keeps_only_what_exists_nowhere_else(repo, home):
     assert not task.exists()
     assert [entry.state for entry in orca.worktrees.list()] == ["archived"]
     stored = home / "trash" / worktree.id / "files"
-    wait_for(lambda: files_of(stored).keys() == {"crlf.txt", "model.py", "m.pkl"})
+    unique = {"crlf.txt", "model.py", "m.pkl"}
+    wait_for(lambda: {name for *_, names in os.walk(stored) for name in names} - {".git"} == unique)
     assert orca.trash.empty().names == []
     git(repo, "branch", "-D", "task")
     git(repo, "gc", "-q", "--prune=now")
