@@ -20,6 +20,8 @@ from tests.support import git, wait_for, write
 
 PINNED = Path(__file__).parents[1] / "agent_kit/node_modules/.bin"
 APPROVE = {"claude": "1", "codex": "y"}
+# Not Esc for Codex: one that comes in the instant when its dialog opens leaves it deaf to keys.
+DENY = {"claude": "\x1b", "codex": "3"}
 both = pytest.mark.parametrize("name", ["claude", "codex"])
 browser, lab = browser_fixtures.browser, browser_fixtures.lab
 
@@ -158,7 +160,7 @@ def test_a_follow_up_waits_at_a_dialog_and_never_answers_it(stub, name):
     assert asking.status == "needs_you"
     assert "ran.txt" in asking.detail
     assert orca.agents.send(agent, "SAY: second").status == "needs_you"
-    press(agent.id, "\x1b")
+    press(agent.id, DENY[name])
     finished = orca.agents.wait(agent)
     assert (finished.status, finished.detail) == ("done", "second")
     assert not Path(worktree.path, "ran.txt").exists()

@@ -97,4 +97,7 @@ def test_every_button_works_without_our_extension(lab, home, repo):
     expect(lab.cells.nth(1).locator(".jp-OutputArea")).to_contain_text(second.id)
     second.discard()
     orca.trash.empty()
-    expect(board).to_contain_text("This race no longer exists.")
+    expect(board).to_contain_text("Discarded.")
+    expect(board).not_to_contain_text("Undo brings")
+    press(board, "Undo")
+    expect(board).to_contain_text("were deleted with the trash")
