@@ -48,7 +48,7 @@ def _create(folder: Path) -> None:
         )
     folder.mkdir(parents=True, exist_ok=True)
     # Built aside, so that an interruption leaves no half-made folder that we would then refuse.
-    with tempfile.TemporaryDirectory(prefix="orca-demo-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="orca-demo-", ignore_cleanup_errors=True) as scratch:
         _build(Path(scratch))
         for path in Path(scratch).iterdir():
             shutil.move(path, folder)

@@ -130,7 +130,9 @@ class Checkout(GitFolder):
     @contextmanager
     def scratch_index(self, *, copy: bool) -> Iterator[GitFolder]:
         """Git with a throwaway index, so that what the user staged stays as it is."""
-        with tempfile.TemporaryDirectory(prefix="orca-index-") as folder:
+        with tempfile.TemporaryDirectory(
+            prefix="orca-index-", ignore_cleanup_errors=True
+        ) as folder:
             index = Path(folder, "index")
             if copy:
                 with suppress(FileNotFoundError):

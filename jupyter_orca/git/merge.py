@@ -20,7 +20,7 @@ TIMELESS = {f"GIT_{role}_DATE": "@0 +0000" for role in ("AUTHOR", "COMMITTER")}
 
 
 def _merge_file(base: bytes, ours: bytes, theirs: bytes, *options: str) -> Outcome:
-    with tempfile.TemporaryDirectory(prefix="orca-merge-") as folder:
+    with tempfile.TemporaryDirectory(prefix="orca-merge-", ignore_cleanup_errors=True) as folder:
         sides = {OUR_LABEL: ours, "base": base, THEIR_LABEL: theirs}
         for name, content in sides.items():
             Path(folder, name).write_bytes(content)

@@ -206,7 +206,9 @@ class Snapshots:
         paths = {path for path, _ in before.items() ^ after.items() if path not in skipped}
         # A filter can make a file on disk differ from its blob without anyone having edited it.
         if doubtful := (paths & before.keys() & new.raw.keys()) - old.raw.keys():
-            with tempfile.TemporaryDirectory(prefix="orca-compare-") as folder:
+            with tempfile.TemporaryDirectory(
+                prefix="orca-compare-", ignore_cleanup_errors=True
+            ) as folder:
                 self.export(checkout, old, doubtful, Path(folder))
                 paths -= {
                     path

@@ -126,7 +126,7 @@ class Diffs:
         full: bool,
     ) -> list[FileDiff]:
         checkout, files = self._worktrees.checkout(record), []
-        with tempfile.TemporaryDirectory(prefix="orca-diff-") as folder:
+        with tempfile.TemporaryDirectory(prefix="orca-diff-", ignore_cleanup_errors=True) as folder:
             old_root, new_root = (
                 Path(folder, "old"),
                 Path(folder, "new") if until else checkout.path,
