@@ -1,9 +1,11 @@
 """JupyterLab as a user works it: by the names and roles of what is on the page."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import nbformat
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from tests.support import wait_for
@@ -89,9 +91,20 @@ class Lab:
         expect(self.panel).to_be_visible()
 
     def command(self, label):
-        self.page.keyboard.press("ControlOrMeta+Shift+C")
-        self.page.locator(".lm-CommandPalette-input").fill(label)
-        self.page.locator(".lm-CommandPalette-item", has_text=label).first.click()
+        search = self.page.locator(".lm-CommandPalette-input")
+        item = self.page.locator(".lm-CommandPalette-item", has_text=label).first
+
+        def chosen():
+            # The palette closes whenever something else takes the focus.
+            if not search.is_visible():
+                self.page.keyboard.press("ControlOrMeta+Shift+C")
+            with suppress(PlaywrightTimeout):
+                search.fill(label, timeout=5000)
+                item.click(timeout=5000)
+                return True
+            return False
+
+        wait_for(chosen)
 
     def row(self, name):
         """A lane, worktree, agent or trashed item in the panel."""
@@ -155,6 +168,6 @@ class Lab:
         expect(self.page.locator("#jp-main-dock-panel .lm-TabBar-tab").first).to_be_visible()
         expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
 
-    def workspace(self):
+    def workspace(self, key="layout-restorer:data"):
         answer = json.loads(self.server.request("GET", "lab/api/workspaces/default")[1])
-        return json.dumps(answer["data"].get("layout-restorer:data"))
+        return json.dumps(answer["data"].get(key))

@@ -97,12 +97,12 @@ export class Places {
     if (shell.isEmpty('main') && openers.length === 0) {
       openers.push(['launcher:create', place === MAIN ? {} : { cwd: drivePath(place) }]);
     }
-    await Promise.allSettled(openers.map(([command, args]) => commands.execute(command, args)));
+    const opening = openers.map(([command, args]) => commands.execute(command, args));
+    await Promise.allSettled([...opening, this.remember()]);
     if (arriving?.active?.isAttached) {
       shell.activateById(arriving.active.id);
     }
     shell.mode = mode;
-    await this.remember();
   }
 
   private openerOf(widget: Widget): Opener[] {
