@@ -44,6 +44,7 @@ def call(
     caller = _caller(operation, python)
     timeout = args.get("timeout")
     began = time.monotonic()
+    repeatable = operation.access == "read" or isinstance(operation, Shutdown)
     failures = 0
     while failures < MOST_FAILURES:
         if connection := _connect():
@@ -52,7 +53,7 @@ def call(
             # Closed here, since a kernel keeps an interrupted call's frames alive.
             with closing(connection):
                 answer = _answer(_exchange(connection, request), progress, cancelled)
-            if answer is None and operation.access != "read":
+            if answer is None and not repeatable:
                 raise OrcaError(
                     "unavailable",
                     f"The engine went away during {operation.operation}, so the outcome is "

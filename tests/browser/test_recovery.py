@@ -83,6 +83,8 @@ def test_keys_and_size_reach_the_agent(lab, home):
 
 def test_the_panel_says_why_there_is_no_engine_until_there_is_one(lab, jupyter, home):
     jupyter.stop()
+    # A server that is stopped while it starts leaves a log, which would make the file valid.
+    (home / "state.sqlite-wal").unlink(missing_ok=True)
     (home / "state.sqlite").write_text("This is no database. " * 100)
     jupyter.start()
     lab.open()
