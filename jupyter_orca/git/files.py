@@ -10,6 +10,7 @@ import psutil
 
 from jupyter_orca.api.errors import OrcaError
 
+PARTIAL = ".orca-partial"
 GIGABYTE = 10**9
 COPY_LIMIT = 5 * GIGABYTE
 LOCAL_FILE_SYSTEMS = {"apfs", "btrfs", "ext3", "ext4", "f2fs", "overlay", "tmpfs", "xfs", "zfs"}
@@ -78,6 +79,18 @@ def copy_file(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     target.unlink(missing_ok=True)
     shutil.copy2(source, target, follow_symlinks=False)
+
+
+def replace_file(source: Path, target: Path, *, touch: bool) -> None:
+    """Copy so that the target is never seen half written. With `touch` its time is now."""
+    partial = target.with_name(PARTIAL)
+    try:
+        copy_file(source, partial)
+        if touch:
+            os.utime(partial, follow_symlinks=False)
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def delete_tree(folder: Path) -> None:

@@ -10,14 +10,10 @@ from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import Cancelled, GitFolder
 
 
-def add_worktree(
-    repo: Checkout, path: Path, commit: str, *, new_branch: str | None, env: Mapping[str, str]
-) -> None:
-    """From a commit id, so that git sets up no tracking and needs no lock on its config."""
-    options = ["-b", new_branch] if new_branch else ["--detach"]
-    repo.with_env(env).run(
-        "-c", "checkout.workers=0", "worktree", "add", "--quiet", *options, str(path), commit
-    )
+def add_detached(repo: Checkout, path: Path, commit: str, env: Mapping[str, str]) -> None:
+    """Add a worktree with its files, on no branch."""
+    options = ["--quiet", "--detach", str(path), commit]
+    repo.with_env(env).run("-c", "checkout.workers=0", "worktree", "add", *options)
 
 
 def register_worktree(repo: Checkout, path: Path, commit: str, new_branch: str | None) -> Checkout:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from jupyter_orca.git.files import blocking_parent, copy_file, file_stat, listed
+from jupyter_orca.git.files import blocking_parent, file_stat, listed, replace_file
 from jupyter_orca.worktrees.landing.leftovers import sized
 
 
@@ -22,11 +22,6 @@ def copy_without_overwriting(source: Path, paths: list[str], checkout: Path) -> 
         if file_stat(source, path) and not (
             blocking_parent(checkout, path) or os.path.lexists(target)
         ):
-            partial = target.with_name(".orca-partial")
-            try:
-                copy_file(source / path, partial)
-                partial.replace(target)
-            finally:
-                partial.unlink(missing_ok=True)
+            replace_file(source / path, target, touch=False)
             copied.append(path)
     return copied

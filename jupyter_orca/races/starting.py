@@ -112,7 +112,7 @@ class Starter:
         if race.lanes:
             # A click in the panel knows nothing of the kernel that the race came from.
             first = self._store.worktrees[race.lanes[0].worktree]
-            call, env = self._environments.original_call(call, first, race.id)
+            call, env = self._environments.original_call(call, first)
         elif race.arguments != _digest(race.request, env):
             raise OrcaError("refused", "The race's `env` is gone. Run its cell with a new `name`.")
         with self._locks[race.checkout]:

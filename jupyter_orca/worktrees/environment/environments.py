@@ -131,9 +131,8 @@ class Environments:
             env = call.env if call else inheritable(dict(os.environ))
             return self._remember_race(lane.race, env | lane.kept_variables, {})
 
-    def original_call(self, call: Call, lane: WorktreeRecord, key: str) -> tuple[Call, Overrides]:
-        """This call with the environment and `env` that the race `key` was given."""
-        assert key == lane.race
+    def original_call(self, call: Call, lane: WorktreeRecord) -> tuple[Call, Overrides]:
+        """This call with the environment and `env` that the lane's race was given."""
         env, overrides, _ = self.of_race(lane, call)
         env = {name: value for name, value in env.items() if name != LANE_VARIABLE}
         return dataclasses.replace(call, env=env, given_python=lane.python), overrides

@@ -4,7 +4,6 @@ The files as they are and as they will be are copied aside and the intent is rec
 first write. So a failure, or the next engine after a crash, can always put things back.
 """
 
-import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,12 +12,14 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git import commits
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import (
+    PARTIAL,
     blocking_parent,
     copy_file,
     delete_tree,
     file_stat,
     listed,
     parents,
+    replace_file,
     signature,
 )
 from jupyter_orca.store.records import LandingRecord
@@ -27,7 +28,6 @@ from jupyter_orca.worktrees.calls import Editors
 from jupyter_orca.worktrees.landing.plan import same_file
 from jupyter_orca.worktrees.manager import Worktrees
 
-PARTIAL = ".orca-partial"
 # Fills the given folder with the files as they will be, and returns the paths that change.
 Plan = Callable[[Path], list[str]]
 
@@ -46,14 +46,8 @@ def _write(source: Path, checkout: Path, paths: Collection[str]) -> None:
     for path in sorted(present):
         if blocker := blocking_parent(checkout, path):
             raise OrcaError("conflict", f"{blocker} is in the way of {path}. Nothing was changed.")
-        partial = (checkout / path).with_name(PARTIAL)
-        try:
-            copy_file(source / path, partial)
-            # Make-like tools and Python's bytecode cache must see the file as new.
-            os.utime(partial, follow_symlinks=False)
-            partial.replace(checkout / path)
-        finally:
-            partial.unlink(missing_ok=True)
+        # Make-like tools and Python's bytecode cache must see the file as new.
+        replace_file(source / path, checkout / path, touch=True)
 
 
 def count_files(paths: Collection[str]) -> str:

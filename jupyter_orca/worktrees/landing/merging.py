@@ -228,7 +228,7 @@ class Merges:
             return
         path = self._folder / new_id("merge")
         try:
-            linked.add_worktree(repo, path, f"refs/heads/{branch}", new_branch=None, env=call.env)
+            linked.add_detached(repo, path, f"refs/heads/{branch}", call.env)
             linked.switch_branch(path, branch)
             yield Checkout.at(path)
         finally:
