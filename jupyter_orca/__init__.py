@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 # Groups of operations that are named like one of the engine's subpackages.
-_ALSO_SUBPACKAGES = {"agents", "conversations", "races", "terminals", "worktrees"}
+_ALSO_SUBPACKAGES = {"agents", "conversations", "orchestration", "races", "terminals", "worktrees"}
 
 
 class _Package(ModuleType):

@@ -11,10 +11,10 @@ from jupyter_orca.agents.catalog import command_approval
 from jupyter_orca.agents.ledger import Ledger
 from jupyter_orca.agents.presets import preset_of
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.home import AGENT_VARIABLE
 from jupyter_orca.config.approval import require
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.records import TerminalRecord, new_id
-from jupyter_orca.worktrees.calls import AGENT_VARIABLE
 from jupyter_orca.worktrees.environment.environments import Environments
 from jupyter_orca.worktrees.environment.shells import Shells
 

@@ -61,10 +61,14 @@ class Operation(Generic[Result]):
     access: ClassVar[Access]
     # For our own front ends: not a CLI command, and not in the reference.
     internal: ClassVar[bool]
+    # Whether a sandboxed agent may ask for it. Its handler then limits what the agent reaches.
+    sandbox: ClassVar[bool]
     registry: ClassVar[dict[str, type["Operation[Any]"]]] = {}
 
-    def __init_subclass__(cls, operation: str, access: Access, internal: bool = False) -> None:
-        cls.operation, cls.access, cls.internal = operation, access, internal
+    def __init_subclass__(
+        cls, operation: str, access: Access, internal: bool = False, sandbox: bool = False
+    ) -> None:
+        cls.operation, cls.access, cls.internal, cls.sandbox = operation, access, internal, sandbox
         Operation.registry[operation] = cls
 
     def __init__(self, *values: Any, **named: Any) -> None:

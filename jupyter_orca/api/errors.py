@@ -18,11 +18,14 @@ ErrorCode = Literal[
     "no_commits",
     "not_a_repository",
     "not_found",
+    "rate_limited",
     "refused",
     "stale",
     "timeout",
     "too_large",
+    "unauthorized",
     "unavailable",
+    "unreachable",
     "version_mismatch",
 ]
 

@@ -16,6 +16,8 @@ PROTOCOL = 1
 SUBSCRIBE = "subscribe"
 # Set in a lane's and a check's processes, where race calls must do nothing.
 LANE_VARIABLE = "ORCA_LANE"
+# Set in an agent's processes, to its id.
+AGENT_VARIABLE = "ORCA_AGENT_ID"
 
 
 class Caller(TypedDict):

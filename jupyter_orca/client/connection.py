@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, cast, get_origin
 from jupyter_orca.api.declaration import Operation, Result
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import (
+    AGENT_VARIABLE,
     LANE_VARIABLE,
     PROTOCOL,
     SUBSCRIBE,
@@ -141,9 +142,10 @@ def _caller(operation: Operation[Any], python: str | None) -> Caller:
         ) from None
     if operation.access == "execute":
         caller["env"] = dict(os.environ)
-    elif LANE_VARIABLE in os.environ:
-        # A lane is shown less than the user, such as no holdout.
-        caller["env"] = {LANE_VARIABLE: os.environ[LANE_VARIABLE]}
+    else:
+        # A lane or an agent may do less than the user, and is shown less, such as no holdout.
+        marks = (AGENT_VARIABLE, LANE_VARIABLE)
+        caller["env"] = {name: os.environ[name] for name in marks if name in os.environ}
     if python:
         caller["python"] = python
     return caller

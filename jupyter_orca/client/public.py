@@ -27,7 +27,7 @@ from jupyter_orca.client.session import origin, run, say
 from jupyter_orca.client.text import render
 
 # A group is reached by its plural, such as `worktrees`, unless it has none.
-UNCOUNTABLE = {"trash", "usage"}
+UNCOUNTABLE = {"orchestration", "queue", "trash", "usage"}
 
 
 class Group:

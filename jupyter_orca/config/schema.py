@@ -9,12 +9,14 @@ import yaml
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.common import DataMode, Trust
+from jupyter_orca.config.browser import BrowserSection
+from jupyter_orca.config.fleet import FleetSection
+from jupyter_orca.config.machines import MachineRecipe
+from jupyter_orca.config.notifications import NotificationsSection
+from jupyter_orca.config.sections import Section, SharedSection
+from jupyter_orca.config.trackers import TrackersSection
 
 SIZE_LIMIT = 256 * 1024
-
-
-class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    pass
 
 
 class ProjectSection(Section, frozen=True):
@@ -31,10 +33,6 @@ class AgentSection(Section, frozen=True):
     effort: str | None = None
     account: str | None = None
     preset: str | None = None
-
-
-class SharedSection(msgspec.Struct, frozen=True, rename="camel"):
-    """The Orca desktop app reads these too, so a key that we don't know may be no mistake."""
 
 
 class ScriptsSection(SharedSection, frozen=True):
@@ -78,6 +76,11 @@ class Config(SharedSection, frozen=True):
     race: RaceSection = RaceSection()
     prices: list[PriceSection] = []
     default_tabs: list[TabSection] | None = None
+    environment_recipes: list[MachineRecipe] = []
+    fleet: FleetSection = FleetSection()
+    trackers: TrackersSection = TrackersSection()
+    browser: BrowserSection = BrowserSection()
+    notifications: NotificationsSection = NotificationsSection()
 
 
 def data_modes(

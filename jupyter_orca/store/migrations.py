@@ -31,6 +31,21 @@ MIGRATIONS = [
     );
     CREATE INDEX charges_by_agent ON charges (agent);
     """,
+    """
+    CREATE TABLE runs (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE tasks (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE dispatches (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE messages (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE gates (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE plans (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE automations (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE firings (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE links (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE pulls (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE hosts (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE clusters (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE receivers (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    """,
 ]
 
 

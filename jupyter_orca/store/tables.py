@@ -13,8 +13,14 @@ import msgspec
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.files import is_local
 from jupyter_orca.store.agents import AgentRecord
+from jupyter_orca.store.automations import AutomationRecord, FiringRecord
+from jupyter_orca.store.clusters import ClusterRecord
 from jupyter_orca.store.conversations import ConversationRecord
+from jupyter_orca.store.hosts import HostRecord
 from jupyter_orca.store.migrations import migrate
+from jupyter_orca.store.notifications import ReceiverRecord
+from jupyter_orca.store.plans import PlanRecord
+from jupyter_orca.store.pulls import PullRecord
 from jupyter_orca.store.races import RaceRecord
 from jupyter_orca.store.records import (
     CheckpointRecord,
@@ -25,6 +31,8 @@ from jupyter_orca.store.records import (
     WorktreeRecord,
 )
 from jupyter_orca.store.reviews import CommentRecord, MarksRecord
+from jupyter_orca.store.runs import DispatchRecord, GateRecord, MessageRecord, RunRecord, TaskRecord
+from jupyter_orca.store.tickets import LinkRecord
 
 R = TypeVar("R", bound=Record)
 
@@ -111,6 +119,19 @@ class Store:
             self.comments = Table(self, "comments", CommentRecord)
             self.marks = Table(self, "marks", MarksRecord)
             self.conversations = Table(self, "conversations", ConversationRecord)
+            self.runs = Table(self, "runs", RunRecord)
+            self.tasks = Table(self, "tasks", TaskRecord)
+            self.dispatches = Table(self, "dispatches", DispatchRecord)
+            self.messages = Table(self, "messages", MessageRecord)
+            self.gates = Table(self, "gates", GateRecord)
+            self.plans = Table(self, "plans", PlanRecord)
+            self.automations = Table(self, "automations", AutomationRecord)
+            self.firings = Table(self, "firings", FiringRecord)
+            self.links = Table(self, "links", LinkRecord)
+            self.pulls = Table(self, "pulls", PullRecord)
+            self.hosts = Table(self, "hosts", HostRecord)
+            self.clusters = Table(self, "clusters", ClusterRecord)
+            self.receivers = Table(self, "receivers", ReceiverRecord)
         except BaseException:
             self.database.close()
             raise

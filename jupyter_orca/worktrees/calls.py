@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Protocol
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.home import AGENT_VARIABLE
 from jupyter_orca.git.command import GIT_LOCATION
 from jupyter_orca.terminals.folder import FOLDER_VARIABLE
 
-AGENT_VARIABLE = "ORCA_AGENT_ID"
 JUPYTER_SECRETS = ("JUPYTERHUB_API_TOKEN", "JPY_API_TOKEN", "JUPYTER_TOKEN", "JUPYTER_TOKEN_FILE")
 SHARED = re.compile(
     r"HOME|PATH|USER|LOGNAME|SHELL|TMPDIR|TZ|LANG|(LC|XDG)_\w+|PYTHON\w+|(DY)?LD_LIBRARY_PATH"
@@ -42,12 +42,20 @@ class Call:
     abandoned: Callable[[], bool]
     # True once the user has cancelled the work. Long steps ask, and raise `cancelled`.
     cancelled: Callable[[], bool] = lambda: False
+    # It came through an agent's request folder. Then `cwd` lies in that agent's worktree, and
+    # `env` and the Python are what the agent was started with, whatever the request said.
+    sandboxed: bool = False
+
+    @property
+    def agent(self) -> str | None:
+        """The id of the agent that asks, if one does."""
+        return self.env.get(AGENT_VARIABLE)
 
     def which(self, program: str) -> str | None:
         return shutil.which(program, path=self.env.get("PATH", os.defpath))
 
     def refuse_agents(self, what: str) -> None:
-        if AGENT_VARIABLE in self.env:
+        if self.agent is not None:
             raise OrcaError("forbidden", f"Only the user may {what}, not an agent.")
 
     @property

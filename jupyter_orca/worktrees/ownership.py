@@ -2,10 +2,10 @@
 
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
-from jupyter_orca.worktrees.calls import AGENT_VARIABLE, Call
+from jupyter_orca.worktrees.calls import Call
 
 
 def refuse_other_agents(store: Store, call: Call, record: WorktreeRecord, verb: str) -> None:
-    agent = store.agents.get(call.env.get(AGENT_VARIABLE, ""))
+    agent = store.agents.get(call.agent or "")
     if not agent or agent.worktree != record.id:
         call.refuse_agents(f"{verb} {record.name}")

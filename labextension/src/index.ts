@@ -4,9 +4,12 @@ import { DocumentWidget } from '@jupyterlab/docregistry';
 import { IDefaultFileBrowser } from '@jupyterlab/filebrowser';
 
 import { Engine } from './api/engine';
+import { automationsPlugin } from './automations/plugin';
+import { browserPlugin } from './browser/plugin';
 import { cellsPlugin } from './cells/plugin';
 import { checkpointsPlugin } from './checkpoints/plugin';
 import { Actions } from './commands/actions';
+import { companionPlugin } from './companion/plugin';
 import { comparePlugin } from './compare/plugin';
 import { conflictsPlugin } from './conflicts/plugin';
 import { conversationsPlugin } from './conversations/plugin';
@@ -15,10 +18,14 @@ import { diffPlugin } from './diff/plugin';
 import { documentsPlugin } from './documents/plugin';
 import { drivePlugin, placesPlugin } from './files/plugin';
 import { historyPlugin } from './history/plugin';
+import { hostsPlugin } from './hosts/plugin';
 import { panelPlugin } from './panel/plugin';
 import { racesPlugin } from './races/plugin';
+import { runsPlugin } from './runs/plugin';
 import { scoreboardPlugin } from './scoreboard/plugin';
+import { shippingPlugin } from './shipping/plugin';
 import { terminalsPlugin } from './terminals/plugin';
+import { ticketsPlugin } from './tickets/plugin';
 import { IOrca } from './tokens';
 import { Tabs } from './ui/tabs';
 import { worktreesPlugin } from './worktrees/plugin';
@@ -72,5 +79,12 @@ export default [
   dashboardPlugin,
   conversationsPlugin,
   cellsPlugin,
-  historyPlugin
+  historyPlugin,
+  runsPlugin,
+  automationsPlugin,
+  ticketsPlugin,
+  shippingPlugin,
+  hostsPlugin,
+  browserPlugin,
+  companionPlugin
 ];

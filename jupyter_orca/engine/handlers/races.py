@@ -15,7 +15,7 @@ from jupyter_orca.races.folders import BASELINE
 from jupyter_orca.races.launch.entries import parse_entrant
 from jupyter_orca.races.lookup import find_lane
 from jupyter_orca.store.races import RaceRecord, RaceRequest
-from jupyter_orca.worktrees.calls import AGENT_VARIABLE, Call
+from jupyter_orca.worktrees.calls import Call
 
 
 def refuse_lanes(call: Call) -> None:
@@ -27,7 +27,7 @@ def race_to_decide(engine: Engine, call: Call, name: str) -> RaceRecord:
     """An agent decides only a race that lands in its own worktree."""
     refuse_lanes(call)
     race = engine.races.find(call, name)
-    agent = engine.store.agents.get(call.env.get(AGENT_VARIABLE, ""))
+    agent = engine.store.agents.get(call.agent or "")
     if not agent or engine.store.worktrees[agent.worktree].path != race.checkout:
         call.refuse_agents(f"decide the race {race.name}")
     return race

@@ -21,7 +21,7 @@ from jupyter_orca.store.history import Merged, Pending
 from jupyter_orca.store.records import WorktreeRecord, new_id
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees import bases
-from jupyter_orca.worktrees.calls import AGENT_VARIABLE, Call
+from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.holdouts import withheld_in
 from jupyter_orca.worktrees.landing.checkpoints import Checkpoints
 from jupyter_orca.worktrees.landing.choices import Selected
@@ -94,7 +94,7 @@ class Merges:
         conflicts: list[str] = []
         with self._worktrees.lock(repo), self._checkout_of(call, repo, branch) as target:
             record = self._store.worktrees[record.id]
-            self._checkpoints.require_rest(record, besides=call.env.get(AGENT_VARIABLE))
+            self._checkpoints.require_rest(record, besides=call.agent)
             require_resolved(record)
 
             def on_conflict(clashes: list[Clash], renamed: Mapping[str, str]) -> None:

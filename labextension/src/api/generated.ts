@@ -4,7 +4,7 @@ export type Status = 'queued' | 'starting' | 'working' | 'needs_you' | 'checking
 
 export type Trust = 'suggest' | 'auto-edit' | 'full';
 
-export type ErrorCode = 'ambiguous' | 'approval_required' | 'cancelled' | 'conflict' | 'forbidden' | 'git_failed' | 'inside_lane' | 'internal' | 'interrupted' | 'invalid_argument' | 'invalid_config' | 'missing_agent' | 'no_commits' | 'not_a_repository' | 'not_found' | 'refused' | 'stale' | 'timeout' | 'too_large' | 'unavailable' | 'version_mismatch';
+export type ErrorCode = 'ambiguous' | 'approval_required' | 'cancelled' | 'conflict' | 'forbidden' | 'git_failed' | 'inside_lane' | 'internal' | 'interrupted' | 'invalid_argument' | 'invalid_config' | 'missing_agent' | 'no_commits' | 'not_a_repository' | 'not_found' | 'rate_limited' | 'refused' | 'stale' | 'timeout' | 'too_large' | 'unauthorized' | 'unavailable' | 'unreachable' | 'version_mismatch';
 
 export type OrcaEvent = IState | IChanged | IProgress | ISaveDocuments | IFilesWritten | IServerInfo | IUnavailable;
 

@@ -75,5 +75,31 @@ export const CommandIDs = {
   splitTerminalRight: 'orca:split-terminal-right',
   splitTerminalDown: 'orca:split-terminal-down',
   findInTerminal: 'orca:find-in-terminal',
-  closeTerminal: 'orca:close-terminal'
+  closeTerminal: 'orca:close-terminal',
+
+  showRuns: 'orca:show-runs',
+  openRun: 'orca:open-run',
+  newPlan: 'orca:new-plan',
+  startRecipe: 'orca:start-recipe',
+
+  showQueue: 'orca:show-queue',
+  showAutomations: 'orca:show-automations',
+  newAutomation: 'orca:new-automation',
+
+  showTickets: 'orca:show-tickets',
+  shipWorktree: 'orca:ship-worktree',
+  openPull: 'orca:open-pull',
+  submitReview: 'orca:submit-review',
+
+  showHosts: 'orca:show-hosts',
+  addHost: 'orca:add-host',
+  showPorts: 'orca:show-ports',
+
+  openBrowser: 'orca:open-browser',
+  openDisplay: 'orca:open-display',
+  previewFile: 'orca:preview-file',
+  annotateOutput: 'orca:annotate-output',
+
+  showPhone: 'orca:show-phone',
+  showNotifications: 'orca:show-notifications'
 } as const;

@@ -1,0 +1,1 @@
+"""A worktree's virtual display."""

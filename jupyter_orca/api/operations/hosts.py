@@ -1,0 +1,1 @@
+"""SSH hosts and short-lived machines."""

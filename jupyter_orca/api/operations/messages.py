@@ -1,0 +1,1 @@
+"""What the members of a run tell and ask each other."""

@@ -1,0 +1,1 @@
+"""Notifications for when no tab is open."""

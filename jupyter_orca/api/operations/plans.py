@@ -1,0 +1,1 @@
+"""Plans, recipes and putting a run's results together."""

@@ -1,0 +1,1 @@
+"""The queue of races, workers and automations."""

@@ -1,0 +1,1 @@
+"""Staging, committing and pushing."""

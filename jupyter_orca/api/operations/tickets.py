@@ -1,0 +1,1 @@
+"""Tickets, and worktrees made from them."""

@@ -1,0 +1,1 @@
+"""The attempts at tasks."""

@@ -1,0 +1,1 @@
+"""A browser and a virtual display for each worktree."""

@@ -1,0 +1,11 @@
+"""The two kinds of section in a configuration file."""
+
+import msgspec
+
+
+class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class SharedSection(msgspec.Struct, frozen=True, rename="camel"):
+    """The Orca desktop app reads these too, so a key that we don't know may be no mistake."""

@@ -1,0 +1,7 @@
+"""Where tickets come from."""
+
+from jupyter_orca.config.sections import Section
+
+
+class TrackersSection(Section, frozen=True):
+    pass

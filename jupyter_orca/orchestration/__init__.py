@@ -1,0 +1,1 @@
+"""Runs of coordinated workers, the queue and automations."""

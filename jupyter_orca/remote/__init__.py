@@ -1,0 +1,1 @@
+"""Worktrees on SSH hosts and Dask clusters."""
