@@ -1,0 +1,1 @@
+"""GitHub, GitLab, Bitbucket, Linear and Jira, each behind a forge or a tracker."""

@@ -1,0 +1,1 @@
+"""Worktrees and races made from tickets, and the progress that goes back."""
