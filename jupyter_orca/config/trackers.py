@@ -1,7 +1,36 @@
-"""Where tickets come from."""
+"""Where tickets come from. Only the user's config.yaml may name a host: tokens go there."""
+
+from typing import Literal
 
 from jupyter_orca.config.sections import Section
 
+GITHUB_TOKENS = ("GH_TOKEN", "GITHUB_TOKEN")
+GITHUB_SERVER_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
+GITLAB_TOKENS = ("GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN", "OAUTH_TOKEN", "CI_JOB_TOKEN")
+TOKEN_VARIABLES = {
+    "linear": "LINEAR_API_KEY",
+    "jira": "JIRA_API_TOKEN",
+    "bitbucket": "BITBUCKET_TOKEN",
+}
+# Withheld from everything that runs in a worktree.
+SERVICE_TOKENS = (*GITHUB_TOKENS, *GITHUB_SERVER_TOKENS, *GITLAB_TOKENS, *TOKEN_VARIABLES.values())
+
+
+class LinearSection(Section, frozen=True):
+    # Linear's GraphQL address, for those who reach it through a gateway.
+    api: str | None = None
+    team: str | None = None
+
+
+class JiraSection(Section, frozen=True):
+    url: str | None = None
+    user: str | None = None
+    project: str | None = None
+
 
 class TrackersSection(Section, frozen=True):
-    pass
+    hosts: dict[str, Literal["github", "gitlab", "bitbucket"]] = {}
+    linear: LinearSection = LinearSection()
+    jira: JiraSection = JiraSection()
+    # Seconds to wait for an answer.
+    timeout: str | None = None
