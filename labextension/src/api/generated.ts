@@ -239,6 +239,59 @@ export interface IOperations {
     args: { path: string };
     result: INothing;
   };
+  /** Commit, push and open a pull request. If the branch has one, it is brought up to date. */
+  'pull.create': {
+    args: { worktree: string; title?: string | null; body?: string; scoreboard?: boolean; draft?: boolean; message?: string | null; draft_message?: boolean; paths?: string[] | null; exclude?: string[]; include?: string[]; staged?: boolean; squash?: boolean; remote?: string | null; branch?: string | null; base?: string | null; force?: boolean; confirm?: string | null; repo?: string | null };
+    result: IPullRequest;
+  };
+  /** Open a pull request as a worktree, or fast-forward the one it has. None of its code runs. */
+  'pull.checkout': {
+    args: { pull: string; name?: string | null; trust?: boolean; repo?: string | null };
+    result: IWorktree;
+  };
+  /** List the pull requests of a repository's worktrees, with their checks and reviews. */
+  'pull.list': {
+    args: { repo?: string | null };
+    result: IPullRequest[];
+  };
+  /** Show a worktree's pull request. One that was opened elsewhere is found by its branch. */
+  'pull.show': {
+    args: { worktree: string; repo?: string | null };
+    result: IPullDetails;
+  };
+  /** Print the end of a check's log. */
+  'pull.log': {
+    args: { worktree: string; check?: string | null; repo?: string | null };
+    result: IText;
+  };
+  /** Give the worktree's agent failing checks' logs and reviewers' comments, as quoted material.
+
+    Without `checks` and `comments`, it gets every failed check and every unresolved comment.
+     */
+  'pull.send': {
+    args: { worktree: string; checks?: string[] | null; comments?: string[] | null; repo?: string | null };
+    result: IAgent;
+  };
+  /** Submit a worktree's draft comments as a review of its pull request. */
+  'pull.review': {
+    args: { worktree: string; verdict?: 'comment' | 'approve' | 'request_changes'; body?: string; again?: boolean; repo?: string | null };
+    result: IPullRequest;
+  };
+  /** Merge a worktree's pull request, unless it has commits that you haven't seen. */
+  'pull.merge': {
+    args: { worktree: string; method?: 'merge' | 'squash' | 'rebase' | null; head?: string | null; despite_checks?: boolean; repo?: string | null };
+    result: IPullRequest;
+  };
+  /** Remove a worktree and its branch once its pull request is merged, unless it has later work. */
+  'pull.clean': {
+    args: { worktree: string; repo?: string | null };
+    result: IRemoval;
+  };
+  /** Someone is looking at these worktrees: renew what is known of their pull requests if due. */
+  'pull.watch': {
+    args: { worktrees: string[] };
+    result: INothing;
+  };
   /** Give one prompt to several agents, each in its own copy of your current files. */
   'race.start': {
     args: { prompt: string; agents?: (string | IEntrant)[]; check?: string | null; minimize?: string | null; maximize?: string | null; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; protect?: string[] | null; name?: string | null; trust?: Trust | null; allow?: string[]; network?: boolean; env?: Record<string, string | null>; check_timeout?: number; repo?: string | null; origin?: string | null; criteria?: string[] | string; metrics_file?: string | null; repeats?: number; max_checks?: number; holdout?: string | null; holdout_data?: string[]; time_limit?: number | null; token_limit?: number | null; max_parallel?: number | null; threads?: number | null; gpus?: (string | number)[]; context?: Record<string, string>; context_files?: string[]; strip_outputs?: boolean; rounds?: number; tags?: string[] };
@@ -413,6 +466,31 @@ export interface IOperations {
   'race.next_round': {
     args: { race: string; text?: string; agents?: (string | IEntrant)[]; lane?: string | null; key?: string | null };
     result: IRace;
+  };
+  /** Show what a commit and a push would publish, and what you may not expect among it. */
+  'ship.preview': {
+    args: { worktree: string; paths?: string[] | null; exclude?: string[]; include?: string[]; staged?: boolean; squash?: boolean; remote?: string | null; branch?: string | null; base?: string | null; force?: boolean; repo?: string | null };
+    result: IShipment;
+  };
+  /** Stage a worktree's files for `ship commit --staged`, and list what is staged. */
+  'ship.stage': {
+    args: { worktree: string; paths?: string[] | null; unstage?: boolean; repo?: string | null };
+    result: IShippedFile[];
+  };
+  /** Have an agent write a message for what would be committed. Nothing is committed. */
+  'ship.draft': {
+    args: { worktree: string; agent?: string | null; paths?: string[] | null; exclude?: string[]; staged?: boolean; squash?: boolean; repo?: string | null };
+    result: IText;
+  };
+  /** Commit a worktree's work, with your hooks and signing. A lane's becomes a branch. */
+  'ship.commit': {
+    args: { worktree: string; message?: string | null; draft_message?: boolean; paths?: string[] | null; exclude?: string[]; include?: string[]; staged?: boolean; squash?: boolean; branch?: string | null; repo?: string | null };
+    result: IShipped;
+  };
+  /** Commit what is uncommitted in a worktree or lane, and push its branch. */
+  'ship.push': {
+    args: { worktree: string; message?: string | null; draft_message?: boolean; paths?: string[] | null; exclude?: string[]; include?: string[]; staged?: boolean; squash?: boolean; remote?: string | null; branch?: string | null; base?: string | null; force?: boolean; confirm?: string | null; repo?: string | null };
+    result: IShipped;
   };
   /** Show what the repository's orca.yaml would run, and approve it. */
   'approve': {
@@ -877,6 +955,15 @@ export interface IEntry {
   failed: boolean;
 }
 
+/** Something that you may not expect a push to publish, and what is done about it. What is uncommitted is `left_out` or `cleaned`, unless its path is given as `include`. What `commits` already hold is `published`. `detail` never has a secret's value. */
+export interface IExposure {
+  kind: 'own' | 'secret' | 'data' | 'large' | 'outputs' | 'commits' | 'remote' | 'hooks';
+  path: string | null;
+  detail: string;
+  treatment: 'left_out' | 'cleaned' | 'published';
+  commits: string[];
+}
+
 /** A changed file. `note` says why it isn't shown as its kind usually is. `version` changes whenever either side does. A `renamed` file has its `old_path`, and may be edited too. `preview` says that it can also be seen as a table or as an image. A notebook has `cell_count` cells now. */
 export interface IFileDiff {
   path: string;
@@ -1135,6 +1222,78 @@ export interface IProject {
   data: string[];
 }
 
+/** A check of a pull request's latest commit. */
+export interface IPullCheck {
+  id: string;
+  name: string;
+  state: 'pending' | 'passed' | 'failed' | 'skipped';
+  url: string | null;
+}
+
+/** What someone wrote on a pull request. Without a `path` it is on the whole. */
+export interface IPullComment {
+  id: string;
+  author: string;
+  body: string;
+  path: string | null;
+  line: number | null;
+  resolved: boolean;
+}
+
+/** With its comments, and the ways to merge it that the project allows, the usual one first. */
+export interface IPullDetails {
+  id: string;
+  worktree: string;
+  worktree_name: string;
+  number: number;
+  label: string;
+  url: string;
+  title: string;
+  author: string;
+  state: 'open' | 'merged' | 'closed';
+  draft: boolean;
+  branch: string;
+  base: string;
+  head: string;
+  checks: IPullCheck[];
+  reviews: IPullReview[];
+  comment_count: number;
+  conflicts: boolean | null;
+  problem: string;
+  notes: string[];
+  comments: IPullComment[];
+  methods: ('merge' | 'squash' | 'rebase')[];
+}
+
+/** A worktree's pull request, as the service last told of it. `head` is its latest commit. `label` is `#12`, or `!12` on GitLab. `problem` says why it may be out of date. */
+export interface IPullRequest {
+  id: string;
+  worktree: string;
+  worktree_name: string;
+  number: number;
+  label: string;
+  url: string;
+  title: string;
+  author: string;
+  state: 'open' | 'merged' | 'closed';
+  draft: boolean;
+  branch: string;
+  base: string;
+  head: string;
+  checks: IPullCheck[];
+  reviews: IPullReview[];
+  comment_count: number;
+  conflicts: boolean | null;
+  problem: string;
+  notes: string[];
+}
+
+/** A reviewer's latest verdict. */
+export interface IPullReview {
+  author: string;
+  verdict: 'comment' | 'approve' | 'request_changes';
+}
+
 /** A dialog that an agent shows. `id` is new for each one. If it is `answerable`, a permission takes approve or deny, and a question one of its `choices`, a text or deny. Any other has to be answered in the terminal. */
 export interface IQuestion {
   id: string;
@@ -1276,6 +1435,47 @@ export interface ISentPrompt {
 export interface IServerInfo {
   type: 'server';
   root: string;
+}
+
+/** What shipping would do: commit `files`, then push `commits` and that one to `url`. `confirmation` stands for exactly this, and must be given back if it `needs_confirmation`. `message` and `title` are what is used unless you give your own. */
+export interface IShipment {
+  worktree: string;
+  branch: string;
+  remote: string | null;
+  url: string | null;
+  base: string | null;
+  commits: IShippedCommit[];
+  files: IShippedFile[];
+  exposures: IExposure[];
+  confirmation: string;
+  needs_confirmation: boolean;
+  message: string;
+  title: string;
+  notes: string[];
+}
+
+/** `commit` was made from `files`, if any. With a `remote`, `head` is now its `branch` there. */
+export interface IShipped {
+  worktree: string;
+  branch: string;
+  head: string;
+  commit: string | null;
+  files: IShippedFile[];
+  remote: string | null;
+  notes: string[];
+}
+
+/** A commit, with the first line of its message. */
+export interface IShippedCommit {
+  id: string;
+  subject: string;
+  author: string;
+}
+
+/** A file of a commit. */
+export interface IShippedFile {
+  path: string;
+  status: 'added' | 'modified' | 'deleted';
 }
 
 /** `input` includes `cached`, and `cost` is in dollars. Each figure is the sum of what is known. `uncounted` of its `agents` report no tokens, and `unpriced` tokens have no known cost. */

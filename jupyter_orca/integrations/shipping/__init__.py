@@ -1,0 +1,1 @@
+"""Committing, pushing and pull requests."""
