@@ -1,23 +1,191 @@
-"""What is stored. These are a file format."""
+"""What is stored of runs: their tasks, the attempts at them, messages and gates."""
 
+from msgspec import Struct
+
+from jupyter_orca.api.results.runs import (
+    MessageType,
+    Overlap,
+    Priority,
+    QuestionStatus,
+    TaskOutcome,
+    TaskStatus,
+    WorkerState,
+)
+from jupyter_orca.git.snapshot import Snapshot
+from jupyter_orca.store.agents import Launch
 from jupyter_orca.store.records import Record
 
-
-class RunRecord(Record, frozen=True, kw_only=True):
-    pass
-
-
-class TaskRecord(Record, frozen=True, kw_only=True):
-    pass
+# The states in which an attempt has its task.
+OPEN: tuple[WorkerState, ...] = ("queued", "starting", "running")
 
 
-class DispatchRecord(Record, frozen=True, kw_only=True):
-    pass
+class Requested(Record, frozen=True, kw_only=True):
+    created_at: float
+    # A digest of the call that made it, which tells a repeat from another use of the same key.
+    request: str = ""
 
 
-class MessageRecord(Record, frozen=True, kw_only=True):
-    pass
+class Origin(Struct, frozen=True, kw_only=True):
+    """Who asked for work that starts later. The terminal host has their variables under `key`."""
+
+    key: str
+    python: str
+    kept_variables: dict[str, str] = {}
+    agent: str | None = None
+    sandboxed: bool = False
 
 
-class GateRecord(Record, frozen=True, kw_only=True):
-    pass
+class Start(Struct, frozen=True, kw_only=True):
+    """A commit, and the files if they aren't as it has them."""
+
+    commit: str
+    files: Snapshot | None = None
+
+
+class Work(Struct, frozen=True, kw_only=True):
+    """What an attempt made: the change from `base` to `files`, in a worktree made at `commit`."""
+
+    worktree: str
+    commit: str
+    base: Snapshot
+    files: Snapshot
+    paths: list[str]
+
+
+class RunRecord(Requested, frozen=True, kw_only=True):
+    repo: str
+    objective: str
+    origin: Origin
+    # The agent that coordinates it, if the person doesn't, and the terminal that last chose it.
+    coordinator: str | None = None
+    terminal: str | None = None
+    # When the person, and its coordinator, last chose it.
+    used_at: float = 0
+    coordinated_at: float = 0
+    # The parent of its workers' worktrees. They start from that as it is, or else from `start`.
+    worktree: str | None = None
+    start: Start | None = None
+    # The queue gives ready tasks to these agents.
+    agents: list[str] = []
+    limit: int | None = None
+
+    def snapshots(self) -> list[Snapshot]:
+        return [self.start.files] if self.start and self.start.files else []
+
+
+class TaskRecord(Requested, frozen=True, kw_only=True):
+    run: str
+    title: str
+    spec: str
+    # For its worktree.
+    name: str | None = None
+    deps: list[str] = []
+    parent: str | None = None
+    status: TaskStatus = "pending"
+    detail: str = ""
+    # It stays blocked until it is retried or reopened, whatever its gates say.
+    held: bool = False
+    # The queue gives it to nobody: whoever made it settles it.
+    manual: bool = False
+    agent: str | None = None
+    model: str | None = None
+    effort: str | None = None
+    # Its dispatches and its gates, oldest first.
+    attempts: list[str] = []
+    gates: list[str] = []
+    # Attempts in a row that ended without a report.
+    crashes: int = 0
+    result: str = ""
+    work: Work | None = None
+    ended_at: float | None = None
+    # The key of the last update, so that a repeat of it does nothing.
+    updated_by: str | None = None
+
+
+class Placement(Struct, frozen=True, kw_only=True):
+    """The worktree that is to be made for an attempt."""
+
+    name: str
+    parent: str | None = None
+    base: str | None = None
+    comment: str = ""
+    host: str | None = None
+
+
+class DispatchRecord(Requested, frozen=True, kw_only=True):
+    run: str
+    task: str
+    launch: Launch
+    origin: Origin
+    state: WorkerState = "queued"
+    detail: str = ""
+    retry_of: str | None = None
+    # Without one, it works in a worktree that was there before.
+    placement: Placement | None = None
+    worktree: str | None = None
+    # The files that it began with. Once they are set, the worktree is prepared.
+    base: Snapshot | None = None
+    conflicts: list[str] = []
+    agent: str | None = None
+    # Its agent was running before, and may get the task as a message.
+    borrowed: bool = False
+    by_mail: bool = False
+    started_at: float | None = None
+    ended_at: float | None = None
+    heard_at: float | None = None
+    # How many of its agent's turns have been dealt with, and whether it was asked to report.
+    turns_seen: int = 0
+    reminded: bool = False
+    # Its agent was stopped for being idle, and goes on when it gets a message.
+    resting: bool = False
+    retained: bool = False
+    # Its agent is to be ended.
+    released: bool = False
+    circuit_broken: bool = False
+    # The message that settled it.
+    report: str | None = None
+    work: Work | None = None
+
+    def snapshots(self) -> list[Snapshot]:
+        return [each for each in (self.base, self.work and self.work.files) if each]
+
+
+class MessageRecord(Requested, frozen=True, kw_only=True):
+    run: str
+    type: MessageType = "status"
+    # Handles. A worker's messages wait in its task's `box`, so that a later attempt gets them.
+    sender: str
+    to: str
+    box: str
+    subject: str
+    body: str = ""
+    priority: Priority = "normal"
+    thread: str | None = None
+    payload: str | None = None
+    task: str | None = None
+    dispatch: str | None = None
+    outcome: TaskOutcome | None = None
+    files_modified: list[str] = []
+    files_claimed: list[str] = []
+    overlaps: list[Overlap] = []
+    report_path: str | None = None
+    phase: str | None = None
+    options: list[str] = []
+    question: QuestionStatus | None = None
+    # The message that answers it.
+    reply: str | None = None
+    delivery: str | None = None
+    acknowledged: bool = False
+    nudged: bool = False
+
+
+class GateRecord(Requested, frozen=True, kw_only=True):
+    run: str
+    task: str
+    question: str
+    options: list[str] = []
+    # The agent that may decide it, beside the user.
+    decider: str | None = None
+    resolution: str | None = None
+    approved: bool | None = None
+    resolved_at: float | None = None

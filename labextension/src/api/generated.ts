@@ -239,6 +239,96 @@ export interface IOperations {
     args: { path: string };
     result: INothing;
   };
+  /** Send a message, also to @all, @idle, @worktree:W or @AGENT. worker_done settles a task. */
+  'orchestration.send': {
+    args: { subject: string; body?: string; to?: string | null; type?: 'status' | 'dispatch' | 'worker_done' | 'merge_ready' | 'escalation' | 'handoff' | 'decision_gate' | 'question' | 'heartbeat'; priority?: 'normal' | 'high' | 'urgent'; thread_id?: string | null; payload?: string | null; task_id?: string | null; dispatch_id?: string | null; outcome?: 'succeeded' | 'failed' | null; files_modified?: string | string[] | null; report_path?: string | null; phase?: string | null; run?: string | null; sender?: string | null; retry_request?: string | null };
+    result: IMessage;
+  };
+  /** Take your oldest messages, up to 50. They come again until you acknowledge them. */
+  'orchestration.check': {
+    args: { wait?: boolean; types?: string | string[] | null; ack?: string | null; timeout_ms?: number; unread?: boolean; peek?: boolean; all?: boolean; terminal?: string | null; run?: string | null; sender?: string | null; retry_request?: string | null };
+    result: IDelivery;
+  };
+  /** Ask a question and wait for its answer. After a timeout it stays open. */
+  'orchestration.ask': {
+    args: { question?: string | null; options?: string | string[] | null; to?: string | null; resume?: string | null; timeout_ms?: number; run?: string | null; sender?: string | null; retry_request?: string | null };
+    result: IAnswer;
+  };
+  /** Answer a question, or reply to any other message. */
+  'orchestration.reply': {
+    args: { id: string; body: string; run?: string | null; sender?: string | null; retry_request?: string | null };
+    result: IMessage;
+  };
+  /** List a run's latest messages, oldest first, without taking them. */
+  'orchestration.inbox': {
+    args: { limit?: number; terminal?: string | null; full?: boolean; run?: string | null; sender?: string | null };
+    result: IMessage[];
+  };
+  /** Begin a run: tasks with one objective and one inbox. It becomes your current one. */
+  'orchestration.run_create': {
+    args: { objective: string; agents?: string | string[] | null; limit?: number | null; current_files?: boolean; repo?: string | null; sender?: string | null; retry_request?: string | null };
+    result: IRun;
+  };
+  /** Make a run your current one. */
+  'orchestration.run_use': {
+    args: { id: string; coordinator?: string | null; sender?: string | null; retry_request?: string | null };
+    result: IRun;
+  };
+  /** Show a run with its tasks, open questions, gates and overlaps. */
+  'orchestration.run_show': {
+    args: { id?: string | null; sender?: string | null };
+    result: IRun;
+  };
+  /** Show the run that your commands go to. */
+  'orchestration.run_current': {
+    args: { sender?: string | null };
+    result: IRun;
+  };
+  /** List the repository's runs, newest first. */
+  'orchestration.run_list': {
+    args: { limit?: number; cursor?: string | null; repo?: string | null };
+    result: IRunSummary[];
+  };
+  /** Forget a run's messages, its tasks, or the whole run. Worktrees stay. */
+  'orchestration.reset': {
+    args: { run?: string | null; all?: boolean; tasks?: boolean; messages?: boolean };
+    result: IRun;
+  };
+  /** Add a task to a run. It is ready once its dependencies are completed. */
+  'orchestration.task_create': {
+    args: { spec: string; task_title?: string | null; deps?: string | string[] | null; display_name?: string | null; parent?: string | null; agent?: string | null; model?: string | null; effort?: string | null; run?: string | null; sender?: string | null; retry_request?: string | null };
+    result: ITask;
+  };
+  /** List a run's tasks. */
+  'orchestration.task_list': {
+    args: { status?: 'pending' | 'ready' | 'dispatched' | 'completed' | 'failed' | 'blocked' | null; ready?: boolean; brief?: boolean; run?: string | null; sender?: string | null };
+    result: ITask[];
+  };
+  /** Show a task with its spec and its report. */
+  'orchestration.task_show': {
+    args: { id: string };
+    result: ITask;
+  };
+  /** Settle, hold or reopen a task, or change one that hasn't started. */
+  'orchestration.task_update': {
+    args: { id: string; status?: 'pending' | 'ready' | 'dispatched' | 'completed' | 'failed' | 'blocked' | null; result?: string | null; spec?: string | null; task_title?: string | null; deps?: string | string[] | null; run?: string | null; sender?: string | null; retry_request?: string | null };
+    result: ITask;
+  };
+  /** Hold a task until a question is decided. */
+  'orchestration.gate_create': {
+    args: { task: string; question: string; options?: string | string[] | null; for_user?: boolean; run?: string | null; sender?: string | null; retry_request?: string | null };
+    result: IGate;
+  };
+  /** Decide a gate. An answer such as "no" keeps its task blocked. */
+  'orchestration.gate_resolve': {
+    args: { id: string; resolution: string; approve?: boolean | null; run?: string | null; sender?: string | null; retry_request?: string | null };
+    result: IGate;
+  };
+  /** List a run's gates. */
+  'orchestration.gate_list': {
+    args: { task?: string | null; status?: 'pending' | 'resolved' | null; run?: string | null; sender?: string | null };
+    result: IGate[];
+  };
   /** Commit, push and open a pull request. If the branch has one, it is brought up to date. */
   'pull.create': {
     args: { worktree: string; title?: string | null; body?: string; scoreboard?: boolean; draft?: boolean; message?: string | null; draft_message?: boolean; paths?: string[] | null; exclude?: string[]; include?: string[]; staged?: boolean; squash?: boolean; remote?: string | null; branch?: string | null; base?: string | null; force?: boolean; confirm?: string | null; repo?: string | null };
@@ -582,6 +672,56 @@ export interface IOperations {
     args: { repo?: string | null; worktree?: string | null };
     result: ITrashEmptied;
   };
+  /** Start an agent on a ready task. If the queue has no place for it yet, it waits there. */
+  'orchestration.worker_start': {
+    args: { task: string; agent?: string | null; worktree?: string | null; name?: string | null; model?: string | null; effort?: string | null; trust?: Trust | null; retry_of?: string | null; terminal?: string | null; base_branch?: string | null; display_name?: string | null; comment?: string | null; host?: string | null; timeout_ms?: number; repo?: string | null; run?: string | null; sender?: string | null; retry_request?: string | null };
+    result: IDispatch;
+  };
+  /** Give a ready task to an agent that is running already, as a message. */
+  'orchestration.dispatch': {
+    args: { task: string; to: string; inject?: boolean; dry_run?: boolean; return_preamble?: boolean; timeout_ms?: number; run?: string | null; sender?: string | null; retry_request?: string | null };
+    result: IDispatch;
+  };
+  /** Show the latest attempt at a task. */
+  'orchestration.dispatch_show': {
+    args: { task: string; preamble?: boolean; run?: string | null; sender?: string | null };
+    result: IDispatch;
+  };
+  /** Show a worker, with the files that it has changed and where others changed them too. */
+  'orchestration.worker_show': {
+    args: { dispatch: string; run?: string | null; sender?: string | null };
+    result: IDispatch;
+  };
+  /** List a run's workers. */
+  'orchestration.worker_list': {
+    args: { terminal_state?: 'active' | 'reclaimable' | 'retained' | 'released' | null; run?: string | null; sender?: string | null };
+    result: IDispatch[];
+  };
+  /** Read a worker's conversation or terminal, also after it was released. */
+  'orchestration.worker_read': {
+    args: { dispatch: string; source?: 'auto' | 'transcript' | 'terminal'; cursor?: number | null; limit?: number; run?: string | null; sender?: string | null };
+    result: IWorkerOutput;
+  };
+  /** End a worker and block its task. Its worktree stays. */
+  'orchestration.worker_stop': {
+    args: { dispatch: string; run?: string | null; sender?: string | null; retry_request?: string | null };
+    result: IDispatch;
+  };
+  /** Take a task from its worker and block it, but leave the agent running. */
+  'orchestration.worker_abandon': {
+    args: { dispatch: string; run?: string | null; sender?: string | null; retry_request?: string | null };
+    result: IDispatch;
+  };
+  /** End the agent of a worker that has finished. Its output and its worktree stay. */
+  'orchestration.worker_release': {
+    args: { dispatch: string; run?: string | null; sender?: string | null; retry_request?: string | null };
+    result: IDispatch;
+  };
+  /** Keep a worker's agent running when it is idle, until it is released. */
+  'orchestration.worker_retain': {
+    args: { dispatch: string; run?: string | null; sender?: string | null; retry_request?: string | null };
+    result: IDispatch;
+  };
   /** Create a worktree on a new branch. */
   'worktree.create': {
     args: { name: string; base?: string | null; parent?: string | null; repo?: string | null; current_files?: boolean; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; background?: boolean };
@@ -653,6 +793,15 @@ export interface IAgentChoice {
   least_trust: Trust;
   efforts: string[];
   accounts: string[] | null;
+}
+
+/** `id` is the question's, and `message_id` the reply's. */
+export interface IAnswer {
+  id: string;
+  answer: string;
+  answered_by: string;
+  message_id: string;
+  thread_id: string;
 }
 
 /** Something in `orca.yaml` that would run, with the script files it names. */
@@ -900,6 +1049,16 @@ export interface ICounts {
   deleted: number;
 }
 
+/** A batch of messages. It comes again until `delivery_id` is acknowledged. */
+export interface IDelivery {
+  delivery_id: string | null;
+  messages: IMessage[];
+  count: number;
+  replayed: boolean;
+  acknowledged: string | null;
+  timed_out: boolean;
+}
+
 /** One page of a worktree's `total` changed files. `since` and `until` are checkpoints' ids, and `against` is the id of the worktree called `against_name`. `live` is true if the new side is the files on disk. */
 export interface IDiff {
   worktree: string;
@@ -919,6 +1078,37 @@ export interface IDiskUse {
   name: string;
   state: string;
   size: number;
+}
+
+/** One attempt at a task, and the worker that makes it. Messages reach it at `handle`. `conflicts` are files that its dependencies disagree about, which it was asked to settle. */
+export interface IDispatch {
+  id: string;
+  run_id: string;
+  task_id: string;
+  handle: string;
+  attempt: number;
+  retry_of: string | null;
+  status: 'pending' | 'dispatched' | 'completed' | 'failed' | 'circuit_broken';
+  state: 'queued' | 'starting' | 'running' | 'succeeded' | 'failed' | 'stopped' | 'abandoned';
+  detail: string;
+  agent: string;
+  model: string | null;
+  effort: string | null;
+  agent_id: string | null;
+  agent_status: Status | null;
+  terminal: string | null;
+  terminal_state: 'active' | 'reclaimable' | 'retained' | 'released';
+  worktree: string | null;
+  path: string | null;
+  branch: string | null;
+  files_modified: string[];
+  conflicts: string[];
+  overlaps: IOverlap[];
+  preamble: string | null;
+  created_at: number;
+  started_at: number | null;
+  ended_at: number | null;
+  heard_at: number | null;
 }
 
 /** The processes that serve this home. `host_pid` is null while no terminal host runs. */
@@ -1025,6 +1215,21 @@ export interface IFoundFile {
   worktree: string;
   worktree_name: string;
   path: string;
+}
+
+/** A decision that a task waits for. Only one that is `approved` lets it start. */
+export interface IGate {
+  id: string;
+  run_id: string;
+  task_id: string;
+  question: string;
+  options: string[];
+  status: 'pending' | 'resolved';
+  resolution: string | null;
+  approved: boolean | null;
+  for_user: boolean;
+  created_at: number;
+  resolved_at: number | null;
 }
 
 /** Old lines that gave way to new ones, without context. Counted from 0, the ends excluded. */
@@ -1138,6 +1343,34 @@ export interface IListedTerminal {
   agent: string | null;
 }
 
+/** A question has a `question_status`, and `for_user` if it is the person's to answer. In a report `files_modified` comes from git, and `files_claimed` from the worker. */
+export interface IMessage {
+  id: string;
+  run_id: string;
+  type: 'status' | 'dispatch' | 'worker_done' | 'merge_ready' | 'escalation' | 'handoff' | 'decision_gate' | 'question' | 'heartbeat';
+  sender: string;
+  to: string;
+  subject: string;
+  body: string;
+  priority: 'normal' | 'high' | 'urgent';
+  thread_id: string;
+  payload: string | null;
+  task_id: string | null;
+  dispatch_id: string | null;
+  outcome: 'succeeded' | 'failed' | null;
+  files_modified: string[];
+  files_claimed: string[];
+  overlaps: IOverlap[];
+  report_path: string | null;
+  phase: string | null;
+  options: string[];
+  question_status: 'pending' | 'answered' | 'closed' | null;
+  answer: string | null;
+  for_user: boolean;
+  acknowledged: boolean;
+  created_at: number;
+}
+
 /** One key of a cell's metadata, or `attachments/NAME`. Values are JSON text, cut if long. */
 export interface IMetadataChange {
   key: string;
@@ -1163,6 +1396,12 @@ export interface IOutcome {
   name: string;
   ok: boolean;
   message: string;
+}
+
+/** A file that several tasks changed, none of which started from the others' results. */
+export interface IOverlap {
+  path: string;
+  task_ids: string[];
 }
 
 /** A file, hunk or cell that can be taken or dropped by its `id`, until the file changes. */
@@ -1387,6 +1626,40 @@ export interface IRowDiff {
   changed: number[];
 }
 
+/** Its tasks have their specs and reports cut short. `questions` are the open ones. */
+export interface IRun {
+  id: string;
+  handle: string;
+  objective: string;
+  repo: string;
+  coordinator: string | null;
+  worktree: string | null;
+  agents: string[];
+  limit: number | null;
+  counts: Record<string, number>;
+  unread: number;
+  created_at: number;
+  tasks: ITask[];
+  questions: IMessage[];
+  gates: IGate[];
+  overlaps: IOverlap[];
+}
+
+/** `coordinator` is an agent's id, or null for the person. Messages reach it at `handle`. `agents` are those that ready tasks are given to unasked. `counts` has the tasks by status. */
+export interface IRunSummary {
+  id: string;
+  handle: string;
+  objective: string;
+  repo: string;
+  coordinator: string | null;
+  worktree: string | null;
+  agents: string[];
+  limit: number | null;
+  counts: Record<string, number>;
+  unread: number;
+  created_at: number;
+}
+
 /** Editors save what they have open under `folder`, then call `documents.saved`. */
 export interface ISaveDocuments {
   type: 'save_documents';
@@ -1523,6 +1796,28 @@ export interface ITableDiff {
   rows: IRowDiff[];
 }
 
+/** `detail` says why it is blocked or has failed, and `result` is its report. The ids of a dispatch, an agent and a worktree are those of its latest attempt. `files_modified` comes from git. */
+export interface ITask {
+  id: string;
+  run_id: string;
+  title: string;
+  spec: string;
+  status: 'pending' | 'ready' | 'dispatched' | 'completed' | 'failed' | 'blocked';
+  detail: string;
+  deps: string[];
+  parent: string | null;
+  agent: string | null;
+  attempts: number;
+  dispatch_id: string | null;
+  worker_state: 'queued' | 'starting' | 'running' | 'succeeded' | 'failed' | 'stopped' | 'abandoned' | null;
+  agent_id: string | null;
+  worktree: string | null;
+  result: string;
+  files_modified: string[];
+  created_at: number;
+  ended_at: number | null;
+}
+
 /** One PTY. `worktree` is an id. */
 export interface ITerminal {
   id: string;
@@ -1610,6 +1905,14 @@ export interface IUsageRow {
 export interface IVendor {
   name: string;
   label: string;
+}
+
+/** `cursor` asks for what comes after this. */
+export interface IWorkerOutput {
+  dispatch_id: string;
+  source: 'transcript' | 'terminal';
+  text: string;
+  cursor: number;
 }
 
 /** One task's folder and branch. A lane has a `race` and no `branch`. `detail` is the progress of its creation, or why that failed. `external` ones were made with plain git. `links` are writable paths that lead to your own files. `conflicts` were handed to it by a merge. `changes` is the last known count. `reviewed` rises when its comments or viewed marks change, and `edited` when its files do. `collisions` are the conflicts last foreseen. */
