@@ -329,6 +329,91 @@ export interface IOperations {
     args: { task?: string | null; status?: 'pending' | 'resolved' | null; run?: string | null; sender?: string | null };
     result: IGate[];
   };
+  /** Have a planner agent split an objective into tasks, for you to edit and start. */
+  'plan.create': {
+    args: { objective: string; agents?: string[]; check?: string | null; planner?: string | null; trust?: Trust | null; protect?: string[] | null; name?: string | null; repo?: string | null; origin?: string | null };
+    result: IPlan;
+  };
+  /** List the repository's plans, and its runs that have none. */
+  'plan.list': {
+    args: { repo?: string | null };
+    result: IPlanBrief[];
+  };
+  /** Show a plan's or a run's tasks, their merges, and what waits for you. */
+  'plan.show': {
+    args: { plan: string };
+    result: IPlan;
+  };
+  /** Wait until the tasks are proposed or, once started, until it needs you or is over. */
+  'plan.wait': {
+    args: { plan: string; timeout?: number | null };
+    result: IPlan;
+  };
+  /** Add, change or remove a task of a plan that hasn't started, or replace them all. */
+  'plan.edit': {
+    args: { plan: string; task?: string | null; spec?: string | null; title?: string | null; needs?: string[] | null; agent?: string | null; remove?: boolean; file?: string | null; tasks?: IProposal[] | null };
+    result: IPlan;
+  };
+  /** Have the planner propose the tasks again. */
+  'plan.revise': {
+    args: { plan: string; text?: string; key?: string | null };
+    result: IPlan;
+  };
+  /** Start a plan's tasks from your files as they are, or go on with one that was stopped. */
+  'plan.start': {
+    args: { plan: string };
+    result: IPlan;
+  };
+  /** Merge a run's results in dependency order, or go on after a conflict or a failed check. */
+  'plan.integrate': {
+    args: { plan: string; check?: string | null; protect?: string[] | null; resolve?: Record<string, 'yours' | 'theirs' | 'both'> | null; edit?: Record<string, string> | null; accept?: boolean; fix?: boolean };
+    result: IPlan;
+  };
+  /** Leave a task out of the merged result, with those that build on it. */
+  'plan.skip': {
+    args: { plan: string; task: string };
+    result: IPlan;
+  };
+  /** Try a failed task again, or ask a declined gate again. */
+  'plan.retry': {
+    args: { plan: string; task: string };
+    result: IPlan;
+  };
+  /** Show the conflicts that hold up a run's merging. */
+  'plan.conflicts': {
+    args: { plan: string };
+    result: IConflict[];
+  };
+  /** Show the output of the latest check of a run's merged results. */
+  'plan.log': {
+    args: { plan: string };
+    result: IText;
+  };
+  /** Stop the planner, the workers and the merging. All files stay. */
+  'plan.stop': {
+    args: { plan: string };
+    result: IPlan;
+  };
+  /** Stop a plan or a run, and move the worktrees that were made for it to the trash. */
+  'plan.discard': {
+    args: { plan: string };
+    result: IPlan;
+  };
+  /** Draw the parts of a run's view. */
+  'plan.board': {
+    args: { plan: string; columns?: number };
+    result: IRunBoard;
+  };
+  /** List the recipes: those shipped, your own, and the repository's. */
+  'recipe.list': {
+    args: { repo?: string | null };
+    result: IRecipe[];
+  };
+  /** Start the tasks and gates of a recipe. */
+  'recipe.run': {
+    args: { recipe: string; inputs?: Record<string, string>; agents?: string[]; check?: string | null; trust?: Trust | null; protect?: string[] | null; start?: boolean; name?: string | null; repo?: string | null; origin?: string | null };
+    result: IPlan;
+  };
   /** Commit, push and open a pull request. If the branch has one, it is brought up to date. */
   'pull.create': {
     args: { worktree: string; title?: string | null; body?: string; scoreboard?: boolean; draft?: boolean; message?: string | null; draft_message?: boolean; paths?: string[] | null; exclude?: string[]; include?: string[]; staged?: boolean; squash?: boolean; remote?: string | null; branch?: string | null; base?: string | null; force?: boolean; confirm?: string | null; repo?: string | null };
@@ -1049,6 +1134,17 @@ export interface ICounts {
   deleted: number;
 }
 
+/** Something in a run that waits for the user. A `gate` is resolved and a `question` replied to, by this `id`. The others are settled in the run's view. */
+export interface IDecision {
+  id: string;
+  kind: 'gate' | 'question' | 'draft' | 'conflict' | 'check' | 'failure';
+  task: string | null;
+  title: string;
+  text: string;
+  options: string[];
+  since: number;
+}
+
 /** A batch of messages. It comes again until `delivery_id` is acknowledged. */
 export interface IDelivery {
   delivery_id: string | null;
@@ -1232,6 +1328,21 @@ export interface IGate {
   resolved_at: number | null;
 }
 
+/** An SVG path from a task to one that needs it. */
+export interface IGraphEdge {
+  source: string;
+  target: string;
+  path: string;
+}
+
+/** A task in the graph. `svg` is drawn at `x`, `y`. */
+export interface IGraphNode {
+  id: string;
+  x: number;
+  y: number;
+  svg: string;
+}
+
 /** Old lines that gave way to new ones, without context. Counted from 0, the ends excluded. */
 export interface IHunk {
   old_start: number;
@@ -1319,6 +1430,17 @@ export interface ILeaderboard {
   compared: number;
   agreed: number;
   agents: IStanding[];
+}
+
+/** A message in a run's inbox. */
+export interface ILetter {
+  id: string;
+  type: string;
+  task: string | null;
+  sender: string;
+  subject: string;
+  body: string;
+  time: number;
 }
 
 /** What a CLI said at `seen_at` about a limit of an account; None is the usual login. */
@@ -1432,6 +1554,48 @@ export interface IPastRace {
   tokens: number | null;
 }
 
+/** The same in full. `inbox` has the latest messages, oldest first. */
+export interface IPlan {
+  id: string;
+  name: string;
+  repo: string;
+  state: 'planning' | 'draft' | 'running' | 'needs_you' | 'review' | 'done' | 'failed' | 'stopped' | 'discarded';
+  summary: string;
+  run: string | null;
+  planner: string | null;
+  worktree: string | null;
+  finished: number;
+  total: number;
+  decisions: IDecision[];
+  created_at: number;
+  revision: string;
+  objective: string;
+  agents: string[];
+  check: string | null;
+  protected: string[];
+  branch: string | null;
+  tasks: IStep[];
+  inbox: ILetter[];
+  notes: string[];
+}
+
+/** A plan, or a run that was made without one, which then has the run's id. `worktree` is where the results are merged. `revision` differs after any change. */
+export interface IPlanBrief {
+  id: string;
+  name: string;
+  repo: string;
+  state: 'planning' | 'draft' | 'running' | 'needs_you' | 'review' | 'done' | 'failed' | 'stopped' | 'discarded';
+  summary: string;
+  run: string | null;
+  planner: string | null;
+  worktree: string | null;
+  finished: number;
+  total: number;
+  decisions: IDecision[];
+  created_at: number;
+  revision: string;
+}
+
 /** An image in base64, from the notebook's `cell`, counted from 1. */
 export interface IPlot {
   cell: number;
@@ -1459,6 +1623,15 @@ export interface IProject {
   minimize: string | null;
   maximize: string | null;
   data: string[];
+}
+
+/** A task as it is written in a plan. `needs` has the names of those that come first. */
+export interface IProposal {
+  name: string;
+  title?: string;
+  spec?: string;
+  needs?: string[];
+  agent?: string | null;
 }
 
 /** A check of a pull request's latest commit. */
@@ -1576,6 +1749,24 @@ export interface IRace {
   modules: string[];
 }
 
+/** A file of tasks and gates. One that can't be read has a `problem`. */
+export interface IRecipe {
+  name: string;
+  description: string;
+  source: 'shipped' | 'user' | 'repository';
+  path: string;
+  inputs: IRecipeInput[];
+  tasks: string[];
+  problem: string;
+}
+
+/** A value that a recipe asks for. One without a `default` is required. */
+export interface IRecipeInput {
+  name: string;
+  description: string;
+  default: string | null;
+}
+
 /** A worktree that was archived or went to the trash. A branch with unmerged commits is kept. */
 export interface IRemoval {
   id: string;
@@ -1643,6 +1834,19 @@ export interface IRun {
   questions: IMessage[];
   gates: IGate[];
   overlaps: IOverlap[];
+}
+
+/** The parts of a run's view as HTML and SVG, in which all of the run's own text is escaped. */
+export interface IRunBoard {
+  plan: IPlan;
+  styles: string;
+  heading: string;
+  width: number;
+  height: number;
+  nodes: IGraphNode[];
+  edges: IGraphEdge[];
+  outcome: string;
+  words: Record<string, string>;
 }
 
 /** `coordinator` is an agent's id, or null for the person. Messages reach it at `handle`. `agents` are those that ready tasks are given to unasked. `counts` has the tasks by status. */
@@ -1780,6 +1984,27 @@ export interface IState {
   terminals: ITerminal[];
   races: IRace[];
   type: 'state';
+}
+
+/** A task as it stands. `id` is its name until the plan starts, and `needs` has such ids. `worker` is the id of its latest agent. `overlaps` has, for each task that works beside it, the files that both have changed. */
+export interface IStep {
+  id: string;
+  name: string;
+  title: string;
+  spec: string;
+  needs: string[];
+  kind: 'agent' | 'gate' | 'ticket' | 'pull_request' | 'report';
+  agent: string | null;
+  status: 'draft' | 'pending' | 'ready' | 'working' | 'needs_you' | 'blocked' | 'declined' | 'failed' | 'completed' | 'checking' | 'conflict' | 'check_failed' | 'merged' | 'left_out';
+  detail: string;
+  result: string;
+  worker: string | null;
+  worktree: string | null;
+  attempts: number;
+  files: string[];
+  overlaps: Record<string, string[]>;
+  passed: boolean | null;
+  metrics: Record<string, number>;
 }
 
 /** How a CSV, TSV or Parquet file changed. `rows` is a sample. Rows are compared in the columns that both sides have, and paired by the column `key` if there is one. If the file can't be read as a table, `error` says why and the rest is empty. */
