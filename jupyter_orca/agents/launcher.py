@@ -1,6 +1,7 @@
 """Start an agent's process, in its old conversation if it has one."""
 
 import uuid
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -14,9 +15,10 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import AGENT_VARIABLE
 from jupyter_orca.config.approval import require
 from jupyter_orca.store.agents import AgentRecord
-from jupyter_orca.store.records import TerminalRecord, new_id
+from jupyter_orca.store.records import TerminalRecord, WorktreeRecord, new_id
 from jupyter_orca.worktrees.environment.environments import Environments
 from jupyter_orca.worktrees.environment.shells import Shells
+from jupyter_orca.worktrees.sites import AgentStart, Program
 
 KEPT_PROMPT = 20_000
 
@@ -27,6 +29,19 @@ def with_task(agent: AgentRecord, prompt: str | None) -> AgentRecord:
         return agent
     task = agent.task or prompt.strip()[: status.DETAIL_LIMIT]
     return replace(agent, task=task, prompt=agent.prompt or prompt[:KEPT_PROMPT])
+
+
+def agent_command(
+    environments: Environments, worktree: WorktreeRecord, start: AgentStart, env: dict[str, str]
+) -> list[str]:
+    """Its command line on this machine. Options that are variables go into `env`."""
+    launch, venv = start.launch, environments.venv(worktree)
+    if launch.preset:
+        place = Place(Path(worktree.repo), venv, env)
+        argv = prompts.preset_command(launch, start.prompt, start.session, start.resume, place)
+    else:
+        argv = prompts.custom_command(launch, start.prompt, venv / f"{start.id}.prompt")
+    return environments.command(worktree, argv)
 
 
 class Launcher:
@@ -55,6 +70,12 @@ class Launcher:
                     "that is not what you approved. Make them the same as in your checkout.",
                 )
             require(approval)
+        if launch.account and worktree.host:
+            raise OrcaError(
+                "refused",
+                f"The account {launch.account} is a login on this machine, and isn't sent to "
+                f"{worktree.host}. Give `account={accounts.USUAL}` to use the login there.",
+            )
         if launch.preset and launch.account:
             accounts.account_folder(self._home, launch.preset, launch.account)
         return self._environments.variables(worktree.id) | {AGENT_VARIABLE: agent.id}
@@ -66,14 +87,11 @@ class Launcher:
         env, usual_folder, config_folder = _with_account(agent, self.preflight(agent))
         resume = status.has_conversation(agent)
         inline = prompt if prompt and prompts.goes_on_command_line(launch, prompt, resume) else None
-        venv = self._environments.venv(worktree)
         session = agent.session if resume and agent.session else str(uuid.uuid4())
-        if launch.preset:
-            place = Place(Path(worktree.repo), venv, env)
-            argv = prompts.preset_command(launch, inline, session, resume, place)
-        else:
-            argv = prompts.custom_command(launch, inline, venv / f"{agent.id}.prompt")
-        argv = self._environments.command(worktree, argv)
+        start = AgentStart(
+            id=agent.id, launch=launch, prompt=inline, session=session, resume=resume
+        )
+        argv = agent_command(self._environments, worktree, start, env)
         terminal = TerminalRecord(id=new_id("term"), worktree=worktree.id, title=launch.name)
 
         def born(agent: AgentRecord) -> AgentRecord:
@@ -101,9 +119,11 @@ class Launcher:
             )
             return machine.begin_turn(agent) if inline or not launch.preset else agent
 
-        self._shells.open(
-            terminal, argv, Path(worktree.path), env, lambda: self._ledger.change(agent.id, born)
-        )
+        record = partial(self._ledger.change, agent.id, born)
+        if worktree.host:
+            self._shells.open_elsewhere(terminal, worktree.host, Program(agent=start), record)
+        else:
+            self._shells.open(terminal, argv, Path(worktree.path), env, record)
 
     def _claim_folder(self, agent: AgentRecord) -> bool:
         """Whether its CLI resumes a folder's latest conversation, and that can only be its own.

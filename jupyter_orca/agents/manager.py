@@ -49,7 +49,9 @@ class Agents:
         with self._store.changed:
             for agent in self._store.agents.all():
                 # A lane's agent is started by its race; any other lost its caller.
-                orphan = agent.process == "unborn" and not status.awaits_setup(agent)
+                orphan = agent.process == "unborn" and not (
+                    status.awaits_setup(agent) or agent.queued
+                )
                 if orphan and not self._store.worktrees[agent.worktree].race:
                     self._store.agents.delete(agent.id)
                 else:
@@ -63,6 +65,7 @@ class Agents:
             launch=launch,
             started_at=time.time(),
             task=task.strip()[: status.DETAIL_LIMIT],
+            absence=self._store.worktrees[worktree].absence,
         )
         return self._store.agents.put(record)
 

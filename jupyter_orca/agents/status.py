@@ -39,11 +39,15 @@ def status_of(agent: AgentRecord) -> Status:
 
 
 def agent_view(agent: AgentRecord) -> Agent:
+    status, detail = status_of(agent), next(filter(None, agent.dialogs.values()), agent.detail)
+    # A turn that is known to have ended stays so. Of any other state we can't be sure.
+    if agent.absence and status in (*UNDER_WAY, "needs_you"):
+        status, detail = agent.absence.status, agent.absence.detail
     return Agent(
         id=agent.id,
         name=agent.launch.name,
-        status=status_of(agent),
-        detail=next(filter(None, agent.dialogs.values()), agent.detail)[:DETAIL_LIMIT],
+        status=status,
+        detail=detail[:DETAIL_LIMIT],
         terminal=agent.terminal,
         worktree=agent.worktree,
         exit_code=agent.exit_code,
@@ -66,7 +70,7 @@ def agent_view(agent: AgentRecord) -> Agent:
 
 
 def question_of(agent: AgentRecord) -> Question | None:
-    if status_of(agent) != "needs_you":
+    if status_of(agent) != "needs_you" or agent.absence:
         return None
     dialog, text = next(iter(agent.dialogs.items()))
     kind, preset = agent.dialog_kinds.get(dialog, "other"), preset_of(agent.launch)
@@ -99,7 +103,7 @@ def takes_prompt(agent: AgentRecord) -> bool:
     """Never at a dialog: the Enter after a paste would answer it."""
     if agent.process != "live" or agent.dialogs or agent.stopping:
         return False
-    if agent.held or agent.restarting:
+    if agent.held or agent.restarting or agent.absence:
         return False
     if agent.signal:
         return agent.turn == "none" and agent.signal in ("idle", "done", "error")
@@ -109,7 +113,7 @@ def takes_prompt(agent: AgentRecord) -> bool:
 
 def awaits_enter(agent: AgentRecord) -> bool:
     """A dialog that has opened since the paste is the user's to answer first."""
-    return agent.pasted and agent.process == "live" and not agent.dialogs
+    return agent.pasted and agent.process == "live" and not (agent.dialogs or agent.absence)
 
 
 def is_stuck_at_limit(agent: AgentRecord) -> bool:

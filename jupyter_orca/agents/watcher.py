@@ -90,6 +90,11 @@ class Watcher:
             rest = max(TICK_SECONDS, REST * (time.thread_time() - began))
 
     def _look(self, agent: AgentRecord, sight: Sight) -> None:
+        terminal = self._ledger.store.terminals[agent.terminal or ""]
+        if terminal.host and not self._ledger.host.is_current(terminal.id):
+            # Silence on the line is not the agent's.
+            sight.began = time.time()
+            return
         now, written = time.time(), self._ledger.host.last_output_at(agent.terminal or "")
         seen, reads = agent, _needs_screen(agent)
         if reads:

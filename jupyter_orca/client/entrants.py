@@ -20,6 +20,8 @@ class Agent:
     account: str | None = None
     threads: int | None = None
     gpu: str | int | None = None
+    host: str | None = None
+    resources: dict[str, float] | None = None
 
 
 def entrants(agents: Any) -> Any:

@@ -194,6 +194,7 @@ class Referee:
             return not (agent and same and awaits_score(now, agent))
 
         try:
+            self._worktrees.sites.fetch(self._store.worktrees[lane.worktree], cancelled)
             score = self._inspector.inspect(race, lane)
             self.checks.forget_outputs(race.id, lane.worktree)
             if race.rules.check and score.files and not score.detail:

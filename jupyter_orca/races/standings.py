@@ -15,7 +15,7 @@ from jupyter_orca.store.races import LaneRecord, RaceRecord, ScoreRecord, Verdic
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.landing.landings import landing_view
 
-UNSETTLED: tuple[Status, ...] = (*UNDER_WAY, "needs_you", "checking")
+UNSETTLED: tuple[Status, ...] = (*UNDER_WAY, "needs_you", "checking", "unreachable", "lost")
 
 
 def at_rest(lane: LaneRecord, agent: AgentRecord) -> bool:
@@ -130,6 +130,8 @@ def lane_view(store: Store, race: RaceRecord, lane: LaneRecord) -> Lane:
         status = "stopped"
     elif score and status == "stopped" and not lane.halted:
         status = "done"  # it was closed after it had finished
+    if status == "checking" and record.absence:
+        status, detail = record.absence.status, record.absence.detail
     if status == "failed" and record.exit_code == KILLED:
         detail = f"The agent {kill_cause(lane.memory_ran_out)}"
     elif lane.memory_ran_out:
@@ -143,6 +145,7 @@ def lane_view(store: Store, race: RaceRecord, lane: LaneRecord) -> Lane:
         worktree=lane.worktree,
         agent=lane.agent,
         agent_name=agent["name"],
+        host=lane.host,
         terminal=agent["terminal"],
         started_at=agent["started_at"],
         ended_at=record.turn_ended_at if at_rest(lane, record) else None,

@@ -127,7 +127,9 @@ class Starter:
         call, env = self.environments.original_call(call, source)
         if entrants:
             catalog = self._catalog(Checkout.at(race.repo))[1]
-            entries = lanes.plan_entries(call, catalog, race.request, entrants)
+            entries = lanes.plan_entries(
+                call, catalog, self._worktrees.sites, race.request, entrants
+            )
         else:
             latest = (lane for lane in race.lanes if lane.round == race.round)
             entries = [lanes.Entry(lane, self._store.agents[lane.agent].launch) for lane in latest]
@@ -190,7 +192,7 @@ class Starter:
         head, notes = checkout.head(), self._editors.save(checkout.path)
         settings, catalog = self._catalog(repo)
         entrants, reasons = entrants_of(self._store, call, catalog, str(repo.path), request)
-        entries = lanes.plan_entries(call, catalog, request, entrants)
+        entries = lanes.plan_entries(call, catalog, self._worktrees.sites, request, entrants)
         lanes.require_lane_room(len(entries) * request.rounds)
         request = replace(request, prompt=checked_prompt(request.prompt, entries[0].launch))
         # One copy for each lane, one as given, and one for each running check.
@@ -228,6 +230,7 @@ class Starter:
                 rules=rules,
                 branch=checkout.branch(),
                 base=base,
+                head=head,
                 original=original,
                 created_at=time.time(),
                 lanes=[],

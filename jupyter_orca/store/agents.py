@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from jupyter_orca.api.results.agents import QuestionKind, Tokens
 from jupyter_orca.api.results.common import Status, Trust
-from jupyter_orca.store.records import Record
+from jupyter_orca.store.records import Absence, Record
 
 
 class Launch(Struct, frozen=True, kw_only=True):
@@ -91,5 +91,6 @@ class AgentRecord(Record, frozen=True, kw_only=True):
     usual_folder: str | None = None
     # Its next turn waits until its race has a place for it.
     queued: bool = False
+    absence: Absence | None = None
     stalled: bool = False
     unread: bool = False

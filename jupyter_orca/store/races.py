@@ -59,6 +59,10 @@ class LaneRecord(Struct, frozen=True, kw_only=True):
     inheritance: str = ""
     threads: int | None = None
     gpu: str | None = None
+    host: str | None = None
+    resources: dict[str, float] = {}
+    # The agent that started it. One that waits for its race gives up its place in the queue.
+    starter: str | None = None
     # Prompts that wait for a place under `max_parallel`.
     held: list[str] = []
     stint: Stint | None = None
@@ -103,6 +107,9 @@ class RaceRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     strip_outputs: bool = False
     rounds: int = 1
     tags: list[str] = []
+    host: str | None = None
+    check_host: str | None = None
+    resources: dict[str, float] = {}
 
 
 class Rules(Struct, frozen=True, kw_only=True):
@@ -139,6 +146,8 @@ class RaceRecord(Record, frozen=True, kw_only=True):
     rules: Rules
     branch: str | None
     base: Snapshot
+    # The user's commit that `base` was taken on.
+    head: str = ""
     created_at: float
     lanes: list[LaneRecord]
     baseline: ScoreRecord | None = None

@@ -36,6 +36,13 @@ class WorktreeRequest(Struct, frozen=True, kw_only=True):
     current_files: bool
 
 
+class Absence(Struct, frozen=True, kw_only=True):
+    """Why nothing is heard of work on another machine. It is shown in place of its status."""
+
+    status: Literal["unreachable", "lost", "queued"]
+    detail: str
+
+
 class WorktreeRecord(Record, frozen=True, kw_only=True):
     name: str
     repo: str
@@ -62,6 +69,10 @@ class WorktreeRecord(Record, frozen=True, kw_only=True):
     target: str | None = None
     parent: str | None = None
     race: str | None = None
+    # Where its programs run, if not on this machine, and what they ask of a cluster.
+    host: str | None = None
+    resources: dict[str, float] = {}
+    absence: Absence | None = None
     provisions: Provisions = Provisions()
     merges: Merges = Merges()
     removal: Removed = Removed()
@@ -93,6 +104,7 @@ class CheckpointRecord(Record, frozen=True, kw_only=True):
 class TerminalRecord(Record, frozen=True, kw_only=True):
     worktree: str | None
     title: str
+    host: str | None = None
     running: bool = True
     exit_code: int | None = None
     # How much of the terminal's event log has been applied.

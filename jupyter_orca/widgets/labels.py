@@ -16,6 +16,8 @@ GLYPHS: dict[Status, str] = {
     "rate_limited": "!",
     "idle": "○",
     "stopped": "■",
+    "unreachable": "⌁",
+    "lost": "↻",
 }
 # Controls that move the cursor, start an escape sequence or reorder the text around them.
 _CONTROLS = (*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A))

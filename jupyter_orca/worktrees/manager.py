@@ -18,6 +18,7 @@ from jupyter_orca.store.workers import Locks
 from jupyter_orca.worktrees.bases import base_of
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.names import slug, unique
+from jupyter_orca.worktrees.sites import Sites
 
 # The states of the worktrees that a repository lists: all but those in the trash.
 LISTED = ("creating", "failed", "ready", "archived")
@@ -46,6 +47,7 @@ def is_intact(record: WorktreeRecord) -> bool:
 class Worktrees:
     def __init__(self, home: Path, store: Store) -> None:
         self.home = home
+        self.sites = Sites(store)
         self.snapshots = Snapshots(home / "raw")
         # Each looks for worktrees of a repository that we haven't heard of yet.
         self.refreshers: list[Callable[[str], None]] = []
@@ -88,7 +90,13 @@ class Worktrees:
 
     def find(self, call: Call, name: str, repo: str | None, *states: str) -> WorktreeRecord:
         """By id, name or path; a lane also by its name in the race, if that is unambiguous."""
-        states = states or ("ready",)
+        record = self._find(call, name, repo, states or ("ready",))
+        self.sites.refresh(record)
+        return self._store.worktrees.get(record.id) or record
+
+    def _find(
+        self, call: Call, name: str, repo: str | None, states: tuple[str, ...]
+    ) -> WorktreeRecord:
         if (record := self._store.worktrees.get(name)) and record.state in states:
             return record
         scope, path = self.scope(call, repo), os.path.realpath(call.cwd / name)

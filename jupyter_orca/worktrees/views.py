@@ -6,7 +6,7 @@ from jupyter_orca.worktrees.manager import is_intact
 
 
 def worktree_view(record: WorktreeRecord, notes: list[str] | None = None) -> Worktree:
-    state = record.state
+    state, absence = record.state, record.absence
     return Worktree(
         id=record.id,
         name=record.name,
@@ -16,6 +16,8 @@ def worktree_view(record: WorktreeRecord, notes: list[str] | None = None) -> Wor
         repo=record.repo,
         parent=record.parent,
         race=record.race,
+        host=record.host,
+        unreachable=absence.detail if absence and absence.status == "unreachable" else None,
         state="removed"
         if state == "removing" or state == "restoring"
         else "broken"

@@ -13,3 +13,4 @@ Data = Annotated[
     "Files or folders to provide, each optionally with a mode: PATH=copy, =mount or =link",
 ]
 Commit = Annotated[bool, "Commit the change if the files it touches had no uncommitted edits"]
+HostName = Annotated[str | None, "The SSH host or cluster to run on (default: this machine)"]

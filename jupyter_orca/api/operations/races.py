@@ -3,7 +3,14 @@
 from typing import Annotated, NotRequired, TypedDict
 
 from jupyter_orca.api.declaration import Flag, Operation
-from jupyter_orca.api.operations.common import Commit, Data, RepoFolder, Timeout, TrustLevel
+from jupyter_orca.api.operations.common import (
+    Commit,
+    Data,
+    HostName,
+    RepoFolder,
+    Timeout,
+    TrustLevel,
+)
 from jupyter_orca.api.operations.merges import Drop, Edit, Resolve, Take
 from jupyter_orca.api.results.common import Nothing, Text, Trust
 from jupyter_orca.api.results.races import Plot, Race, SentPrompt
@@ -31,6 +38,8 @@ class Entrant(TypedDict):
     account: NotRequired[str]
     threads: NotRequired[int]
     gpu: NotRequired[str | int]
+    host: NotRequired[str]
+    resources: NotRequired[dict[str, float]]
 
 
 class StartRace(Operation[Race], operation="race.start", access="execute"):
@@ -91,6 +100,11 @@ class StartRace(Operation[Race], operation="race.start", access="execute"):
     tags: Annotated[
         list[str], "Kinds of task that the race counts as in the history", Flag("tag")
     ] = []
+    host: HostName = None
+    check_host: Annotated[
+        str | None, "The SSH host or cluster for all checks (default: where each lane runs)"
+    ] = None
+    resources: Annotated[dict[str, float], "What each lane needs of a cluster, such as GPU=1"] = {}
 
 
 class RaceAgain(Operation[Race], operation="race.again", access="execute"):

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from jupyter_orca.api.declaration import Operation
-from jupyter_orca.api.operations.common import Data, RepoFolder, Timeout, WorktreeName
+from jupyter_orca.api.operations.common import Data, HostName, RepoFolder, Timeout, WorktreeName
 from jupyter_orca.api.results.worktrees import Worktree
 
 
@@ -19,6 +19,7 @@ class CreateWorktree(Operation[Worktree], operation="worktree.create", access="e
     current_files: Annotated[bool, "Start from the files as they are, uncommitted ones too"] = False
     data: Data = None
     background: Annotated[bool, "Return at once, while it is still being created"] = False
+    host: HostName = None
 
 
 class WaitForWorktree(Operation[Worktree], operation="worktree.wait", access="read"):

@@ -13,6 +13,8 @@ Status = Literal[
     "rate_limited",
     "idle",
     "stopped",
+    "unreachable",
+    "lost",
 ]
 
 

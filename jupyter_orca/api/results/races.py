@@ -52,6 +52,7 @@ class Lane(Score):
     worktree: str
     agent: str
     agent_name: str
+    host: str | None
     terminal: str | None
     started_at: float
     ended_at: float | None

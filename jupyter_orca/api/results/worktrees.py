@@ -42,7 +42,8 @@ class Worktree(TypedDict):
     plain git. `links` are writable paths that lead to your own files. `conflicts` were handed to
     it by a merge. `changes` is the last known count. `reviewed` rises when its comments or
     viewed marks change, and `edited` when its files do. `collisions` are the conflicts last
-    foreseen.
+    foreseen. With a `host`, its programs run there and `path` is its mirror; `unreachable` says
+    why that may be behind.
     """
 
     id: str
@@ -53,6 +54,8 @@ class Worktree(TypedDict):
     repo: str
     parent: str | None
     race: str | None
+    host: str | None
+    unreachable: str | None
     state: Literal["creating", "failed", "ready", "broken", "archived", "removed"]
     detail: str
     external: bool

@@ -101,6 +101,9 @@ def start(engine: Engine, call: Call, op: ops.StartRace) -> Race:
         strip_outputs=op.strip_outputs,
         rounds=op.rounds,
         tags=_texts(op.tags),
+        host=op.host,
+        check_host=op.check_host,
+        resources=op.resources,
     )
     race, notes = engine.starter.start_or_attach(
         call, checkout, request, op.env, op.name, op.origin

@@ -28,7 +28,9 @@ from jupyter_orca.terminals.output import end_position
 from jupyter_orca.terminals.reading import QuietWatch, TextWatch, read_text
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environment.attachments import Attachments, decoded
+from jupyter_orca.worktrees.environment.programs import open_program
 from jupyter_orca.worktrees.environment.shells import terminal_view
+from jupyter_orca.worktrees.sites import Program
 
 QUIET_SECONDS = 2.0
 POLL_SECONDS = 0.03
@@ -79,14 +81,15 @@ def list_terminals(engine: Engine, call: Call, op: terminals.ListTerminals) -> l
 @handler
 def create_terminal(engine: Engine, call: Call, op: terminals.CreateTerminal) -> Terminal:
     worktree = engine.worktrees.find(call, op.worktree, op.repo)
-    folder = engine.worktrees.checkout(worktree).path
+    engine.worktrees.checkout(worktree)
     engine.environments.refresh(worktree, call)
-    env = engine.environments.variables(worktree.id)
-    argv = ["/bin/sh", "-c", op.command] if op.command else [env.get("SHELL", "/bin/sh")]
-    title = op.title or op.command or Path(argv[0]).name
+    shell = engine.environments.variables(worktree.id).get("SHELL", "/bin/sh")
+    title = op.title or op.command or worktree.host or Path(shell).name
     record = TerminalRecord(id=new_id("term"), worktree=worktree.id, title=title[:200])
-    argv = engine.environments.command(worktree, argv)
-    return terminal_view(engine.shells.open(record, argv, folder, env))
+    program = Program(command=op.command)
+    return terminal_view(
+        open_program(engine.shells, engine.environments, worktree, record, program)
+    )
 
 
 @handler

@@ -19,6 +19,7 @@ from jupyter_orca.store.agents import Launch
 from jupyter_orca.store.races import LaneRecord, RaceRequest
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.names import checked_name, unique
+from jupyter_orca.worktrees.sites import Sites
 
 LANE_LIMIT = 100
 
@@ -67,7 +68,9 @@ def _lane_names(entrants: list[Entrant], launches: list[Launch]) -> list[str]:
     return names
 
 
-def _entry(request: RaceRequest, entrant: Entrant, launch: Launch, name: str) -> Entry:
+def _entry(
+    request: RaceRequest, entrant: Entrant, launch: Launch, name: str, host: str | None
+) -> Entry:
     checked_prompt(request.prompt, launch)
     require_positive("threads", entrant.get("threads"))
     if request.token_limit and launch.preset not in READERS:
@@ -83,29 +86,34 @@ def _entry(request: RaceRequest, entrant: Entrant, launch: Launch, name: str) ->
         prompt=checked_prompt(extra, launch) if (extra := entrant.get("prompt")) else "",
         threads=entrant.get("threads"),
         gpu=checked_gpu(entrant["gpu"]) if "gpu" in entrant else None,
+        host=host,
+        resources=entrant.get("resources", request.resources),
     )
     require_prompt_room(request, entry := Entry(lane, launch))
     return entry
 
 
 def plan_entries(
-    call: Call, catalog: Catalog, request: RaceRequest, entrants: list[Entrant]
+    call: Call, catalog: Catalog, sites: Sites, request: RaceRequest, entrants: list[Entrant]
 ) -> list[Entry]:
     entrants = entrants or [Entrant(agent=catalog.default)]
     require_lane_room(len(entrants))
+    named = [one.get("host", request.host) for one in entrants]
+    admitted = {name: sites.admit(call, name) for name in {*named, request.check_host}}
+    hosts = [admitted[name] for name in named]
     launches = [
         catalog.launch(
-            call,
+            sites.seen_from(call, host),
             one["agent"],
             one.get("trust", request.trust),
             one.get("model"),
             one.get("effort"),
             one.get("account"),
         )
-        for one in entrants
+        for one, host in zip(entrants, hosts, strict=True)
     ]
     names = _lane_names(entrants, launches)
-    return [_entry(request, *parts) for parts in zip(entrants, launches, names, strict=True)]
+    return [_entry(request, *parts) for parts in zip(entrants, launches, names, hosts, strict=True)]
 
 
 def for_round(
@@ -118,5 +126,6 @@ def for_round(
         names.add(name)
         fresh = LaneRecord(name=name, worktree="", agent="", prompt=lane.prompt, gpu=lane.gpu)
         origin = {"round": round, "parent": parent, "inheritance": inheritance}
+        fresh = replace(fresh, host=lane.host, resources=lane.resources)
         later.append(Entry(replace(fresh, threads=lane.threads, **origin), launch))
     return later

@@ -84,6 +84,8 @@ class LaneBuilder:
                         repo,
                         f"{race.name}/{lane.name}",
                         race=race.id,
+                        host=lane.host,
+                        resources=lane.resources,
                         base_commit=commit,
                         base_files=race.base,
                         provisions=replace(race.rules.provisions, resources=resources),
@@ -92,7 +94,9 @@ class LaneBuilder:
             with ThreadPoolExecutor(PARALLEL_CHECKOUTS) as threads:
                 list(threads.map(fill, reserved, entries))
             with self._store.transaction():
-                record([self._enter(race, *pair) for pair in zip(reserved, entries, strict=True)])
+                record(
+                    [self._enter(call, race, *pair) for pair in zip(reserved, entries, strict=True)]
+                )
         except BaseException:
             for worktree in reserved:
                 self._creator.unmake(self._store.worktrees[worktree.id])
@@ -100,7 +104,9 @@ class LaneBuilder:
         for worktree in reserved:
             self._provisioner.set_up(call, self._store.worktrees[worktree.id])
 
-    def _enter(self, race: RaceRecord, worktree: WorktreeRecord, entry: Entry) -> LaneRecord:
+    def _enter(
+        self, call: Call, race: RaceRecord, worktree: WorktreeRecord, entry: Entry
+    ) -> LaneRecord:
         self._creator.hand_over(worktree)
         launch = replace(
             entry.launch,
@@ -110,4 +116,4 @@ class LaneBuilder:
         )
         agent = self._agents.create(worktree.id, launch, race.request.prompt)
         self._store.agents.update(agent.id, queued=bool(race.request.max_parallel))
-        return replace(entry.lane, worktree=worktree.id, agent=agent.id)
+        return replace(entry.lane, worktree=worktree.id, agent=agent.id, starter=call.agent)

@@ -15,6 +15,8 @@ from typing import NamedTuple
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import LANE_VARIABLE
+from jupyter_orca.config.trackers import SERVICE_TOKENS
+from jupyter_orca.git.veils import VEIL_VARIABLES
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks
@@ -58,7 +60,8 @@ def lane_slug(race: str, lane: str) -> str:
 def caller_variables(
     env: dict[str, str], overrides: Overrides, lane: str, race: str = ""
 ) -> dict[str, str]:
-    dropped = SESSION + INSTALL_TARGETS + (KERNEL_DISPLAY if "JPY_PARENT_PID" in env else ())
+    dropped = SESSION + INSTALL_TARGETS + SERVICE_TOKENS
+    dropped += KERNEL_DISPLAY if "JPY_PARENT_PID" in env else ()
     merged = {name: value for name, value in env.items() if name not in dropped} | {
         name: value and value.replace("{slug}", lane_slug(race, lane)).replace("{lane}", lane)
         for name, value in overrides.items()
@@ -187,6 +190,14 @@ class Environments:
         )
         own |= _place_variables(worktree.repo, folder, worktree.provisions.ports)
         return self._activated(own, worktree, folder, [self.venv(worktree)])
+
+    def travelling(self, worktree: WorktreeRecord) -> Overrides:
+        """What its programs get on another machine, over that one's own: none of the caller's."""
+        own = self._recall(worktree) if worktree.race or worktree.given_variables else {}
+        given: Overrides = {name: own.get(name) for name in worktree.given_variables}
+        given |= {LANE_VARIABLE: own[LANE_VARIABLE]} if worktree.race else {}
+        shares = worktree.provisions.resources
+        return given | {name: shares[name] for name in shares if name not in VEIL_VARIABLES}
 
     def command(self, worktree: WorktreeRecord, argv: list[str]) -> list[str]:
         """How to start a program so that it sees the worktree's mounted data."""

@@ -4,12 +4,20 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
+import msgspec
+from msgspec.structs import replace
+
 from jupyter_orca.api.results.terminals import Terminal
 from jupyter_orca.store.records import TerminalRecord
 from jupyter_orca.store.tables import Store, StoreClosed
-from jupyter_orca.terminals.client import HostClient
 from jupyter_orca.terminals.events import Exited, TerminalEvent
+from jupyter_orca.worktrees.environment.switchboard import Switchboard
+from jupyter_orca.worktrees.sites import Program
 
+# In the folder of a terminal that runs elsewhere. The first may name a folder with the address
+# of a terminal host that has it, for viewers to attach to. The second has its `Program`.
+ELSEWHERE = "elsewhere"
+PROGRAM = "program.json"
 # Gets a terminal's new events, and its record after them, inside the transaction that stores it.
 Listener = Callable[[TerminalRecord, list[TerminalEvent]], None]
 
@@ -25,7 +33,7 @@ def terminal_view(record: TerminalRecord) -> Terminal:
 
 
 class Shells:
-    def __init__(self, store: Store, host: HostClient) -> None:
+    def __init__(self, store: Store, host: Switchboard) -> None:
         self.host = host
         self.listeners: list[Listener] = []
         self._store = store
@@ -58,6 +66,35 @@ class Shells:
         finally:
             self._spawning.discard(record.id)
         return record
+
+    def open_elsewhere(
+        self,
+        record: TerminalRecord,
+        host: str,
+        program: Program,
+        on_recorded: Callable[[], object] = lambda: None,
+    ) -> TerminalRecord:
+        site, record = self.host.sites.get(host), replace(record, host=host)
+        assert site
+        folder = self.host.folder(record.id)
+        folder.parent.mkdir(0o700, exist_ok=True)
+        folder.mkdir(0o700)
+        (folder / ELSEWHERE).touch()
+        # With the record, this is all that a later engine needs to see it started.
+        (folder / PROGRAM).write_bytes(msgspec.json.encode(program))
+        with self._store.transaction():
+            self._store.terminals.put(record)
+            on_recorded()
+        try:
+            site.open(record, program)
+        except BaseException:
+            self.forget(record.id)
+            raise
+        return record
+
+    def read(self, terminal: str, *, lost: bool = False) -> None:
+        """Take up the events that a site has appended. A `lost` terminal ends without a code."""
+        self._read(terminal, gone=lost)
 
     def stop(self, terminal: str) -> None:
         """End its processes, also those that outlived its program."""
@@ -93,9 +130,9 @@ class Shells:
             if terminal:
                 self._read(terminal, gone=False)
                 return
-            expected = {record.id for record in self._store.terminals.all() if record.running}
-            expected -= self._spawning
-            running = self.host.running()
+            records = [record for record in self._store.terminals.all() if record.running]
+            expected = {record.id for record in records} - self._spawning
+            running = self.host.running() | {record.id for record in records if record.host}
             for id in expected | running:
                 self._read(id, gone=id not in running)
         except StoreClosed:

@@ -50,6 +50,7 @@ class Creator:
         name = checked_name(request.name, "A worktree")
         if request.base and request.current_files:
             raise OrcaError("invalid_argument", "Give `base` or `current_files`, not both.")
+        host = self._worktrees.sites.admit(call, request.host)
         folder = call.cwd / os.path.expanduser(request.repo or ".")
         here = Checkout.containing(folder)
         repo = self._worktrees.main_checkout(here)
@@ -77,6 +78,7 @@ class Creator:
             base_commit=commit,
             target=base if base and not parent and repo.tip(base) else start.branch(),
             parent=parent and parent.id,
+            host=host,
             provisions=provisions,
             request=WorktreeRequest(
                 source=str(source.path), base=base, current_files=request.current_files

@@ -54,6 +54,8 @@ class Trash:
     ) -> None:
         # Each gets a last look at a worktree that is about to be put away.
         self.before_removal: list[Callable[[WorktreeRecord], None]] = []
+        # Each tells whether a branch's tip was merged in a way that git can't see, as by a squash.
+        self.merged_elsewhere: list[Callable[[Checkout, WorktreeRecord, str], bool]] = []
         self._store = store
         self._worktrees = worktrees
         self._shells = shells
@@ -104,6 +106,7 @@ class Trash:
                 self._require_removable(record, admin, archive)
                 if script and is_intact(record):
                     notes = self._provisioner.tear_down(call, record)
+                self._worktrees.sites.release(record)
                 for look in self.before_removal:
                     look(record)
                 removal = Removed(
@@ -181,7 +184,7 @@ class Trash:
         if not record.branch or not (tip := repo.tip(record.branch)):
             return False
         merged = tip == record.base_commit or repo.is_ancestor(tip, f"refs/heads/{record.target}")
-        if not merged:
+        if not (merged or any(knows(repo, record, tip) for knows in self.merged_elsewhere)):
             return True
         with self._store.transaction():
             others = [other for other in self._store.worktrees.all() if other.repo == record.repo]

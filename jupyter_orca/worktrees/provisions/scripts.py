@@ -1,6 +1,5 @@
 """Run a worktree's setup script, tabs and archive script, each in a terminal."""
 
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +14,14 @@ from jupyter_orca.store.workers import Locks, Workers
 from jupyter_orca.terminals.events import TerminalEvent
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environment.environments import Environments
+from jupyter_orca.worktrees.environment.programs import open_program
+from jupyter_orca.worktrees.environment.programs import script_command as script_command
 from jupyter_orca.worktrees.environment.shells import Shells
+from jupyter_orca.worktrees.sites import Program
 
 ARCHIVE_SECONDS = 120
 SHOWN_LINES = 12
 SHOWN_CHARACTERS = 600
-
-
-def script_command(text: str, env: dict[str, str]) -> list[str]:
-    return [shutil.which("bash", path=env.get("PATH")) or "/bin/sh", "-e", "-c", "--", text]
 
 
 class Scripts:
@@ -111,14 +109,8 @@ class Scripts:
 
     def _open(self, record: WorktreeRecord, script: Script, terminal: str) -> None:
         self._require_approval(record, script)
-        env = self._environments.variables(record.id)
-        argv = script_command(script.text, env) if script.text else [env.get("SHELL", "/bin/sh")]
-        self._shells.open(
-            TerminalRecord(id=terminal, worktree=record.id, title=script.title),
-            self._environments.command(record, argv),
-            Path(record.path),
-            env,
-        )
+        opened = TerminalRecord(id=terminal, worktree=record.id, title=script.title)
+        open_program(self._shells, self._environments, record, opened, Program(script=script.text))
 
     def _open_tabs(self, record: WorktreeRecord) -> None:
         shortfalls = list(record.provisions.shortfalls)

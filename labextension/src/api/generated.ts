@@ -1,6 +1,6 @@
 // Written by scripts/generate.py from jupyter_orca/api. Do not edit.
 
-export type Status = 'queued' | 'starting' | 'working' | 'needs_you' | 'checking' | 'done' | 'failed' | 'rate_limited' | 'idle' | 'stopped';
+export type Status = 'queued' | 'starting' | 'working' | 'needs_you' | 'checking' | 'done' | 'failed' | 'rate_limited' | 'idle' | 'stopped' | 'unreachable' | 'lost';
 
 export type Trust = 'suggest' | 'auto-edit' | 'full';
 
@@ -469,7 +469,7 @@ export interface IOperations {
   };
   /** Give one prompt to several agents, each in its own copy of your current files. */
   'race.start': {
-    args: { prompt: string; agents?: (string | IEntrant)[]; check?: string | null; minimize?: string | null; maximize?: string | null; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; protect?: string[] | null; name?: string | null; trust?: Trust | null; allow?: string[]; network?: boolean; env?: Record<string, string | null>; check_timeout?: number; repo?: string | null; origin?: string | null; criteria?: string[] | string; metrics_file?: string | null; repeats?: number; max_checks?: number; holdout?: string | null; holdout_data?: string[]; time_limit?: number | null; token_limit?: number | null; max_parallel?: number | null; threads?: number | null; gpus?: (string | number)[]; context?: Record<string, string>; context_files?: string[]; strip_outputs?: boolean; rounds?: number; tags?: string[] };
+    args: { prompt: string; agents?: (string | IEntrant)[]; check?: string | null; minimize?: string | null; maximize?: string | null; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; protect?: string[] | null; name?: string | null; trust?: Trust | null; allow?: string[]; network?: boolean; env?: Record<string, string | null>; check_timeout?: number; repo?: string | null; origin?: string | null; criteria?: string[] | string; metrics_file?: string | null; repeats?: number; max_checks?: number; holdout?: string | null; holdout_data?: string[]; time_limit?: number | null; token_limit?: number | null; max_parallel?: number | null; threads?: number | null; gpus?: (string | number)[]; context?: Record<string, string>; context_files?: string[]; strip_outputs?: boolean; rounds?: number; tags?: string[]; host?: string | null; check_host?: string | null; resources?: Record<string, number> };
     result: IRace;
   };
   /** Start another race like this one, from your current files. */
@@ -809,7 +809,7 @@ export interface IOperations {
   };
   /** Create a worktree on a new branch. */
   'worktree.create': {
-    args: { name: string; base?: string | null; parent?: string | null; repo?: string | null; current_files?: boolean; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; background?: boolean };
+    args: { name: string; base?: string | null; parent?: string | null; repo?: string | null; current_files?: boolean; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; background?: boolean; host?: string | null };
     result: IWorktree;
   };
   /** Wait until a worktree's creation and its setup script have ended. */
@@ -1228,6 +1228,8 @@ export interface IEntrant {
   account?: string;
   threads?: number;
   gpu?: string | number;
+  host?: string;
+  resources?: Record<string, number>;
 }
 
 /** One step. A reply is Markdown. A tool's `output` is None until the tool has ended. */
@@ -1396,6 +1398,7 @@ export interface ILane {
   worktree: string;
   agent: string;
   agent_name: string;
+  host: string | null;
   terminal: string | null;
   started_at: number;
   ended_at: number | null;
@@ -2140,7 +2143,7 @@ export interface IWorkerOutput {
   cursor: number;
 }
 
-/** One task's folder and branch. A lane has a `race` and no `branch`. `detail` is the progress of its creation, or why that failed. `external` ones were made with plain git. `links` are writable paths that lead to your own files. `conflicts` were handed to it by a merge. `changes` is the last known count. `reviewed` rises when its comments or viewed marks change, and `edited` when its files do. `collisions` are the conflicts last foreseen. */
+/** One task's folder and branch. A lane has a `race` and no `branch`. `detail` is the progress of its creation, or why that failed. `external` ones were made with plain git. `links` are writable paths that lead to your own files. `conflicts` were handed to it by a merge. `changes` is the last known count. `reviewed` rises when its comments or viewed marks change, and `edited` when its files do. `collisions` are the conflicts last foreseen. With a `host`, its programs run there and `path` is its mirror; `unreachable` says why that may be behind. */
 export interface IWorktree {
   id: string;
   name: string;
@@ -2150,6 +2153,8 @@ export interface IWorktree {
   repo: string;
   parent: string | null;
   race: string | null;
+  host: string | null;
+  unreachable: string | null;
   state: 'creating' | 'failed' | 'ready' | 'broken' | 'archived' | 'removed';
   detail: string;
   external: boolean;
@@ -2178,6 +2183,8 @@ export interface IWorktreeActivity {
   repo: string;
   parent: string | null;
   race: string | null;
+  host: string | null;
+  unreachable: string | null;
   state: 'creating' | 'failed' | 'ready' | 'broken' | 'archived' | 'removed';
   detail: string;
   external: boolean;

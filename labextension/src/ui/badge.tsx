@@ -13,7 +13,9 @@ const STATUSES: Record<Status, { label: string; glyph: string; underWay: boolean
   failed: { label: 'Failed', glyph: '✕', underWay: false },
   rate_limited: { label: 'Rate limited', glyph: '!', underWay: false },
   idle: { label: 'Idle', glyph: '○', underWay: false },
-  stopped: { label: 'Stopped', glyph: '■', underWay: false }
+  stopped: { label: 'Stopped', glyph: '■', underWay: false },
+  unreachable: { label: 'Unreachable', glyph: '⌁', underWay: true },
+  lost: { label: 'Lost', glyph: '↻', underWay: true }
 };
 
 // Spinners that step together have the screen drawn eight times a second, however many there are.

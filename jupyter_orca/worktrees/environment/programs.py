@@ -1,0 +1,32 @@
+"""Start a shell, a command or a script in a worktree, on whichever machine that is."""
+
+import shutil
+from pathlib import Path
+
+from jupyter_orca.store.records import TerminalRecord, WorktreeRecord
+from jupyter_orca.worktrees.environment.environments import Environments
+from jupyter_orca.worktrees.environment.shells import Shells
+from jupyter_orca.worktrees.sites import Program
+
+
+def script_command(text: str, env: dict[str, str]) -> list[str]:
+    return [shutil.which("bash", path=env.get("PATH")) or "/bin/sh", "-e", "-c", "--", text]
+
+
+def open_program(
+    shells: Shells,
+    environments: Environments,
+    worktree: WorktreeRecord,
+    terminal: TerminalRecord,
+    program: Program,
+) -> TerminalRecord:
+    env = environments.variables(worktree.id)
+    if worktree.host:
+        return shells.open_elsewhere(terminal, worktree.host, program)
+    if program.script:
+        argv = script_command(program.script, env)
+    elif program.command:
+        argv = ["/bin/sh", "-c", program.command]
+    else:
+        argv = [env.get("SHELL", "/bin/sh")]
+    return shells.open(terminal, environments.command(worktree, argv), Path(worktree.path), env)

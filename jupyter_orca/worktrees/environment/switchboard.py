@@ -1,0 +1,56 @@
+"""The terminal host's client, for terminals that may run elsewhere. Their logs are always here."""
+
+import shutil
+from pathlib import Path
+
+from jupyter_orca.store.tables import Store
+from jupyter_orca.terminals.client import HostClient
+from jupyter_orca.terminals.folder import terminal_folder
+from jupyter_orca.terminals.protocol import Inspection, ended
+from jupyter_orca.worktrees.sites import Site, Sites
+
+
+class Switchboard(HostClient):
+    def __init__(self, home: Path, store: Store, sites: Sites) -> None:
+        super().__init__(home)
+        self.sites = sites
+        self._store = store
+
+    def folder(self, terminal: str) -> Path:
+        return terminal_folder(self._home, terminal)
+
+    def write(self, terminal: str, data: bytes, receipt: str = "") -> None:
+        if not self._is_elsewhere(terminal):
+            super().write(terminal, data, receipt)
+        elif site := self._running_at(terminal):
+            site.write(terminal, data, receipt)
+        else:
+            raise ended(terminal)
+
+    def stop(self, terminal: str) -> None:
+        if not self._is_elsewhere(terminal):
+            super().stop(terminal)
+        elif site := self._running_at(terminal):
+            site.stop(terminal)
+
+    def inspect(self, terminal: str) -> Inspection | None:
+        if not self._is_elsewhere(terminal):
+            return super().inspect(terminal)
+        return site.inspect(terminal) if (site := self._running_at(terminal)) else None
+
+    def is_current(self, terminal: str) -> bool:
+        """False while output may have been printed that isn't here."""
+        return not (site := self._running_at(terminal)) or site.is_current(terminal)
+
+    def forget(self, terminal: str) -> None:
+        if self._is_elsewhere(terminal):
+            shutil.rmtree(self.folder(terminal), ignore_errors=True)
+        else:
+            super().forget(terminal)
+
+    def _is_elsewhere(self, terminal: str) -> bool:
+        return bool((record := self._store.terminals.get(terminal)) and record.host)
+
+    def _running_at(self, terminal: str) -> Site | None:
+        record = self._store.terminals.get(terminal)
+        return self.sites.get(record.host) if record and record.running else None
