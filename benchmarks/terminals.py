@@ -24,6 +24,10 @@ from jupyter_orca.terminals.output import SEGMENT_BYTES, SEGMENTS
 
 BASELINE = "stock terminado"
 LINE = b"\x1b[32mINFO\x1b[0m epoch 12, batch 345: loss 0.123456, accuracy 0.987654, rate 0.0003\n"
+BAR = "\r 42%|████████▍           | 4200/10000 [00:12<00:17, 341.20it/s, loss=0.123]".encode()
+ROW = "\x1b[{};1H\x1b[2K\x1b[38;5;244m│\x1b[39m ● Read \x1b[1mmodel.py\x1b[22m ⎿ 120 lines │"
+SCREEN = f"\x1b[?2026h\x1b[?25l╭{'─' * 98}╮{''.join(map(ROW.format, range(2, 40)))}\x1b[?2026l"
+OUTPUTS = {"a coloured log": LINE, "progress bars": BAR, "full-screen redraws": SCREEN.encode()}
 OUTPUT_BYTES = 30_000_000
 ROUNDS = 5
 FLOODS = 20
@@ -146,6 +150,24 @@ def bare_megabytes_per_second(file: Path) -> float:
     return total / seconds / 1e6
 
 
+def output_rows(kinds: tuple[Terminals, Terminals], file: Path) -> list[Row]:
+    """The rate for equal amounts of each kind of output, then for each alone."""
+    rows, rates = [], []
+    for name, unit in OUTPUTS.items():
+        file.write_bytes(unit * (OUTPUT_BYTES // len(unit)))
+        rounds = [[megabytes_per_second(kind, file) for kind in kinds] for _ in range(ROUNDS)]
+        ours, stock = map(statistics.median, zip(*rounds, strict=True))
+        bare = statistics.median(bare_megabytes_per_second(file) for _ in range(ROUNDS))
+        rates.append((ours, stock))
+        rows += [
+            Row(f"Of that, {name}", ours, "MB/s", stock, BASELINE, goal="higher"),
+            Row("The same, against its ceiling", ours, "MB/s", bare, "bare PTY", goal="higher"),
+        ]
+    ours, stock = map(statistics.harmonic_mean, zip(*rates, strict=True))
+    work = "Terminal output to a WebSocket"
+    return [Row(work, ours, "MB/s", stock, BASELINE, 1.5, "higher"), *rows]
+
+
 def echo_under_floods(terminals: Terminals, folder: Path) -> tuple[float, float]:
     """A key's round trip in ms at the 99th percentile, and the unwatched floods' total MB/s."""
     block = folder / "block"
@@ -202,16 +224,11 @@ def measure() -> list[Row]:
     with scratch_home() as folder, jupyter_server(folder, shell) as server:
         host = HostClient(Path(home_folder()))
         kinds = Ours(server, host), Stock(server)
-        file = folder / "output"
-        file.write_bytes(LINE * (OUTPUT_BYTES // len(LINE)))
-        rounds = [[megabytes_per_second(kind, file) for kind in kinds] for _ in range(ROUNDS)]
-        rate, stock_rate = map(statistics.median, zip(*rounds, strict=True))
-        bare = statistics.median(bare_megabytes_per_second(file) for _ in range(ROUNDS))
+        output = output_rows(kinds, folder / "output")
         (echo, floods), (stock_echo, stock_floods) = (echo_under_floods(k, folder) for k in kinds)
         memory = host_megabytes(host, folder)
     return [
-        Row("Terminal output to a WebSocket", rate, "MB/s", stock_rate, BASELINE, 1.5, "higher"),
-        Row("The same, against its ceiling", rate, "MB/s", bare, "bare PTY", goal="higher"),
+        *output,
         Row(f"Key echo, p99, {FLOODS} terminals flooding", echo, "ms", stock_echo, BASELINE, 2),
         Row("Output of those floods", floods, "MB/s", stock_floods, BASELINE, goal="higher"),
         Row(f"Host with {FULL_TERMINALS} full terminals", memory, "MB", target=150, goal="under"),

@@ -14,8 +14,8 @@ _PARAMETERS = rb"[0-9;]{0,64}+"
 _BODY = rb"[^\x07\x1b]{0,16384}+"
 _STRING_START = rb"(?:\](?:7501|[024]|1[012]);|P[$+]q)"
 _SEQUENCE = re.compile(
-    # Colours are most of all sequences, and the lookahead halves their cost.
-    rb"\x1b(?!\[[0-9;]*+m)"
+    # Colours, cursor moves and frame marks are nearly all sequences. This passes them quickly.
+    rb"\x1b(?!\[[0-9;]*+[mA-Z])(?!\[\?2026[hl])"
     rb"(?:\[(?:\?%(p)s(?:[hlnu]|\$p)|>%(p)s[cq]|=%(p)sc|%(p)s(?:[cnrt]|\$p)|!p)"
     rb"|%(start)s%(body)s(?:\x07|\x1b\\)|[c=>])"
     % {b"p": _PARAMETERS, b"start": _STRING_START, b"body": _BODY}

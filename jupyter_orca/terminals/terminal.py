@@ -27,8 +27,8 @@ from jupyter_orca.terminals.screen import DEFAULT_SIZE, Cursor, size_mark
 from jupyter_orca.terminals.unread import Receipts
 
 WATCHED_BATCH = 128 << 10
-# Less than a PTY holds, so that the program writes on while we scan what it wrote before.
-SLICE = 8000
+# One full read, so that the system refills the PTY while we scan what was in it.
+SLICE = 4000
 UNWATCHED_BATCH = 16 << 10
 # More than a PTY holds, so that the leader's last words are read even if its children flood on.
 FINAL_BATCH = 256 << 10
