@@ -15,6 +15,8 @@ def _comment(page: Page, comment: Comment) -> None:
     quote = comment["quote"].split("\n") if comment["quote"] else []
     for line in quote[:QUOTED_LINES] + ["…"] * (len(quote) > QUOTED_LINES):
         page.add(f"  │ {line}", DIM)
+    if (element := comment["element"]) and element["picture"]:
+        page.add(f"  Picture: {element['picture']}", DIM)
     page.add(comment["text"])
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from jupyter_orca.api.results.reviews import Side
+from jupyter_orca.api.results.reviews import Element, Side
 from jupyter_orca.store.records import Record
 
 
@@ -33,6 +33,8 @@ class CommentRecord(Record, frozen=True, kw_only=True):
     # While it waits: the agent, and a digest of the prompt in its queue.
     agent: str | None = None
     prompt: str | None = None
+    # Its `picture` is the name that the picture is kept under.
+    element: Element | None = None
 
 
 class MarksRecord(Record, frozen=True, kw_only=True):

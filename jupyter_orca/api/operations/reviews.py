@@ -5,7 +5,7 @@ from typing import Annotated
 from jupyter_orca.api.declaration import Flag, Operation
 from jupyter_orca.api.operations.common import RepoFolder, WorktreeName
 from jupyter_orca.api.operations.diffs import FilePath
-from jupyter_orca.api.results.common import Nothing
+from jupyter_orca.api.results.common import Nothing, Text
 from jupyter_orca.api.results.reviews import Comment, Review, Side
 
 CommentId = Annotated[str, "The comment's id"]
@@ -29,6 +29,27 @@ class AddComment(Operation[Comment], operation="comment.add", access="write"):
         str | None, "The code that you saw there, which is found again if it has moved"
     ] = None
     repo: RepoFolder = None
+
+
+class Annotate(Operation[Comment], operation="comment.annotate", access="write", internal=True):
+    """Comment on an element of a page, or on a notebook's output, as the user saw it."""
+
+    worktree: WorktreeName
+    path: Annotated[str, "The page's address, or the notebook's path"]
+    text: Annotated[str, "The comment, in Markdown"]
+    cell: Annotated[int | None, "The notebook's cell, from 1"] = None
+    quote: Annotated[str, "The cell's code"] = ""
+    selector: Annotated[str, "A CSS selector for the element"] = ""
+    html: Annotated[str, "The element's HTML"] = ""
+    css: Annotated[str, "The CSS that matters to it"] = ""
+    view: Annotated[str, "How the page was shown"] = ""
+    picture: Annotated[str | None, "A PNG in base64"] = None
+
+
+class ReadPicture(Operation[Text], operation="comment.picture", access="read", internal=True):
+    """Give the picture of a comment's element, as a PNG in base64."""
+
+    id: CommentId
 
 
 class ListComments(Operation[list[Comment]], operation="comment.list", access="read"):

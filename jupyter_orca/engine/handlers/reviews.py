@@ -1,14 +1,16 @@
 """Comments, viewed marks and reviews."""
 
+import base64
 import posixpath
+from pathlib import Path
 
 from jupyter_orca.agents.prompts import checked_prompt
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import reviews as ops
 from jupyter_orca.api.operations.agents import SendToAgent
 from jupyter_orca.api.operations.races import SendToLane
-from jupyter_orca.api.results.common import Nothing
-from jupyter_orca.api.results.reviews import Comment, Review
+from jupyter_orca.api.results.common import Nothing, Text
+from jupyter_orca.api.results.reviews import Comment, Element, Review
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import HANDLERS, handler
 from jupyter_orca.engine.handlers.diffs import span_of, subjects_of
@@ -19,6 +21,7 @@ from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.reviews import CommentRecord, Place
 from jupyter_orca.worktrees.calls import Call
+from jupyter_orca.worktrees.environment.attachments import decoded
 
 
 def _views(engine: Engine, subject: Subject, span: Span = WHOLE) -> list[Comment]:
@@ -76,6 +79,26 @@ def add(engine: Engine, call: Call, op: ops.AddComment) -> Comment:
     path, place = posixpath.normpath(op.path), Place(index, op.line, op.end_line)
     comment = engine.comments.add(record.id, changes, path, op.side, place, op.text, op.quote)
     return engine.comments.views([comment], changes)[0]
+
+
+@handler
+def annotate(engine: Engine, call: Call, op: ops.Annotate) -> Comment:
+    record, path = engine.worktrees.find(call, op.worktree, None), op.path
+    if op.cell is not None and op.cell < 1:
+        raise OrcaError("invalid_argument", "Cells count from 1.")
+    # An agent is never sent to the user's own copy of a notebook.
+    if root := next(filter(Path(path).is_relative_to, (record.path, record.repo)), None):
+        path = str(Path(path).relative_to(root))
+    element = Element(selector=op.selector, html=op.html, css=op.css, view=op.view, picture=None)
+    picture = decoded(op.picture, "the picture") if op.picture else None
+    place = Place(op.cell and op.cell - 1)
+    comment = engine.comments.annotate(record.id, path, place, op.text, op.quote, element, picture)
+    return _view(engine, call, comment)
+
+
+@handler
+def read_picture(engine: Engine, call: Call, op: ops.ReadPicture) -> Text:
+    return Text(text=base64.b64encode(engine.comments.picture(op.id)).decode())
 
 
 @handler

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.api.results.reviews import Comment, Side
+from jupyter_orca.api.results.reviews import Comment, Element, Side
 from jupyter_orca.review.changes import Changes
 from jupyter_orca.review.comments.delivery import Delivery, announce, digest
 from jupyter_orca.review.comments.places import Sheet, checked_place, find_quote, text_at
@@ -20,9 +20,11 @@ from jupyter_orca.store.records import Record, WorktreeRecord, new_id
 from jupyter_orca.store.reviews import CommentRecord, Place
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks, Workers
+from jupyter_orca.worktrees.environment.attachments import FILE_LIMIT, Attachments
 
 TEXT_LIMIT = 100_000
 QUOTE_LIMIT = 20_000
+PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 
 def _checked_text(text: str) -> str:
@@ -97,9 +99,52 @@ class Comments:
                 text=text,
                 created_at=time.time(),
             )
-            with self._store.transaction():
-                announce(self._store, worktree)
-                return self._store.comments.put(comment)
+            return self._put(comment)
+
+    def annotate(
+        self,
+        worktree: str,
+        path: str,
+        place: Place,
+        text: str,
+        quote: str,
+        element: Element,
+        picture: bytes | None,
+    ) -> CommentRecord:
+        text = _checked_text(text)
+        if picture is not None and (len(picture) > FILE_LIMIT or picture[:8] != PNG_SIGNATURE):
+            raise OrcaError(
+                "invalid_argument",
+                f"The picture must be a PNG of {FILE_LIMIT // 10**6} MB at most.",
+            )
+        with self._keeping:
+            kept = Element(
+                selector=element["selector"][:QUOTE_LIMIT],
+                html=element["html"][:QUOTE_LIMIT],
+                css=element["css"][:QUOTE_LIMIT],
+                view=element["view"][:QUOTE_LIMIT],
+                picture=self._sheets.keep_file(picture, ".png") if picture else None,
+            )
+            comment = CommentRecord(
+                id=new_id("comment"),
+                worktree=worktree,
+                path=path[:QUOTE_LIMIT],
+                side="new",
+                place=place,
+                seen=None,
+                quote=quote[:QUOTE_LIMIT],
+                counterpart="",
+                text=text,
+                created_at=time.time(),
+                element=kept,
+            )
+            return self._put(comment)
+
+    def picture(self, id: str) -> bytes:
+        element = self._store.comments[id].element
+        if not (element and element["picture"]):
+            raise OrcaError("not_found", f"The comment {id} has no picture.")
+        return self._sheets.path(element["picture"]).read_bytes()
 
     def of(self, worktree: str) -> list[CommentRecord]:
         return [comment for comment in self._store.comments.all() if comment.worktree == worktree]
@@ -130,9 +175,20 @@ class Comments:
         with self._sending[worktree]:
             if not (drafts := [c for c in self.of(worktree) if c.state == "draft"]):
                 raise OrcaError("refused", "There is no unsent comment. Add one first.")
-            prompt = deliver(review_prompt(self.views(drafts, changes)))
+            views = self.views(drafts, changes)
+            attachments = Attachments(self._store, self._store.worktrees[worktree])
+            for element in (view["element"] for view in views):
+                if element and element["picture"]:
+                    content = Path(element["picture"]).read_bytes()
+                    element["picture"] = str(attachments.keep("element.png", content))
+            prompt = deliver(review_prompt(views))
             self._delivery.handed(drafts, agent, prompt)
             return self._store.comments.select(draft.id for draft in drafts)
+
+    def _put(self, comment: CommentRecord) -> CommentRecord:
+        with self._store.transaction():
+            announce(self._store, comment.worktree)
+            return self._store.comments.put(comment)
 
     def _tracker(self, changes: Changes) -> Tracker:
         return Tracker(self._diffs, self._sheets, changes)
@@ -163,4 +219,6 @@ class Comments:
                     for entry in table.all():
                         if entry.worktree not in lanes and not store.worktrees.get(entry.worktree):
                             table.delete(entry.id)
-            self._sheets.sweep({comment.seen for comment in store.comments.all()})
+            self._sheets.sweep(
+                {c.element["picture"] if c.element else c.seen for c in store.comments.all()}
+            )

@@ -1,4 +1,4 @@
-"""Copies of the texts that were commented on, from which a comment's place is followed."""
+"""Copies of what was commented on: texts, from which a place is followed, and pictures."""
 
 import hashlib
 import json
@@ -17,12 +17,18 @@ class Sheets:
         """Returns the name to load it by. Outputs are left out."""
         cells = [{"id": c.id, "cell_type": c.type, "source": c.source} for c in sheet.cells]
         content = json.dumps({"cells": cells, "is_notebook": sheet.is_notebook}).encode()
-        name = hashlib.sha256(content).hexdigest()
+        return self.keep_file(content, "")
+
+    def keep_file(self, content: bytes, suffix: str) -> str:
+        name = hashlib.sha256(content).hexdigest() + suffix
         self._folder.mkdir(exist_ok=True)
         partial = self._folder / f"{name}.partial"
         partial.write_bytes(content)
         partial.replace(self._folder / name)
         return name
+
+    def path(self, name: str) -> Path:
+        return self._folder / name
 
     def load(self, name: str) -> Sheet:
         stored = json.loads((self._folder / name).read_bytes())

@@ -23,6 +23,7 @@ class Tracker:
     def __init__(self, diffs: Diffs, sheets: Sheets, changes: Changes) -> None:
         self._diffs = diffs
         self._changes = changes
+        self._sheets = sheets
         self._load = cache(sheets.load)
         self.sheet = cache(self._read)
 
@@ -47,7 +48,10 @@ class Tracker:
         if seen:
             path = self._moved(path, seen) if comment.side == "new" else path
             place = follow(seen, place, self.sheet(comment.side, path)).place
-        now = self.counterpart(path, seen, comment.place)
+        if element := comment.element:
+            picture = element["picture"] and str(self._sheets.path(element["picture"]))
+            element = element | {"picture": picture}
+        now = comment.counterpart if element else self.counterpart(path, seen, comment.place)
         code: Literal["unchanged", "changed", "removed"] = (
             "unchanged" if now == comment.counterpart else "removed" if now == GONE else "changed"
         )
@@ -65,6 +69,7 @@ class Tracker:
             code=code,
             created_at=comment.created_at,
             sent_at=comment.sent_at,
+            element=element,
         )
 
     def _moved(self, path: str, seen: Sheet) -> str:

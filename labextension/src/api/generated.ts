@@ -99,6 +99,111 @@ export interface IOperations {
     args: { race: string; output?: string | null };
     result: IReport;
   };
+  /** List the TCP ports that a worktree's processes listen on. */
+  'worktree.ports': {
+    args: { worktree?: string | null; repo?: string | null };
+    result: IListeningPort[];
+  };
+  /** Open an address or an HTML file in the worktree's browser. */
+  'goto': {
+    args: { url: string; worktree?: string | null; timeout?: number; repo?: string | null; agent?: string | null };
+    result: IWebPage;
+  };
+  /** Show the browser's page as an outline of text, with a ref for each element. */
+  'snapshot': {
+    args: { output?: string | null; worktree?: string | null; repo?: string | null };
+    result: IPageOutline;
+  };
+  /** Save a picture of the browser's page, or of one element. */
+  'screenshot': {
+    args: { output?: string | null; selector?: string | null; element?: string | null; full?: boolean; worktree?: string | null; repo?: string | null };
+    result: IPicture;
+  };
+  /** Click an element of the browser's page. */
+  'click': {
+    args: { selector?: string | null; element?: string | null; double?: boolean; worktree?: string | null; timeout?: number; repo?: string | null };
+    result: IWebPage;
+  };
+  /** Replace the value of a field on the browser's page, or choose a list's option. */
+  'fill': {
+    args: { value: string; selector?: string | null; element?: string | null; worktree?: string | null; timeout?: number; repo?: string | null };
+    result: IWebPage;
+  };
+  /** Type on the browser's page, into an element or wherever the focus is. */
+  'type': {
+    args: { input: string; selector?: string | null; element?: string | null; worktree?: string | null; timeout?: number; repo?: string | null };
+    result: IWebPage;
+  };
+  /** Press a key on the browser's page. */
+  'keypress': {
+    args: { key: string; selector?: string | null; element?: string | null; worktree?: string | null; timeout?: number; repo?: string | null };
+    result: IWebPage;
+  };
+  /** Scroll the browser's page, or bring an element into view. */
+  'scroll': {
+    args: { direction?: 'up' | 'down' | 'left' | 'right' | null; amount?: number; selector?: string | null; element?: string | null; worktree?: string | null; timeout?: number; repo?: string | null };
+    result: IWebPage;
+  };
+  /** Wait until the browser's page has an element, a text or an address, or else has loaded. */
+  'wait': {
+    args: { selector?: string | null; element?: string | null; text?: string | null; url?: string | null; state?: 'visible' | 'hidden'; worktree?: string | null; timeout?: number; repo?: string | null };
+    result: IWebPage;
+  };
+  /** Evaluate JavaScript in the browser's page. */
+  'eval': {
+    args: { expression: string; selector?: string | null; element?: string | null; worktree?: string | null; timeout?: number; repo?: string | null };
+    result: IEvaluated;
+  };
+  /** Show the latest messages and errors of the browser's pages, and what was refused. */
+  'console': {
+    args: { limit?: number; clear?: boolean; worktree?: string | null; repo?: string | null };
+    result: IConsoleEntry[];
+  };
+  /** Go back or forward in the browser, or load its page again. */
+  'browser.go': {
+    args: { to: 'back' | 'forward' | 'reload'; worktree?: string | null; repo?: string | null; agent?: string | null };
+    result: IWebPage;
+  };
+  /** Have the browser show its page as a phone, a tablet or a desktop does. */
+  'browser.emulate': {
+    args: { device: 'fit' | 'desktop' | 'tablet' | 'phone'; worktree?: string | null; repo?: string | null; agent?: string | null };
+    result: IWebPage;
+  };
+  /** Comment on an element of the browser's page. `comment send` gives it to the agent. */
+  'browser.annotate': {
+    args: { text: string; selector?: string | null; element?: string | null; worktree?: string | null; repo?: string | null };
+    result: IComment;
+  };
+  /** Close the browser now. Its profile is kept. */
+  'browser.stop': {
+    args: { worktree?: string | null; repo?: string | null };
+    result: INothing;
+  };
+  /** List the browsers and displays that are running for a worktree. */
+  'viewer.screens': {
+    args: { worktree: string | null };
+    result: IScreen[];
+  };
+  /** Wait a moment for a browser or display to look different. */
+  'viewer.frame': {
+    args: { worktree: string | null; kind: 'browser' | 'display'; agent?: string | null; seen?: string };
+    result: IScreenFrame;
+  };
+  /** Pass on a viewer's mouse and keys. */
+  'viewer.input': {
+    args: { worktree: string | null; kind: 'browser' | 'display'; gestures: IGesture[]; agent?: string | null };
+    result: INothing;
+  };
+  /** Describe the element at a point of the browser's view, or else the one with the focus. */
+  'viewer.pick': {
+    args: { worktree: string | null; point?: number[] | null; outward?: number; details?: boolean; agent?: string | null };
+    result: IPickedElement;
+  };
+  /** Give the text that is selected in the browser's page. */
+  'viewer.copy': {
+    args: { worktree: string | null; agent?: string | null };
+    result: IText;
+  };
   /** Record a worktree's files as they are. The branch and the index are not touched. */
   'checkpoint.create': {
     args: { worktree: string; label?: string | null; repo?: string | null };
@@ -123,6 +228,46 @@ export interface IOperations {
   'race.compare_cell': {
     args: { race: string; path: string; cell: number; lane?: string | null };
     result: ICellComparison;
+  };
+  /** Start the worktree's virtual display, and tell how programs reach it. */
+  'computer.start': {
+    args: { worktree?: string | null; repo?: string | null };
+    result: IVirtualDisplay;
+  };
+  /** Run a desktop program on the virtual display, and wait for its window. */
+  'computer.launch': {
+    args: { command?: string | null; program?: string | null; worktree?: string | null; timeout?: number; repo?: string | null; agent?: string | null };
+    result: IDesktopProgram;
+  };
+  /** Save a picture of the virtual display. */
+  'computer.screenshot': {
+    args: { output?: string | null; worktree?: string | null; repo?: string | null };
+    result: IPicture;
+  };
+  /** Click at a point of the virtual display. */
+  'computer.click': {
+    args: { x: number; y: number; button?: 'left' | 'middle' | 'right'; double?: boolean; worktree?: string | null; repo?: string | null };
+    result: INothing;
+  };
+  /** Turn the mouse wheel at a point of the virtual display. */
+  'computer.scroll': {
+    args: { x: number; y: number; direction?: 'up' | 'down' | 'left' | 'right'; amount?: number; worktree?: string | null; repo?: string | null };
+    result: INothing;
+  };
+  /** Type on the virtual display. */
+  'computer.type': {
+    args: { text: string; worktree?: string | null; repo?: string | null };
+    result: INothing;
+  };
+  /** Press a key on the virtual display. */
+  'computer.key': {
+    args: { key: string; worktree?: string | null; repo?: string | null };
+    result: INothing;
+  };
+  /** Close the virtual display, which ends the programs on it. */
+  'computer.stop': {
+    args: { worktree?: string | null; repo?: string | null };
+    result: INothing;
   };
   /** Try merging a worktree, or picking a lane, and show each conflict. Nothing is landed. */
   'worktree.conflicts': {
@@ -592,6 +737,16 @@ export interface IOperations {
     args: { worktree: string; path: string; text: string; line?: number | null; end_line?: number | null; cell?: number | null; side?: 'new' | 'old'; since?: string | null; until?: string | null; quote?: string | null; repo?: string | null };
     result: IComment;
   };
+  /** Comment on an element of a page, or on a notebook's output, as the user saw it. */
+  'comment.annotate': {
+    args: { worktree: string; path: string; text: string; cell?: number | null; quote?: string; selector?: string; html?: string; css?: string; view?: string; picture?: string | null };
+    result: IComment;
+  };
+  /** Give the picture of a comment's element, as a PNG in base64. */
+  'comment.picture': {
+    args: { id: string };
+    result: IText;
+  };
   /** List a worktree's comments, and whether the code of each has changed. */
   'comment.list': {
     args: { worktree: string; repo?: string | null };
@@ -1027,7 +1182,7 @@ export interface IColumnSummary {
   mean: string | null;
 }
 
-/** A remark in Markdown, at the place where its code is now. Cells and lines count from 1, and lines within the cell if there is one. Without a line it is on the whole cell or file. `quote` is the code that it was written on, and `code` says what has become of that. A `waiting` comment is queued until its agent can take a prompt. */
+/** A remark in Markdown, at the place where its code is now. Cells and lines count from 1, and lines within the cell if there is one. Without a line it is on the whole cell or file. `quote` is the code that it was written on, and `code` says what has become of that. A `waiting` comment is queued until its agent can take a prompt. With an `element`, `path` is a page's address or a notebook, and the comment stays in place. */
 export interface IComment {
   id: string;
   worktree: string;
@@ -1042,6 +1197,7 @@ export interface IComment {
   code: 'unchanged' | 'changed' | 'removed';
   created_at: number;
   sent_at: number | null;
+  element: IElement | null;
 }
 
 /** A cell that some lane changed: number `cell` of the base, or of the `lane` that added it. Cells count from 1. `groups` has one entry for each lane. `title` is its first line. */
@@ -1092,6 +1248,12 @@ export interface IConflict {
   below: string;
   choices: ('yours' | 'theirs' | 'both')[];
   draft: string | null;
+}
+
+/** A page's message or error, or something that the browser refused. */
+export interface IConsoleEntry {
+  level: string;
+  text: string;
 }
 
 /** The latest entries that were asked for, oldest first; `earlier` more precede them. */
@@ -1155,6 +1317,16 @@ export interface IDelivery {
   timed_out: boolean;
 }
 
+/** `terminal` has the program's output. */
+export interface IDesktopProgram {
+  display: string;
+  xauthority: string;
+  width: number;
+  height: number;
+  windows: string[];
+  terminal: string;
+}
+
 /** One page of a worktree's `total` changed files. `since` and `until` are checkpoints' ids, and `against` is the id of the worktree called `against_name`. `live` is true if the new side is the files on disk. */
 export interface IDiff {
   worktree: string;
@@ -1207,6 +1379,15 @@ export interface IDispatch {
   heard_at: number | null;
 }
 
+/** The part of a page, or the notebook's output, that a comment is about. `view` says how the page was shown, and `picture` is the path of a PNG file. */
+export interface IElement {
+  selector: string;
+  html: string;
+  css: string;
+  view: string;
+  picture: string | null;
+}
+
 /** The processes that serve this home. `host_pid` is null while no terminal host runs. */
 export interface IEngineStatus {
   version: string;
@@ -1241,6 +1422,11 @@ export interface IEntry {
   tool: string | null;
   output: string | null;
   failed: boolean;
+}
+
+/** What an expression gave, as JSON. */
+export interface IEvaluated {
+  value: unknown;
 }
 
 /** Something that you may not expect a push to publish, and what is done about it. What is uncommitted is `left_out` or `cleaned`, unless its path is given as `include`. What `commits` already hold is `published`. `detail` never has a secret's value. */
@@ -1328,6 +1514,19 @@ export interface IGate {
   for_user: boolean;
   created_at: number;
   resolved_at: number | null;
+}
+
+/** What a viewer did. `x` and `y` are fractions of the picture; a `size` is in pixels. */
+export interface IGesture {
+  type: 'move' | 'down' | 'up' | 'wheel' | 'key' | 'text' | 'size' | 'accept' | 'dismiss';
+  x?: number;
+  y?: number;
+  dx?: number;
+  dy?: number;
+  button?: 'left' | 'middle' | 'right';
+  clicks?: number;
+  modifiers?: ('Alt' | 'Control' | 'Meta' | 'Shift')[];
+  text?: string;
 }
 
 /** An SVG path from a task to one that needs it. */
@@ -1468,6 +1667,15 @@ export interface IListedTerminal {
   agent: string | null;
 }
 
+/** A TCP port of one of a worktree's processes. `address` is where it answers. */
+export interface IListeningPort {
+  port: number;
+  address: string;
+  url: string;
+  pid: number;
+  program: string;
+}
+
 /** A question has a `question_status`, and `for_user` if it is the person's to answer. In a report `files_modified` comes from git, and `files_claimed` from the worker. */
 export interface IMessage {
   id: string;
@@ -1529,6 +1737,22 @@ export interface IOverlap {
   task_ids: string[];
 }
 
+/** An alert or a question that a page has opened. */
+export interface IPageDialog {
+  kind: string;
+  message: string;
+  default: string;
+}
+
+/** The page's accessibility tree. Each `[ref=…]` in it can be given as `element`. */
+export interface IPageOutline {
+  url: string;
+  title: string;
+  device: 'fit' | 'desktop' | 'tablet' | 'phone';
+  snapshot: string;
+  picture: string | null;
+}
+
 /** A file, hunk or cell that can be taken or dropped by its `id`, until the file changes. */
 export interface IPart {
   id: string;
@@ -1555,6 +1779,25 @@ export interface IPastRace {
   agreed: boolean | null;
   seconds: number;
   tokens: number | null;
+}
+
+/** `box` is left, top, width and height as fractions of the view. `picture` is base64. */
+export interface IPickedElement {
+  page: string;
+  label: string;
+  box: number[];
+  selector: string;
+  html: string;
+  css: string;
+  view: string;
+  picture: string | null;
+}
+
+/** A PNG file. */
+export interface IPicture {
+  path: string;
+  width: number;
+  height: number;
 }
 
 /** The same in full. `inbox` has the latest messages, oldest first. */
@@ -1895,6 +2138,29 @@ export interface IScorePoint {
   spread: number | null;
 }
 
+/** A browser or display. With `agent`, it is that sandboxed agent's own. */
+export interface IScreen {
+  kind: 'browser' | 'display';
+  agent: string | null;
+}
+
+/** `picture` is a JPEG in base64, unless it is the one that was `seen`. */
+export interface IScreenFrame {
+  state: IScreenState;
+  picture: string | null;
+  seen: string;
+}
+
+/** `notice` is the latest thing that the user should know, such as a restart. */
+export interface IScreenState {
+  url: string;
+  title: string;
+  device: 'fit' | 'desktop' | 'tablet' | 'phone';
+  loading: boolean;
+  notice: string;
+  dialog: IPageDialog | null;
+}
+
 /** A changed file, or else some of its hunks or cells, as the diff showed it at `version`. */
 export interface ISelection {
   path: string;
@@ -2133,6 +2399,22 @@ export interface IUsageRow {
 export interface IVendor {
   name: string;
   label: string;
+}
+
+/** Set DISPLAY and XAUTHORITY to these to show a program on it. */
+export interface IVirtualDisplay {
+  display: string;
+  xauthority: string;
+  width: number;
+  height: number;
+  windows: string[];
+}
+
+/** Where a browser is now. */
+export interface IWebPage {
+  url: string;
+  title: string;
+  device: 'fit' | 'desktop' | 'tablet' | 'phone';
 }
 
 /** `cursor` asks for what comes after this. */
