@@ -28,9 +28,14 @@ class JiraSection(Section, frozen=True):
     project: str | None = None
 
 
+class BitbucketSection(Section, frozen=True):
+    user: str | None = None
+
+
 class TrackersSection(Section, frozen=True):
     hosts: dict[str, Literal["github", "gitlab", "bitbucket"]] = {}
     linear: LinearSection = LinearSection()
     jira: JiraSection = JiraSection()
+    bitbucket: BitbucketSection = BitbucketSection()
     # Seconds to wait for an answer.
     timeout: str | None = None

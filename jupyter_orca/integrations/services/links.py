@@ -1,14 +1,12 @@
 """Read pasted links and git remotes. Nothing here makes a request or trusts a host."""
 
 import re
-from typing import Literal
 from urllib.parse import parse_qs, urlsplit
 
 from msgspec import Struct
 
-from jupyter_orca.integrations.services.forge import ForgeKind, Project
-
-Service = ForgeKind | Literal["linear", "jira"]
+from jupyter_orca.api.results.tickets import Service
+from jupyter_orca.integrations.services.forge import Project
 
 HOST = r"[a-z0-9][a-z0-9.-]*(?::\d{1,5})?"
 # Not `.` or `..`, which would lead to another address of the API.
