@@ -66,11 +66,11 @@ def _exclude(checkout: Checkout, paths: list[str], own: Path) -> None:
     )
     own.parent.mkdir(parents=True, exist_ok=True)
     own.write_bytes((usual.read_bytes() if usual.is_file() else b"") + os.fsencode(patterns))
-    _allow_own_settings(checkout)
+    allow_own_settings(checkout)
     checkout.run("config", "--worktree", "core.excludesFile", str(own))
 
 
-def _allow_own_settings(checkout: Checkout) -> None:
+def allow_own_settings(checkout: Checkout) -> None:
     shared = ("config", "--local")
     if checkout.line_or_none(*shared, "--bool", "extensions.worktreeConfig") == "true":
         return

@@ -46,6 +46,8 @@ class Provisions(Struct, frozen=True, kw_only=True):
     tabs: list[Script] = []
     ports: list[int] = []
     shortfalls: list[str] = []
+    # Its files are someone else's, so no script or git hook runs on them.
+    untrusted: bool = False
 
     @property
     def copies(self) -> list[str]:

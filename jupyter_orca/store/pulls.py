@@ -52,8 +52,6 @@ class PullRecord(Record, frozen=True, kw_only=True):
     replay: Replay | None = None
     # What the user has agreed to leave out, which isn't asked about again.
     accepted: list[str] = []
-    # Its files are someone else's, so no script or hook runs on them.
-    untrusted: bool = False
     # Intents: the index may lag behind a commit of these paths; the service may have the pull
     # request; it may have a review of these comments.
     committing: list[str] = []

@@ -45,7 +45,7 @@ class CheckOutPull(Operation[Worktree], operation="pull.checkout", access="execu
 
     pull: Annotated[str, "Its link, or its number"]
     name: Annotated[str | None, "The worktree's name (default: its number and title)"] = None
-    trust: Annotated[bool, "Let your setup script and git hooks run on its files"] = False
+    trust: Annotated[bool, "Treat its files as your own: give it data, scripts and hooks"] = False
     repo: RepoFolder = None
 
 
@@ -107,7 +107,7 @@ class MergePull(Operation[PullRequest], operation="pull.merge", access="execute"
 
 
 class CleanUpPull(Operation[Removal], operation="pull.clean", access="execute"):
-    """Remove a worktree and its branch once its pull request is merged, unless it has later work."""
+    """Remove a worktree and its branch after the merge, unless it has later work."""
 
     worktree: WorktreeName
     repo: RepoFolder = None

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-ExposureKind = Literal["own", "secret", "data", "large", "outputs", "commits", "remote", "hooks"]
+ExposureKind = Literal["own", "secret", "data", "large", "outputs", "commits", "remote"]
 Treatment = Literal["left_out", "cleaned", "published"]
 
 

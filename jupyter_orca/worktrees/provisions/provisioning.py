@@ -189,6 +189,8 @@ class Provisioner:
 
     def tear_down(self, call: Call | None, record: WorktreeRecord) -> list[str]:
         """Run the archive script before a removal. Returns notes; raises to keep the worktree."""
+        if record.provisions.untrusted:
+            return []
         try:
             script = configured_script(Settings(self._worktrees.home, Path(record.repo)), "archive")
         except OrcaError as error:

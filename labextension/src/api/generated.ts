@@ -602,7 +602,7 @@ export interface IOperations {
     args: { worktree: string; method?: 'merge' | 'squash' | 'rebase' | null; head?: string | null; despite_checks?: boolean; repo?: string | null };
     result: IPullRequest;
   };
-  /** Remove a worktree and its branch once its pull request is merged, unless it has later work. */
+  /** Remove a worktree and its branch after the merge, unless it has later work. */
   'pull.clean': {
     args: { worktree: string; repo?: string | null };
     result: IRemoval;
@@ -1431,7 +1431,7 @@ export interface IEvaluated {
 
 /** Something that you may not expect a push to publish, and what is done about it. What is uncommitted is `left_out` or `cleaned`, unless its path is given as `include`. What `commits` already hold is `published`. `detail` never has a secret's value. */
 export interface IExposure {
-  kind: 'own' | 'secret' | 'data' | 'large' | 'outputs' | 'commits' | 'remote' | 'hooks';
+  kind: 'own' | 'secret' | 'data' | 'large' | 'outputs' | 'commits' | 'remote';
   path: string | null;
   detail: string;
   treatment: 'left_out' | 'cleaned' | 'published';

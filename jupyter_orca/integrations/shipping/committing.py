@@ -1,0 +1,115 @@
+"""Make the commit that a survey found: in the worktree, or for a lane on a branch of its own."""
+
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.results.shipping import ShippedFile
+from jupyter_orca.git import authoring
+from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.commits import align_index, differing, set_entries
+from jupyter_orca.git.files import is_within, listed
+from jupyter_orca.git.snapshot import tree_files
+from jupyter_orca.integrations.shipping.selection import Selection, named_paths
+from jupyter_orca.integrations.shipping.work import Work, note
+from jupyter_orca.store.pulls import PullRecord, Replay
+from jupyter_orca.store.records import new_id
+from jupyter_orca.store.tables import Store
+from jupyter_orca.worktrees.calls import Call
+from jupyter_orca.worktrees.landing.handover import require_resolved
+from jupyter_orca.worktrees.manager import Worktrees, is_intact
+
+
+def require_trusted(work: Work) -> None:
+    if work.record.provisions.untrusted and (programs := authoring.commit_programs(work.repo)):
+        number = work.link.pull.number if work.link.pull else "NUMBER"
+        raise OrcaError(
+            "refused",
+            f"{listed(programs).capitalize()} would run on the files of someone else's pull "
+            f"request. Read its changes, then allow that with `pull checkout --pull {number} "
+            "--trust`.",
+        )
+
+
+class Committer:
+    def __init__(self, store: Store, worktrees: Worktrees) -> None:
+        self._store = store
+        self._worktrees = worktrees
+        # Where merges have their passing checkouts, which an engine clears away when it starts.
+        self._aside = worktrees.home / "merging"
+
+    def commit(self, call: Call, work: Work, selection: Selection, message: str) -> str:
+        require_resolved(work.record)
+        require_trusted(work)
+        call.progress("Committing")
+        if work.race:
+            return self._replay(call, work, selection, message)
+        if work.git.head() != work.head:
+            raise OrcaError("stale", f"{work.record.name} has a new commit. Look at it again.")
+        paths = differing(work.git, work.head, selection.tree)
+        note(self._store, work.record.id, committing=sorted(paths))
+        commit = work.head
+        try:
+            if selection.parent == work.head:
+                commit = authoring.commit_tree(work.git, selection.tree, message, call.env)
+            else:
+                squashed = self._commit_aside(call, work, selection, message)
+                work.git.pin(f"{work.record.id}/squashed/{work.head}", selection.tree, [work.head])
+                authoring.move_branch(work.git, work.branch, squashed, work.head)
+                commit = squashed
+        finally:
+            if commit != work.head:
+                align_index(work.git, paths | differing(work.git, work.head, commit))
+            note(self._store, work.record.id, committing=[])
+        return commit
+
+    def _commit_aside(self, call: Call, work: Work, selection: Selection, message: str) -> str:
+        folder = self._aside / new_id("ship")
+        with self._worktrees.lock(work.repo):
+            return authoring.commit_aside(
+                work.repo, folder, selection.parent, selection.tree, message, call.env
+            )
+
+    def _replay(self, call: Call, work: Work, selection: Selection, message: str) -> str:
+        repo, tip = work.repo, work.repo.tip(work.branch)
+        if tip and (not repo.is_ancestor(tip, work.head) or repo.branches()[work.branch]):
+            raise OrcaError(
+                "refused",
+                f"The branch {work.branch} of {work.record.name} is checked out or has other "
+                "commits now. Go on with it there, or delete it here and ship the lane again.",
+            )
+        commit = self._commit_aside(call, work, selection, message)
+        repo.pin(f"{work.record.id}/shipped", selection.tree, [commit])
+        replay = Replay(branch=work.branch, commit=commit, tree=selection.tree)
+        note(self._store, work.record.id, replay=replay)
+        authoring.move_branch(repo, work.branch, commit, tip)
+        return commit
+
+    def recover(self, link: PullRecord) -> None:
+        """A commit may have been made that the index doesn't show yet."""
+        record = self._store.worktrees.get(link.worktree)
+        if record and is_intact(record):
+            align_index(self._worktrees.checkout(record), link.committing)
+        note(self._store, link.worktree, committing=[])
+
+    def stage(self, work: Work, paths: list[str] | None, unstage: bool) -> list[ShippedFile]:
+        if work.race:
+            raise OrcaError(
+                "refused", f"{work.record.name} is a lane. Choose its files with `paths` instead."
+            )
+        git = work.git
+        staged = tree_files(git, authoring.staged_tree(git))
+        source = tree_files(git, work.head if unstage else work.files(self._worktrees).tree)
+        changed = {path for path, _ in source.items() ^ staged.items()}
+        if paths is not None:
+            chosen = named_paths(paths, {*source, *staged})
+            changed = {path for path in changed if is_within(path, chosen)}
+        set_entries(git, {path: source.get(path) for path in changed})
+        return files_between(git, work.head, authoring.staged_tree(git))
+
+
+def files_between(git: Checkout, old: str, new: str) -> list[ShippedFile]:
+    fields = git.fields("diff-tree", "-r", "-z", "--name-status", old, new)
+    return [
+        ShippedFile(
+            path=path, status="added" if mark == "A" else "deleted" if mark == "D" else "modified"
+        )
+        for mark, path in zip(fields[::2], fields[1::2], strict=True)
+    ]

@@ -1,0 +1,81 @@
+"""A worktree or lane as something to ship, and what is stored of that."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec.structs import replace
+
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.snapshot import Snapshot
+from jupyter_orca.store.pulls import PullRecord, pull_id
+from jupyter_orca.store.races import LaneRecord, RaceRecord
+from jupyter_orca.store.records import WorktreeRecord
+from jupyter_orca.store.tables import Store
+from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.names import free_branch
+
+
+def link_of(store: Store, worktree: str) -> PullRecord:
+    id = pull_id(worktree)
+    return store.pulls.get(id) or PullRecord(id=id, worktree=worktree)
+
+
+def note(store: Store, worktree: str, **changes: Any) -> PullRecord:
+    with store.transaction():
+        return store.pulls.put(replace(link_of(store, worktree), **changes))
+
+
+@dataclass(frozen=True)
+class Work:
+    """`branch` is at `head`. A lane's is made by its first commit, on top of the user's `start`."""
+
+    record: WorktreeRecord
+    link: PullRecord
+    race: RaceRecord | None
+    repo: Checkout
+    # The worktree, or the repository for a lane that has gone to the trash.
+    git: Checkout
+    branch: str
+    head: str
+    start: str
+
+    @property
+    def lane(self) -> LaneRecord | None:
+        lanes = self.race.lanes if self.race else []
+        return next((lane for lane in lanes if lane.worktree == self.record.id), None)
+
+    @property
+    def target(self) -> str | None:
+        return self.race.branch if self.race else self.record.target
+
+    def files(self, worktrees: Worktrees) -> Snapshot:
+        if self.lane and self.lane.files and self.record.state != "ready":
+            return self.lane.files
+        base = self.record.base_files or Snapshot(self.git.tree(self.head))
+        return worktrees.files(self.record, base, keep=False)
+
+
+def work_of(
+    store: Store, worktrees: Worktrees, record: WorktreeRecord, branch: str | None = None
+) -> Work:
+    """`branch` names a lane's, if it has none yet."""
+    repo, link = Checkout.at(record.repo), link_of(store, record.id)
+    if race := store.races.get(record.race or ""):
+        kept = any(lane.files for lane in race.lanes if lane.worktree == record.id)
+        git = repo if kept and record.state != "ready" else worktrees.checkout(record)
+        if link.replay:
+            name, head = link.replay.branch, link.replay.commit
+        else:
+            name, head = free_branch(repo, branch or record.name), race.head
+        return Work(record, link, race, repo, git, name, head, race.head)
+    git = worktrees.checkout(record)
+    if unfinished := git.unfinished_operation():
+        raise OrcaError(
+            "refused", f"{record.name} is in the middle of a {unfinished}. Finish that first."
+        )
+    if not (current := git.branch()):
+        raise OrcaError(
+            "refused", f"{record.name} is on no branch. Make one there with `git switch -c NAME`."
+        )
+    return Work(record, link, None, repo, git, current, git.head(), record.base_commit)
