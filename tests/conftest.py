@@ -81,3 +81,11 @@ def repo(tmp_path, home, monkeypatch):
 def jupyter(tmp_path, repo):
     with Jupyter(repo, tmp_path / "jupyter.log") as server:
         yield server
+
+
+@pytest.fixture
+def forges(tmp_path, home, monkeypatch):
+    """The five services on loopback, and logins for them. Ask for it before `jupyter`."""
+    from tests.forge_kit import serve
+
+    yield from serve(tmp_path / "forges", home, monkeypatch)
