@@ -28,6 +28,8 @@ class Place(NamedTuple):
     repo: Path
     venv: Path
     env: dict[str, str]
+    # Its request folder, which its sandbox must let it write to.
+    requests: Path
 
 
 class Failure(NamedTuple):
@@ -44,6 +46,7 @@ def claude_options(launch: Launch, place: Place) -> list[str]:
     settings = {
         "hooks": {event: [{"hooks": [hook]}] for event in [*HOOK_EVENTS, "StopFailure"]},
         "permissions": {"allow": rules},
+        "sandbox": {"filesystem": {"allowWrite": [str(place.requests)]}},
     }
     return ["--settings", json.dumps(settings)]
 
@@ -69,8 +72,9 @@ def codex_options(launch: Launch, place: Place) -> list[str]:
     settings.append("tui.show_tooltips=false")
     if launch.network:
         settings.append("sandbox_workspace_write.network_access=true")
-    installs = ["--add-dir", str(place.venv)] if launch.trust == "auto-edit" else []
-    return [word for setting in settings for word in ("-c", setting)] + installs
+    writable = [place.venv, place.requests] if launch.trust == "auto-edit" else []
+    options = [("-c", setting) for setting in settings] + [("--add-dir", str(p)) for p in writable]
+    return [word for option in options for word in option]
 
 
 def codex_failure(transcript: Path) -> Failure | None:

@@ -12,7 +12,7 @@ from jupyter_orca.agents.catalog import command_approval
 from jupyter_orca.agents.ledger import Ledger
 from jupyter_orca.agents.presets import preset_of
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.api.home import AGENT_VARIABLE
+from jupyter_orca.api.home import AGENT_VARIABLE, request_folder
 from jupyter_orca.config.approval import require
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.records import TerminalRecord, WorktreeRecord, new_id
@@ -36,8 +36,10 @@ def agent_command(
 ) -> list[str]:
     """Its command line on this machine. Options that are variables go into `env`."""
     launch, venv = start.launch, environments.venv(worktree)
+    requests = Path(request_folder(env["JUPYTER_ORCA_HOME"], start.id))
+    requests.mkdir(0o700, parents=True, exist_ok=True)
     if launch.preset:
-        place = Place(Path(worktree.repo), venv, env)
+        place = Place(Path(worktree.repo), venv, env, requests)
         argv = prompts.preset_command(launch, start.prompt, start.session, start.resume, place)
     else:
         argv = prompts.custom_command(launch, start.prompt, venv / f"{start.id}.prompt")

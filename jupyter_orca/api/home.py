@@ -3,6 +3,10 @@
 The engine's socket carries JSON lines. A client sends one `Request` per connection and reads any
 number of `{"progress": text}` lines, then an envelope. A request for `SUBSCRIBE` is answered by a
 line per `Event` until either side hangs up.
+
+From a sandbox the same lines go through the agent's request folder. The client makes the named pipe
+`NAME.answer` and the file `NAME.request`, and writes NAME, 16 hex digits,
+as a line to the pipe `BELL`.
 """
 
 import json
@@ -18,6 +22,10 @@ SUBSCRIBE = "subscribe"
 LANE_VARIABLE = "ORCA_LANE"
 # Set in an agent's processes, to its id.
 AGENT_VARIABLE = "ORCA_AGENT_ID"
+# Set in every terminal. Hooks find their way by it, and `stop` ends the processes that carry it,
+# so it must not be passed on to programs that are started on a terminal's behalf.
+FOLDER_VARIABLE = "ORCA_TERMINAL_FOLDER"
+BELL = "bell"
 
 
 class Caller(TypedDict):
@@ -27,6 +35,8 @@ class Caller(TypedDict):
     env: NotRequired[dict[str, str]]
     # Without it, the `python` on the caller's PATH is used.
     python: NotRequired[str]
+    # The terminal of ours that it runs in.
+    terminal: NotRequired[str]
 
 
 class Request(TypedDict):
@@ -48,6 +58,10 @@ def home_folder() -> str:
         else:
             data = os.path.join(os.environ.get("XDG_DATA_HOME") or "~/.local/share", "jupyter")
     return os.path.realpath(os.path.expanduser(os.path.join(data, "orca")))
+
+
+def request_folder(home: str, agent: str) -> str:
+    return os.path.join(home, "requests", agent)
 
 
 def address_file(home: str) -> str:

@@ -1,11 +1,12 @@
 """Calls and subscriptions over the engine's socket, through any change of engine."""
 
 import _socket  # `socket` is slow to import, and the CLI needs none of what it adds
+import errno
 import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any, cast, get_origin
 
@@ -13,6 +14,7 @@ from jupyter_orca.api.declaration import Operation, Result
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import (
     AGENT_VARIABLE,
+    FOLDER_VARIABLE,
     LANE_VARIABLE,
     PROTOCOL,
     SUBSCRIBE,
@@ -20,6 +22,7 @@ from jupyter_orca.api.home import (
     Request,
     engine_socket,
     home_folder,
+    request_folder,
 )
 from jupyter_orca.api.operations.system import Shutdown
 
@@ -33,6 +36,10 @@ MOST_FAILURES = 30
 # A connection that lasted this long was not cut off early.
 HEALTHY_SECONDS = 5.0
 LONGEST_PAUSE_SECONDS = 30.0
+# The arguments that limit a wait, with their units in a second.
+TIMEOUTS = {"timeout": 1, "timeout_ms": 1000}
+
+Messages = Generator[dict[str, Any] | None, None, None]
 
 
 class Cancelled(Exception):
@@ -53,17 +60,20 @@ def call(
     """
     args = _arguments(operation)
     caller = _caller(operation, python)
-    timeout = args.get("timeout")
+    timeouts = {name: args.get(name) for name in TIMEOUTS}
     began = time.monotonic()
     repeatable = operation.access == "read" or isinstance(operation, Shutdown)
+    if "retry_request" in args:
+        # By this key the engine knows a request that it has performed already.
+        args["retry_request"] = args["retry_request"] or os.urandom(8).hex()
+        repeatable = True
     failures = 0
     while failures < MOST_FAILURES:
-        if connection := _connect():
+        if messages := _send(_request(operation.operation, args, caller)):
             connected = time.monotonic()
-            request = _request(operation.operation, args, caller)
             # Closed here, since a kernel keeps an interrupted call's frames alive.
-            with closing(connection):
-                answer = _answer(_exchange(connection, request), progress, cancelled)
+            with closing(messages):
+                answer = _answer(messages, progress, cancelled)
             if answer is None and not repeatable:
                 raise OrcaError(
                     "unavailable",
@@ -82,8 +92,10 @@ def call(
         else:
             _start_engine()
         failures += 1
-        if isinstance(timeout, int | float):
-            args["timeout"] = max(timeout - (time.monotonic() - began), 0.001)
+        for name, timeout in timeouts.items():
+            if isinstance(timeout, int | float):
+                left = timeout - (time.monotonic() - began) * TIMEOUTS[name]
+                args[name] = max(left, 0.001) if name == "timeout" else max(round(left), 1)
     raise OrcaError(
         "unavailable",
         f"No engine stayed up to answer {operation.operation}. "
@@ -146,6 +158,8 @@ def _caller(operation: Operation[Any], python: str | None) -> Caller:
         # A lane or an agent may do less than the user, and is shown less, such as no holdout.
         marks = (AGENT_VARIABLE, LANE_VARIABLE)
         caller["env"] = {name: os.environ[name] for name in marks if name in os.environ}
+    if folder := os.environ.get(FOLDER_VARIABLE):
+        caller["terminal"] = os.path.basename(folder)
     if python:
         caller["python"] = python
     return caller
@@ -165,6 +179,25 @@ def _path_text(value: object) -> str:
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
     raise TypeError(f"expected text, a number, a path, a list or a dict, not {value!r}")
+
+
+def _send(request: bytes) -> Messages | None:
+    """What the engine answers, or None if one must be started first."""
+    home, agent = home_folder(), os.environ.get(AGENT_VARIABLE)
+    if agent and _is_sandboxed(home):
+        from jupyter_orca.client.request_folder import exchange
+
+        return exchange(request_folder(home, agent), request, TICK_SECONDS)
+    return _exchange(connection, request) if (connection := _connect()) else None
+
+
+def _is_sandboxed(home: str) -> bool:
+    try:
+        with closing(_socket.socket(_socket.AF_UNIX)) as probe:
+            # Nothing listens on a folder, so only a sandbox answers that this isn't permitted.
+            return probe.connect_ex(home) == errno.EPERM or not os.access(home, os.W_OK)
+    except PermissionError:
+        return True
 
 
 def _connect() -> _socket.socket | None:
@@ -201,7 +234,7 @@ def _start_engine() -> None:
         raise OrcaError("unavailable", f"The engine didn't start. {reason}")
 
 
-def _exchange(connection: _socket.socket, request: bytes) -> Iterator[dict[str, Any] | None]:
+def _exchange(connection: _socket.socket, request: bytes) -> Messages:
     """Send a request, then yield each line until the engine hangs up; None after a quiet tick."""
     try:
         # An engine that hangs up on a request, as on one too large, may have said why.
@@ -228,7 +261,7 @@ def _exchange(connection: _socket.socket, request: bytes) -> Iterator[dict[str, 
 
 
 def _answer(
-    messages: Iterator[dict[str, Any] | None],
+    messages: Messages,
     progress: Callable[[str], None] | None,
     cancelled: Callable[[], bool],
 ) -> dict[str, Any] | None:

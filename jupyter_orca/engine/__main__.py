@@ -70,10 +70,10 @@ def main(foreground: bool) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: threading.Thread(target=holder.release).start())
     while not holder.released.wait(5):
-        listener = holder.listener
-        if listener and (listener.engine.is_busy() or listener.engine.events.has_subscribers()):
-            listener.last_used = time.monotonic()
-        idle = listener and parent and time.monotonic() - listener.last_used > IDLE_SECONDS
+        service = holder.service
+        if service and (service.engine.is_busy() or service.engine.events.has_subscribers()):
+            service.last_used = time.monotonic()
+        idle = service and parent and time.monotonic() - service.last_used > IDLE_SECONDS
         if idle or not (home / "engine.lock").exists():
             holder.release()
     # Let the answer to `shutdown` go out.

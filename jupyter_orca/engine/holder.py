@@ -7,7 +7,7 @@ import socket
 import tempfile
 import threading
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,9 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import PROTOCOL, address_file, engine_socket
 from jupyter_orca.api.operations.system import Shutdown
 from jupyter_orca.engine.core import Engine
+from jupyter_orca.engine.exchange import Service
 from jupyter_orca.engine.listener import Listener
+from jupyter_orca.engine.request_folders import RequestFolders, drop_unused_folders
 
 
 def announcement(home: Path) -> dict[str, Any]:
@@ -65,7 +67,7 @@ def _remove_socket(path: str | None) -> None:
 class Holder:
     def __init__(self, home: Path, *, headless: bool) -> None:
         self.home = home
-        self.listener: Listener | None = None
+        self.service: Service | None = None
         self.released = threading.Event()
         self._headless = headless
         self._held = ExitStack()
@@ -85,24 +87,27 @@ class Holder:
             _remove_socket(engine_socket(str(self.home)))
             engine = Engine(self.home, self._headless)
             held.callback(engine.close)
+            service = Service(engine, on_shutdown)
+            drop_unused_folders(engine)
             engine.start()
+            held.enter_context(closing(RequestFolders(service)))
             # Not under TMPDIR or the home: a socket's path must be short, and on a local disk.
             path = Path(tempfile.mkdtemp(prefix="orca-", dir="/tmp"), "engine")
-            listener = held.enter_context(Listener(path, engine, on_shutdown))
+            listener = held.enter_context(Listener(path, service))
             held.callback(_remove_socket, str(path))
             serve = threading.Thread(target=_accept, args=[listener], name="orca", daemon=True)
             serve.start()
             held.callback(_interrupt, listener)
             self._announce(path)
-            self.listener, self._held = listener, held.pop_all()
+            self.service, self._held = service, held.pop_all()
             return True
 
     def release(self, patience: float | None = None) -> None:
         with self._guard:
-            if self.listener:
-                self.listener.drain(patience)
+            if self.service:
+                self.service.drain(patience)
             self._held.close()
-            self.listener = None
+            self.service = None
             self.released.set()
 
     def _announce(self, path: Path) -> None:

@@ -41,8 +41,8 @@ class EngineLink:
             self._holder.release(STOP_PATIENCE)
 
     def is_busy(self) -> bool:
-        listener = self._holder and self._holder.listener
-        return bool(listener and listener.engine.is_busy())
+        service = self._holder and self._holder.service
+        return bool(service and service.engine.is_busy())
 
     def _contend(self) -> None:
         """Take the engine over from a headless one at once, and from another server at its exit."""

@@ -6,10 +6,6 @@ from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
 
-# Holds the folder's path. Hooks find their terminal by it, and `stop` finds detached processes,
-# so it must not be passed on to programs that are started on a terminal's behalf.
-FOLDER_VARIABLE = "ORCA_TERMINAL_FOLDER"
-
 
 def terminals_folder(home: Path) -> Path:
     return home / "terminals"

@@ -7,7 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from jupyter_orca.terminals.folder import FOLDER_VARIABLE, private
+from jupyter_orca.api.home import FOLDER_VARIABLE
+from jupyter_orca.terminals.folder import private
 from jupyter_orca.terminals.protocol import Hook, address_file, encode
 
 MAX_STRING = 4000

@@ -19,6 +19,7 @@ from jupyter_orca.terminals.hooks import hook_payload, install_hook
 from jupyter_orca.terminals.launch import launch
 from jupyter_orca.terminals.modes import BRACKETED_PASTE
 from jupyter_orca.terminals.pacing import Pacer
+from jupyter_orca.terminals.peers import sandbox_terminal
 from jupyter_orca.terminals.processes import end_processes, session_members, sessions_of
 from jupyter_orca.terminals.protocol import MAX_INPUT, MAX_LINE, Reply, encode
 from jupyter_orca.terminals.terminal import Terminal
@@ -67,15 +68,17 @@ class Host:
         try:
             writer.write(self._greeting)
             request = protocol.decode(await reader.readline(), protocol.Request)
-            if isinstance(request, protocol.Watch):
+            if isinstance(request, protocol.Hook):
+                await self._hook(request.terminal, reader)
+            elif sandbox_terminal(writer.get_extra_info("socket"), self._home):
+                writer.write(encode(Reply(error=("forbidden", "A sandbox can't use terminals."))))
+            elif isinstance(request, protocol.Watch):
                 await self._watch(reader, writer)
             elif isinstance(request, protocol.Attach):
                 terminal = self._running.get(request.terminal)
                 writer.write(encode(Reply(terminal is not None)))
                 if terminal:
                     await Viewer(terminal, reader, writer).serve()
-            elif isinstance(request, protocol.Hook):
-                await self._hook(request.terminal, reader)
             else:
                 writer.write(encode(await self._reply(request)))
         except (ConnectionError, asyncio.CancelledError):

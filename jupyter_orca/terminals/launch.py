@@ -8,7 +8,7 @@ from pathlib import Path
 from terminado.management import DEFAULT_TERM_TYPE, PtyWithClients
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.terminals.folder import FOLDER_VARIABLE
+from jupyter_orca.api.home import FOLDER_VARIABLE
 from jupyter_orca.terminals.protocol import Spawn
 from jupyter_orca.terminals.screen import DEFAULT_SIZE
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.terminals.folder import FOLDER_VARIABLE
+from jupyter_orca.api.home import FOLDER_VARIABLE
 
 GRACE_SECONDS = 1.0
 KILL_SECONDS = 10.0

@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Protocol
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.api.home import AGENT_VARIABLE
+from jupyter_orca.api.home import AGENT_VARIABLE, FOLDER_VARIABLE
 from jupyter_orca.git.command import GIT_LOCATION
-from jupyter_orca.terminals.folder import FOLDER_VARIABLE
 
 JUPYTER_SECRETS = ("JUPYTERHUB_API_TOKEN", "JPY_API_TOKEN", "JUPYTER_TOKEN", "JUPYTER_TOKEN_FILE")
 SHARED = re.compile(
@@ -42,8 +41,10 @@ class Call:
     abandoned: Callable[[], bool]
     # True once the user has cancelled the work. Long steps ask, and raise `cancelled`.
     cancelled: Callable[[], bool] = lambda: False
-    # It came through an agent's request folder. Then `cwd` lies in that agent's worktree, and
-    # `env` and the Python are what the agent was started with, whatever the request said.
+    # The terminal of ours that the caller runs in.
+    terminal: str | None = None
+    # It is from an agent with less than the user's rights. Then `cwd` lies in its worktree, and
+    # `env` and the Python are its own caller's, whatever the request said.
     sandboxed: bool = False
 
     @property

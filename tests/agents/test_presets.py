@@ -48,7 +48,7 @@ def test_every_preset_takes_a_prompt_as_text_and_tells_its_levels_apart(name, tm
         )
         for resume in (False, True)[: 1 + bool(preset.resume)]:
             inline = prompt if goes_on_command_line(launch, prompt, resume) else None
-            place = Place(tmp_path, tmp_path, {})
+            place = Place(tmp_path, tmp_path, {}, tmp_path)
             argv = preset_command(launch, inline, "ID", resume, place)
             assert sum(word.endswith(f" {prompt} ") for word in argv) == bool(inline)
             assert not any(word.startswith("--yolo ") for word in argv)

@@ -6,7 +6,7 @@ import stat
 from concurrent.futures import ThreadPoolExecutor
 
 import jupyter_orca as orca
-import jupyter_orca.engine.listener
+import jupyter_orca.engine.exchange
 from jupyter_orca.api.home import PROTOCOL, engine_socket
 from jupyter_orca.api.table import OPERATIONS
 from jupyter_orca.engine.dispatch import HANDLERS

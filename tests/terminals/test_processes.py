@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
+from jupyter_orca.api.home import FOLDER_VARIABLE
 from jupyter_orca.terminals.client import HostClient
 from jupyter_orca.terminals.events import Exited
-from jupyter_orca.terminals.folder import FOLDER_VARIABLE
 from tests.terminals.programs import ENV, alive, wait_for
 
 FAMILY = """

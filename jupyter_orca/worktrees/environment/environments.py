@@ -173,7 +173,8 @@ class Environments:
         elif not worktree.given_variables:
             self.of_race(worktree, call)
 
-    def _recall(self, worktree: WorktreeRecord) -> dict[str, str]:
+    def inherited(self, worktree: WorktreeRecord) -> dict[str, str]:
+        """What it has from its caller, before its own environment is activated."""
         if (variables := self._host.recall(worktree.id)) is not None:
             return variables
         if worktree.race:
@@ -184,7 +185,7 @@ class Environments:
         worktree = self._store.worktrees[worktree_id]
         folder = Path(worktree.path)
         own = (
-            self._recall(worktree)
+            self.inherited(worktree)
             | worktree.provisions.resources
             | {WORKTREE_VARIABLE: worktree.id}
         )
@@ -193,7 +194,7 @@ class Environments:
 
     def travelling(self, worktree: WorktreeRecord) -> Overrides:
         """What its programs get on another machine, over that one's own: none of the caller's."""
-        own = self._recall(worktree) if worktree.race or worktree.given_variables else {}
+        own = self.inherited(worktree) if worktree.race or worktree.given_variables else {}
         given: Overrides = {name: own.get(name) for name in worktree.given_variables}
         given |= {LANE_VARIABLE: own[LANE_VARIABLE]} if worktree.race else {}
         shares = worktree.provisions.resources
