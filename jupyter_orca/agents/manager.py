@@ -221,7 +221,7 @@ class Agents:
             provisions = self._store.worktrees[agent.worktree].provisions
             if provisions.setup == "failed":
                 self.fail(id, provisions.setup_failure)
-            elif provisions.setup == "done":
+            elif provisions.setup != "running":
                 self._launch_queued(id)
         elif agent.restarting and agent.terminal:
             self._shells.stop(agent.terminal)

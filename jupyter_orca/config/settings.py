@@ -39,4 +39,6 @@ class Settings:
             notes.append("`worktree.pool` counts only in your config.yaml, not in orca.yaml.")
         if self.repository.prices:
             notes.append("`prices` counts only in your config.yaml, not in orca.yaml.")
+        if self.repository.fleet != Config().fleet:
+            notes.append("`fleet` counts only in your config.yaml, not in orca.yaml.")
         return notes

@@ -23,21 +23,26 @@ class PlaceRecord(Record, frozen=True, kw_only=True):
     task: str = ""
     prompts: list[str] = []
     since: float = 0
+    # It waits to go on with a turn that failed, as it has after so many crashes and limits.
+    retrying: bool = False
     restarts: int = 0
-    # Its prompts wait because its account reached a limit, so it may be moved.
-    limited: bool = False
-    # How many of the agent's turns had ended when the queue last dealt with a failure.
-    handled: int = 0
+    limit_tries: int = 0
+    # Spare agents that turned out not to be able to take its work.
+    unfit: list[str] = []
     # Its owner needs no more of it, so it isn't started again after a failure.
     settled: bool = False
+    # We ended its process because it was idle.
+    resting: bool = False
 
 
 class CooldownRecord(Record, frozen=True, kw_only=True):
     """An account that has reached a limit."""
 
     account: str
-    since: float
+    struck_at: float
     until: float
+    # What was said of a limit before this time no longer holds.
+    lifted_at: float = 0
     # The vendor named the time. Otherwise it is our guess, which grows with each strike.
     known: bool = False
     strikes: int = 1

@@ -1,1 +1,1 @@
-"""When the agents of a race start, with what share of the machine, and when they must stop."""
+"""The one queue: when lanes, workers and automations start, on what, and when they must stop."""

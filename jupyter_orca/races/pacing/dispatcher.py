@@ -1,8 +1,10 @@
-"""Give lanes their prompts as places under `max_parallel` come free, and keep what was sent."""
+"""Give lanes their prompts as the queue finds places for them, and keep what was sent."""
 
+import dataclasses
 import json
 import time
 from contextlib import suppress
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -13,6 +15,9 @@ from jupyter_orca.api.results.races import SentPrompt
 from jupyter_orca.races.briefing import lane_prompt
 from jupyter_orca.races.folders import RaceFolder
 from jupyter_orca.races.lookup import find_lane, race_of, update_lane
+from jupyter_orca.races.pacing.admission import Admission
+from jupyter_orca.races.pacing.claims import Claim, ClaimState, Seat
+from jupyter_orca.races.pacing.places import explain_wait, with_login
 from jupyter_orca.races.pacing.resources import GPU_VARIABLE, gpu_variables, least_used
 from jupyter_orca.races.standings import (
     at_rest,
@@ -37,18 +42,22 @@ class Dispatcher:
         self._store = store
         self._worktrees = worktrees
         self._agents = agents
+        self.admission = Admission(worktrees.home, store)
+        # The agents that have been given a place and not yet their prompt. Under the store's lock.
+        self._admitted: set[str] = set()
         self._locks = Locks()
         self._workers = Workers(self._dispatch)
 
     def on_change(self, record: Record) -> None:
         if not (race := race_of(self._store, record)):
+            if isinstance(record, RaceRecord):
+                self.admission.post(record.id, [])
             return
         for lane in race.lanes:
             # Its agent was stopped, which empties its queue.
             if lane.held and not self._store.agents[lane.agent].queued:
                 update_lane(self._store, race.id, lane.name, held=[])
-        if self._next(self._store.races[race.id]):
-            self._workers.kick(race.id)
+        self._post(race.id)
 
     def send(self, call: Call, race: RaceRecord, lane: LaneRecord, text: str) -> None:
         agent = self._store.agents[lane.agent]
@@ -57,16 +66,28 @@ class Dispatcher:
         if agent.process == "exited" and not (lane.held or self.sent(race, lane.name)):
             prompt = checked_prompt(f"{self.first_prompt(race, lane)}\n\n{prompt}", agent.launch)
         self._worktrees.checkout(self._store.worktrees[lane.worktree])
-        with self._store.transaction():
+        with self._store.changed:
             lane = find_lane(self._store.races[race.id], lane.name)
-            resting = lane.held or at_rest(lane, self._store.agents[lane.agent])
-            if race.request.max_parallel and resting:
-                self._store.agents.update(lane.agent, queued=True)
-                update_lane(self._store, race.id, lane.name, held=[*lane.held, prompt])
+            agent = self._store.agents[lane.agent]
+            claim = self._claim(race, lane, "waiting")
+            if lane.held or (
+                at_rest(lane, agent)
+                and (race.request.max_parallel or not self.admission.has_place(claim))
+            ):
+                with self._store.transaction():
+                    self._store.agents.update(lane.agent, queued=True)
+                    update_lane(self._store, race.id, lane.name, held=[*lane.held, prompt])
                 return
-        self._assign_gpu(race, lane)
-        self._agents.send(call, lane.agent, prompt)
-        self._note(race, lane, prompt)
+            # Its place is kept from now until its agent is seen to work.
+            if at_rest(lane, agent):
+                self.admission.post(lane.agent, [self._claim(race, lane, "running")])
+        try:
+            self._assign_gpu(race, lane)
+            self._agents.send(call, lane.agent, prompt)
+            self._note(race, lane, prompt)
+        finally:
+            with self._store.changed:
+                self.admission.post(lane.agent, [])
 
     def first_prompt(self, race: RaceRecord, lane: LaneRecord) -> str:
         text = lane_prompt(race, lane, self._folder(race).baseline_result)
@@ -85,9 +106,8 @@ class Dispatcher:
     def prompts(self, race: RaceRecord, names: list[str]) -> list[SentPrompt]:
         """Those that were sent, and those that are queued."""
         # A race that has only just begun is about to send them.
-        self._store.wait_for(
-            lambda: not self._next(self._store.races[race.id]), 2 * BASELINE_PATIENCE
-        )
+        self.admission.review()
+        self._store.wait_for(lambda: not self._next(race.id), 2 * BASELINE_PATIENCE)
         race, prompts = self._store.races[race.id], []
         for lane in (find_lane(race, name) for name in names):
             agent, sent = self._store.agents.get(lane.agent), self.sent(race, lane.name)
@@ -121,40 +141,85 @@ class Dispatcher:
     def _baseline_runs(self, race: RaceRecord) -> bool:
         return lacks_baseline(race) or awaits_holdout(race, race.baseline)
 
-    def _is_full(self, race: RaceRecord) -> bool:
-        limit = race.request.max_parallel
-        return bool(limit and len(self._running(race)) + self._baseline_runs(race) >= limit)
-
     def has_place(self, race: RaceRecord, lane: LaneRecord) -> bool:
-        return lane in self._running(race) or not (lane.held or self._is_full(race))
+        """Under `max_parallel`, for work that the user starts by hand."""
+        running, limit = self._running(race), race.request.max_parallel
+        admitted = sum(one.agent in self._admitted and one not in running for one in race.lanes)
+        full = limit and len(running) + admitted + self._baseline_runs(race) >= limit
+        return lane in running or not (lane.held or full)
 
-    def _next(self, race: RaceRecord) -> LaneRecord | None:
-        """The lane whose turn it is, if there is a place for it."""
-        if race.state != "open" or self._is_full(race):
-            return None
-        unborn = (
+    def _due(self, race: RaceRecord) -> list[LaneRecord]:
+        """The lanes that lack only a place, in their order."""
+        unborn = [
             lane
             for lane in race.lanes
             if (agent := self._store.agents[lane.agent]).process == "unborn"
             and not agent.held
             and self._store.worktrees[lane.worktree].provisions.setup != "running"
+        ]
+        held = [lane for lane in race.lanes if lane.held and lane not in unborn]
+        return unborn + held if race.state == "open" else []
+
+    def _post(self, id: str) -> None:
+        race, claims = self._store.races[id], []
+        for lane in self._running(race):
+            working = not at_rest(lane, self._store.agents[lane.agent])
+            claims.append(self._claim(race, lane, "running" if working else "checking"))
+        for lane in self._due(race):
+            state: ClaimState = "running" if lane.agent in self._admitted else "waiting"
+            claims.append(self._claim(race, lane, state))
+        if claims and self._baseline_runs(race):
+            claims.append(dataclasses.replace(claims[0], id=id, state="checking"))
+        self.admission.post(id, claims if race.state == "open" else [])
+
+    def _claim(self, race: RaceRecord, lane: LaneRecord, state: ClaimState) -> Claim:
+        agent = self._store.agents[lane.agent]
+        return Claim(
+            id=agent.id,
+            kind="lane",
+            title=f"{race.name}/{lane.name}",
+            state=state,
+            seats=(Seat.of(agent.launch),),
+            since=race.created_at,
+            group=race.id,
+            group_limit=race.request.max_parallel,
+            host=self._store.worktrees[lane.worktree].host,
+            parents=(lane.starter,) if lane.starter else (),
+            # A later prompt is the user's own try, and a first isn't held back on a guess.
+            heeds="known" if agent.process == "unborn" else "none",
+            admit=partial(self._admit, race.id, agent.id),
+            delay=partial(explain_wait, self._store, agent.id),
         )
-        return next(unborn, None) or next((lane for lane in race.lanes if lane.held), None)
+
+    def _admit(self, race: str, agent: str, _: Seat, seat: Seat) -> None:
+        launch = with_login(self._worktrees.home, self._store.agents[agent].launch, seat)
+        self._admitted.add(agent)
+        self._store.agents.update(agent, launch=launch)
+        self._post(race)
+        self._workers.kick(race)
+
+    def _next(self, id: str) -> LaneRecord | None:
+        lanes = self._store.races[id].lanes
+        return next((lane for lane in lanes if lane.agent in self._admitted), None)
 
     def _dispatch(self, id: str) -> None:
-        if not self._next(self._store.races[id]):
+        if not self._next(id):
             return
         self._store.wait_for(lambda: not lacks_baseline(self._store.races[id]), BASELINE_PATIENCE)
-        while lane := self._next(race := self._store.races[id]):
-            self._assign_gpu(race, lane)
-            if lane.held:
-                self._release(race, lane)
-            else:
-                self._begin(race, lane)
+        while lane := self._next(id):
+            try:
+                if lane in self._due(race := self._store.races[id]):
+                    self._assign_gpu(race, lane)
+                    (self._release if lane.held else self._begin)(race, lane)
+            finally:
+                with self._store.changed:
+                    self._admitted.discard(lane.agent)
+                    self.on_change(self._store.races[id])
+                    self._store.changed.notify_all()
 
     def _begin(self, race: RaceRecord, lane: LaneRecord) -> None:
         """The lane shows its own failure, and the others go on."""
-        self._store.agents.update(lane.agent, queued=False)
+        self._store.agents.update(lane.agent, queued=False, detail="")
         if failure := self._store.worktrees[lane.worktree].provisions.setup_failure:
             self._agents.fail(lane.agent, failure)
             return

@@ -1,0 +1,77 @@
+"""The user's `fleet` settings, as numbers and seats."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from jupyter_orca.agents import accounts
+from jupyter_orca.agents.catalog import Catalog, canonical
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.config.fleet import FleetSection
+from jupyter_orca.config.settings import Settings
+from jupyter_orca.races.pacing.claims import Seat
+
+# Agents mostly wait for their models, so even a small machine takes several.
+LEAST_DEFAULT = 8
+
+
+def _limit_key(key: str) -> str:
+    agent, slash, login = key.partition("/")
+    return f"{canonical(agent)}{slash}{login}"
+
+
+class Policy:
+    def __init__(self, home: Path, section: FleetSection, spare_agents: list[Seat]) -> None:
+        self._home = home
+        self.agents = section.agents
+        self.restarts = int(section.restarts)
+        self.idle_seconds = int(section.idle_seconds)
+        self.limits = {_limit_key(key): int(text) for key, text in section.limits.items()}
+        self.hosts = {host: int(text) for host, text in section.hosts.items()}
+        self._overall = int(section.max_agents or max(LEAST_DEFAULT, os.cpu_count() or 1))
+        self._logins = {canonical(name): each for name, each in section.spare_accounts.items()}
+        self._spare_agents = spare_agents
+
+    @classmethod
+    def read(cls, home: Path) -> "Policy":
+        settings = Settings(home, None)
+        catalog, section = Catalog(settings, home, ()), settings.user.fleet
+        names = (name if name in catalog.names else canonical(name) for name in section.spare_agents)
+        return cls(home, section, [Seat.of(catalog.configured(name)) for name in names])
+
+    def places(self, host: str | None) -> int:
+        return self.hosts.get(host or "", self._overall)
+
+    def spares(self, seat: Seat, other_vendors: bool) -> Iterator[Seat]:
+        """Where the user lets work go that can't use its own seat, the nearest first."""
+        others = [one for one in self._spare_agents if other_vendors and one.vendor != seat.vendor]
+        for each in (seat, *others):
+            if each != seat:
+                yield each
+            if logins := self._logins.get(each.vendor):
+                added = {accounts.USUAL, *accounts.listed(self._home, each.vendor)} - {each.login}
+                yield from (each._replace(login=login) for login in logins if login in added)
+
+
+class PolicyFile:
+    """Follows config.yaml. While that is broken, the last good settings hold."""
+
+    def __init__(self, home: Path) -> None:
+        self.problem = ""
+        self._home = home
+        self._version: object = None
+        self._policy = Policy(home, FleetSection(), [])
+
+    def current(self) -> Policy:
+        try:
+            stat = (self._home / "config.yaml").stat()
+            version: object = (stat.st_mtime_ns, stat.st_size)
+        except OSError:
+            version = None
+        if version != self._version:
+            try:
+                self._policy, self.problem = Policy.read(self._home), ""
+            except (OrcaError, OSError) as error:
+                self.problem = f"The queue keeps its earlier settings. {error}"
+            self._version = version
+        return self._policy

@@ -1,0 +1,108 @@
+"""Move waiting work to the spare account or agent that the queue has found for it."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from jupyter_orca.agents.catalog import Catalog
+from jupyter_orca.agents.manager import CARRY_ON
+from jupyter_orca.agents.presets import least
+from jupyter_orca.agents.prompts import checked_prompt
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.config.settings import Settings
+from jupyter_orca.conversations.moves import Moves
+from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.races.pacing.claims import Seat
+from jupyter_orca.races.pacing.places import with_login
+from jupyter_orca.store.agents import AgentRecord, Launch
+from jupyter_orca.store.queues import place_id
+from jupyter_orca.store.tables import Store, StoreClosed
+from jupyter_orca.store.workers import Workers
+from jupyter_orca.worktrees.calls import Call
+from jupyter_orca.worktrees.environment.environments import Environments
+from jupyter_orca.worktrees.manager import Worktrees
+
+log = logging.getLogger(__name__)
+
+
+class Rerouting:
+    def __init__(
+        self,
+        store: Store,
+        worktrees: Worktrees,
+        environments: Environments,
+        moves: Moves,
+        follow: Callable[[str, str], None],
+        post: Callable[[str], None],
+    ) -> None:
+        # The seats that are kept for agents until their moves are recorded.
+        self.under_way: dict[str, Seat] = {}
+        self._store = store
+        self._worktrees = worktrees
+        self._environments = environments
+        self._moves = moves
+        self._follow = follow
+        self._post = post
+        self._workers = Workers(self._move)
+
+    def begin(self, id: str, seat: Seat) -> None:
+        self.under_way[id] = seat
+        self._post(id)
+        self._workers.kick(id)
+
+    def _move(self, id: str) -> None:
+        seat, moved = self.under_way[id], None
+        try:
+            moved = self._record(id, self._launch(self._store.agents[id], seat))
+        except StoreClosed:
+            raise
+        except (OrcaError, OSError) as error:
+            log.warning("The work of %s can't move to %s: %s", id, seat.account, error)
+            if place := self._store.places.get(place_id(id)):
+                self._store.places.update(place.id, unfit=[*place.unfit, seat.agent])
+        finally:
+            with self._store.changed:
+                del self.under_way[id]
+                self._post(id)
+        if moved:
+            self._moves.finish(moved)
+
+    def _record(self, id: str, launch: Launch) -> str | None:
+        """The agent that goes on, if a move has to be completed for it."""
+        with self._store.transaction():
+            place, agent = self._store.places[place_id(id)], self._store.agents[id]
+            if not agent.queued:
+                return None
+            if agent.process == "unborn":
+                self._store.agents.update(id, launch=launch)
+                return None
+            self._store.places.update(place.id, prompts=[], retrying=False)
+            self._store.agents.update(id, queued=False, queue=agent.queue + place.prompts)
+            # Only a turn that was cut short is taken up again unasked.
+            prompt = CARRY_ON if place.retrying else None
+            if launch.name == agent.launch.name:
+                return self._moves.begin_swap(id, launch, prompt).id
+            successor = self._moves.begin_handoff(id, launch, prompt).id
+            self._follow(id, successor)
+            return successor
+
+    def _launch(self, agent: AgentRecord, seat: Seat) -> Launch:
+        """With no more rights than the agent had."""
+        home, first = self._worktrees.home, agent.launch
+        if seat.agent == first.name:
+            return with_login(home, first, seat)
+        worktree = self._store.worktrees[agent.worktree]
+        repo = Checkout.at(worktree.repo)
+        catalog = Catalog(Settings(home, repo.path), repo.path, self._worktrees.approved(repo))
+        path = {"PATH": self._environments.variables(worktree.id)["PATH"]}
+        call = Call(Path(worktree.path), path, worktree.python, lambda _: None, lambda: False)
+        trust = least(first.trust, catalog.unasked_trust(seat.agent))
+        launch = catalog.launch(call, seat.agent, trust, None, None, seat.login)
+        if Seat.of(launch) != seat:
+            raise OrcaError("refused", "orca.yaml makes it another agent than the one you allowed.")
+        checked_prompt(self._store.places[place_id(agent.id)].task, launch)
+        return replace(
+            launch, allow_exact=first.allow_exact, allow=first.allow, network=first.network
+        )
