@@ -14,6 +14,7 @@ from jupyter_orca.conversations.moves import Moves
 from jupyter_orca.engine.events import Events
 from jupyter_orca.races.checks import Checks
 from jupyter_orca.races.manager import Races
+from jupyter_orca.races.pacing.queue import Queue
 from jupyter_orca.races.referee import Referee
 from jupyter_orca.races.starting import Starter
 from jupyter_orca.review.comments.manager import Comments
@@ -83,6 +84,8 @@ class Engine:
         self.moves = Moves(store, agents, environments, self.diffs, self.conversations)
         self.checks = Checks(store, worktrees, shells, environments)
         self.referee = Referee(store, worktrees, agents, self.checks)
+        admission = self.referee.dispatcher.admission
+        self.queue = Queue(store, worktrees, shells, environments, agents, self.moves, admission)
         self.starter = Starter(
             store,
             worktrees,
@@ -116,6 +119,7 @@ class Engine:
             self.agents.start,
             self.moves.start,
             self.referee.start,
+            self.queue.start,
             self.checkpoints.start,
             self.trash.start,
             self.repositories.start,
@@ -143,6 +147,7 @@ class Engine:
         return bool(self.working_agents() or self.shells.of(None))
 
     def close(self) -> None:
+        self.queue.close()
         self.pool.close()
         self.activity.close()
         self.repositories.close()

@@ -21,6 +21,7 @@ from jupyter_orca.store.migrations import migrate
 from jupyter_orca.store.notifications import ReceiverRecord
 from jupyter_orca.store.plans import PlanRecord
 from jupyter_orca.store.pulls import PullRecord
+from jupyter_orca.store.queues import CooldownRecord, PlaceRecord
 from jupyter_orca.store.races import RaceRecord
 from jupyter_orca.store.records import (
     CheckpointRecord,
@@ -125,6 +126,8 @@ class Store:
             self.messages = Table(self, "messages", MessageRecord)
             self.gates = Table(self, "gates", GateRecord)
             self.plans = Table(self, "plans", PlanRecord)
+            self.places = Table(self, "places", PlaceRecord)
+            self.cooldowns = Table(self, "cooldowns", CooldownRecord)
             self.automations = Table(self, "automations", AutomationRecord)
             self.firings = Table(self, "firings", FiringRecord)
             self.links = Table(self, "links", LinkRecord)

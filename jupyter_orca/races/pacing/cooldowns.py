@@ -83,7 +83,9 @@ class Cooldowns:
                 continue
             account = Seat("", record.preset or record.name, limit.account or USUAL).account
             old = self._store.cooldowns.get(_id(account))
-            if old and (limit.seen_at <= old.lifted_at or (old.known and old.until >= limit.resets_at)):
+            if old and (
+                limit.seen_at <= old.lifted_at or (old.known and old.until >= limit.resets_at)
+            ):
                 continue
             self._store.cooldowns.put(
                 CooldownRecord(

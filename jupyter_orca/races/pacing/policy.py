@@ -36,7 +36,9 @@ class Policy:
     def read(cls, home: Path) -> "Policy":
         settings = Settings(home, None)
         catalog, section = Catalog(settings, home, ()), settings.user.fleet
-        names = (name if name in catalog.names else canonical(name) for name in section.spare_agents)
+        names = (
+            name if name in catalog.names else canonical(name) for name in section.spare_agents
+        )
         return cls(home, section, [Seat.of(catalog.configured(name)) for name in names])
 
     def places(self, host: str | None) -> int:

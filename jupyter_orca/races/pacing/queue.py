@@ -194,7 +194,9 @@ class Queue:
             group=run.id if run else place.owner,
             group_limit=run.limit if run else None,
             host=self._store.worktrees[agent.worktree].host,
-            parents=places.waiters(self._store, place.parent, dispatch.task if dispatch and not place.settled else ""),
+            parents=places.waiters(
+                self._store, place.parent, dispatch.task if dispatch and not place.settled else ""
+            ),
             may_change_vendor=not place.settled,
             unfit=tuple(place.unfit),
             admit=partial(self._admit, agent.id),

@@ -85,7 +85,9 @@ class Seating:
             return Wait(f"Its {group} is at its `max_parallel` of {claim.group_limit}.")
         reasons = []
         for turn, seat in self._routes(claim, last):
-            if reason := self._cooling(claim, seat) or ("" if lends else self._crowded(seat, self.in_use)):
+            if reason := self._cooling(claim, seat) or (
+                "" if lends else self._crowded(seat, self.in_use)
+            ):
                 reasons.append(reason)
             elif not lends and self.on_host[claim.host] >= self._policy.places(claim.host):
                 host, places = claim.host or HERE, self._policy.places(claim.host)
