@@ -24,6 +24,8 @@ class QueueEntry(TypedDict):
 
 
 class QueueLimit(TypedDict):
+    """The places of a machine, an agent or an account."""
+
     name: str
     used: int
     limit: int

@@ -612,6 +612,21 @@ export interface IOperations {
     args: { worktrees: string[] };
     result: INothing;
   };
+  /** Show what runs, what waits and why, in all repositories. */
+  'queue.list': {
+    args: Record<string, never>;
+    result: IQueueStatus;
+  };
+  /** Start something that waits at once, whatever the limits. */
+  'queue.start': {
+    args: { id: string };
+    result: IQueueStatus;
+  };
+  /** Use an account that reached its limit again now, as after buying more. */
+  'queue.retry': {
+    args: { account: string };
+    result: IQueueStatus;
+  };
   /** Give one prompt to several agents, each in its own copy of your current files. */
   'race.start': {
     args: { prompt: string; agents?: (string | IEntrant)[]; check?: string | null; minimize?: string | null; maximize?: string | null; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; protect?: string[] | null; name?: string | null; trust?: Trust | null; allow?: string[]; network?: boolean; env?: Record<string, string | null>; check_timeout?: number; repo?: string | null; origin?: string | null; criteria?: string[] | string; metrics_file?: string | null; repeats?: number; max_checks?: number; holdout?: string | null; holdout_data?: string[]; time_limit?: number | null; token_limit?: number | null; max_parallel?: number | null; threads?: number | null; gpus?: (string | number)[]; context?: Record<string, string>; context_files?: string[]; strip_outputs?: boolean; rounds?: number; tags?: string[]; host?: string | null; check_host?: string | null; resources?: Record<string, number> };
@@ -1289,6 +1304,13 @@ export interface IConversationSummary {
   handed_to: string | null;
 }
 
+/** An account at its limit. Unless the time is `known`, it is when the next try is made. */
+export interface ICooldown {
+  account: string;
+  until: number;
+  known: boolean;
+}
+
 /** How many files differ from a worktree's base. */
 export interface ICounts {
   added: number;
@@ -1959,6 +1981,34 @@ export interface IQuestion {
   kind: 'permission' | 'question' | 'other';
   choices: string[];
   answerable: boolean;
+}
+
+/** Work that runs or waits. `id` is its agent's, or that of a task which has none yet. `reason` says what it waits for. One that is `lending` runs, but takes no place, because it waits for other work in the queue. */
+export interface IQueueEntry {
+  id: string;
+  kind: 'lane' | 'worker' | 'automation' | 'task';
+  title: string;
+  state: 'running' | 'lending' | 'waiting';
+  agent: string;
+  account: string;
+  host: string | null;
+  since: number;
+  reason: string;
+}
+
+/** The places of a machine, an agent or an account. */
+export interface IQueueLimit {
+  name: string;
+  used: number;
+  limit: number;
+}
+
+/** What runs, and then what waits, in the order in which it would start. */
+export interface IQueueStatus {
+  entries: IQueueEntry[];
+  limits: IQueueLimit[];
+  cooldowns: ICooldown[];
+  notes: string[];
 }
 
 /** One prompt given to several agents. `notes` are things the user should read. `artefacts` are the largest of the winner's ignored files that `race.collect` would copy. `tied` are the other lanes within the noise of `best`. `withheld` are the holdout's files. `packages` are what the winner installed, and `install_commands` get them. `modules` are the absolute paths of the Python files that a pick or an undo changed, which a kernel should reload. */
