@@ -22,9 +22,9 @@ from jupyter_orca.review.diffs import Diffs
 from jupyter_orca.review.marks import Marks
 from jupyter_orca.store.records import Record
 from jupyter_orca.store.tables import Store
-from jupyter_orca.terminals.client import HostClient
 from jupyter_orca.worktrees.environment.environments import Environments
 from jupyter_orca.worktrees.environment.shells import Shells
+from jupyter_orca.worktrees.environment.switchboard import Switchboard
 from jupyter_orca.worktrees.landing.checkpoints import Checkpoints
 from jupyter_orca.worktrees.landing.forecasts import Forecasts
 from jupyter_orca.worktrees.landing.landings import Landings
@@ -61,10 +61,10 @@ class Engine:
             raise OrcaError(
                 "unavailable", f"Can't open {home / 'state.sqlite'}: {error}. It was left as it is."
             ) from error
-        self.host = HostClient(home)
+        self.worktrees = worktrees = Worktrees(home, store)
+        self.host = Switchboard(home, store, worktrees.sites)
         self.events = Events(store)
         self.shells = shells = Shells(store, self.host)
-        self.worktrees = worktrees = Worktrees(home, store)
         self.environments = environments = Environments(home, store, self.host)
         self.provisioner = provisioner = Provisioner(store, worktrees, shells, environments)
         self.pool = Pool(home)
