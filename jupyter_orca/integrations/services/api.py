@@ -116,13 +116,13 @@ class Api:
         reply = self.request(method, path, body, what, write=True, meanings=meanings)
         return self.json(reply, write=True) if reply.body.strip() else None
 
-    def graphql(self, query: str, what: str, **variables: object) -> Any:
+    def graphql(self, query: str, what: str, /, **variables: object) -> Any:
         write = query.lstrip().startswith("mutation")
         body = {"query": query, "variables": variables}
         return self.json(self.request("POST", "graphql", body, what, write=write), write)["data"]
 
     def nodes(
-        self, query: str, path: Sequence[str], what: str, **variables: object
+        self, query: str, path: Sequence[str], what: str, /, **variables: object
     ) -> Iterator[Any]:
         """All that a GraphQL connection holds. The query takes `$after`."""
         while True:
