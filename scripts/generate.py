@@ -118,7 +118,8 @@ def reference() -> str:
         if operation.internal:
             continue
         result = types.spell(operation.result_type())
-        lines += ["", f"## {name}", "", f"{operation.__doc__} Returns `{result}`."]
+        sandbox = " A sandboxed agent may use it." if operation.sandbox else ""
+        lines += ["", f"## {name}", "", f"{operation.__doc__} Returns `{result}`.{sandbox}"]
         if arguments := operation.arguments():
             lines += ["", "| Argument | Flag | Type | Default | Meaning |", "|---" * 5 + "|"]
             lines += [argument_row(argument, types) for argument in arguments]

@@ -1,5 +1,7 @@
 """The one error that reaches users, and the envelope that carries results."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Literal
 
 ErrorCode = Literal[
@@ -47,3 +49,15 @@ class OrcaError(Exception):
     def _render_traceback_(self) -> list[str]:
         # IPython shows this in place of a traceback, which would only bury the message.
         return [f"OrcaError: {self.message}".replace("\x1b", "\ufffd")]
+
+
+@contextmanager
+def needing_extra(extra: str, feature: str) -> Iterator[None]:
+    """Around the imports of what an optional extra installs."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise OrcaError(
+            "unavailable",
+            f"{feature} needs the package {error.name}. Run: pip install 'jupyter-orca[{extra}]'",
+        ) from error

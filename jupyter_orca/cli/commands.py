@@ -12,7 +12,9 @@ HELP_FLAGS = ("-h", "--help")
 # Commands that run in this process and not in the engine.
 LOCAL = {
     "demo": "Make a small repository and open JupyterLab on a race in it.",
+    "mcp": "Serve the agents' commands as MCP tools on stdio; with --all, every command.",
     "serve": "Run an engine in the foreground, without JupyterLab.",
+    "skill": "Print the guide that teaches an agent these commands, as a SKILL.md.",
 }
 
 

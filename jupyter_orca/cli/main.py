@@ -13,10 +13,10 @@ from jupyter_orca.api.operations.system import Approve
 from jupyter_orca.api.results.common import Outcome
 from jupyter_orca.api.results.landings import Landing
 from jupyter_orca.api.results.system import Approval, Finding
-from jupyter_orca.cli.commands import HELP_FLAGS, LOCAL, PROGRAM, command_name, find, overview
-from jupyter_orca.client.connection import ENGINE_COMMAND, call
+from jupyter_orca.cli.commands import LOCAL, PROGRAM, command_name, find, overview
+from jupyter_orca.client.connection import call
 from jupyter_orca.client.flags import TEXT_FLAGS, WAITS, Parser
-from jupyter_orca.client.nesting import INSIDE_LANE, inside_lane
+from jupyter_orca.client.nesting import refuse_inside_lane
 from jupyter_orca.client.text import render
 from jupyter_orca.widgets.labels import harmless
 
@@ -68,8 +68,10 @@ def _run(words: list[str], as_json: bool) -> int:
         from jupyter_orca.demo.launch import run
 
         return run([*words[1:], "--json"] if as_json else words[1:])
-    if words[0] == "serve":
-        return _serve(words[1:])
+    if words[0] in LOCAL:
+        from jupyter_orca.cli.local import run_local
+
+        return run_local(words[0], words[1:])
 
     declaration, flags = find(words)
     parser = Parser(declaration, f"{PROGRAM} {command_name(declaration.operation)}")
@@ -77,8 +79,7 @@ def _run(words: list[str], as_json: bool) -> int:
     values = parser.parse(flags)
     wait = values.pop("wait", False)
     operation = declaration(**values)
-    if operation.operation.startswith("race.") and operation.access != "read" and inside_lane():
-        raise OrcaError("inside_lane", INSIDE_LANE)
+    refuse_inside_lane(operation)
 
     progress = None if as_json else _say
     result = call(operation, progress=progress)
@@ -106,15 +107,6 @@ def _tells_of_failure(result_type: Any, result: Any) -> bool:
     if result_type == list[Outcome]:
         return not all(outcome["ok"] for outcome in result)
     return result_type is Landing and bool(result["conflicts"])
-
-
-def _serve(flags: list[str]) -> int:
-    if not flags:
-        os.execv(sys.executable, [*ENGINE_COMMAND, "--foreground"])
-    if flags[0] not in HELP_FLAGS:
-        raise OrcaError("invalid_argument", f"`serve` takes no flags, but got {flags[0]!r}.")
-    print(f"usage: {PROGRAM} serve\n\n{LOCAL['serve']}")
-    return 0
 
 
 def _approve(operation: Approve, approvals: list[Approval]) -> int:

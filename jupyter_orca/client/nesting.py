@@ -1,7 +1,10 @@
 """A lane or a check may run the very notebook that started its race. That must start no other."""
 
 import os
+from typing import Any
 
+from jupyter_orca.api.declaration import Operation
+from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import LANE_VARIABLE
 
 INSIDE_LANE = "This runs inside a race's lane or check, where race calls do nothing."
@@ -9,3 +12,8 @@ INSIDE_LANE = "This runs inside a race's lane or check, where race calls do noth
 
 def inside_lane() -> bool:
     return bool(os.environ.get(LANE_VARIABLE))
+
+
+def refuse_inside_lane(operation: Operation[Any]) -> None:
+    if operation.operation.startswith("race.") and operation.access != "read" and inside_lane():
+        raise OrcaError("inside_lane", INSIDE_LANE)
