@@ -59,6 +59,8 @@ class Preset(Data, frozen=True):
     claims_name: bool = False
     start: list[str] = msgspec.field(default_factory=lambda: ["{options}"])
     resume: list[str] = []
+    # It answers one prompt, from standard input, without changing anything.
+    once: list[str] = []
     trust_as_root: dict[Trust, list[str]] = {}
     model: list[str] = []
     effort: list[str] = []

@@ -17,6 +17,7 @@ claude:
   tested: 2.1.358
   start: [--session-id, "{session}", "{options}", --, "{prompt}"]
   resume: [--resume, "{session}", "{options}", --, "{prompt}"]
+  once: [--print, --no-session-persistence, --strict-mcp-config, --tools=]
   trust:
     suggest: [--permission-mode, manual]
     auto-edit: [--permission-mode, acceptEdits]
@@ -48,6 +49,7 @@ codex:
   # Its shared daemon would run every agent's commands in the first agent's environment.
   start: [--no-daemon, "{options}", --, "{prompt}"]
   resume: [resume, --no-daemon, "{options}", --, "{session}", "{prompt}"]
+  once: [exec, --skip-git-repo-check, --ephemeral, -s, read-only]
   trust:
     suggest: [-s, read-only, -a, on-request]
     auto-edit: [-s, workspace-write, -a, on-request]
@@ -75,6 +77,7 @@ gemini:
   start: [--session-id, "{session}", "{options}", "--prompt-interactive={prompt}"]
   # Loading the conversation drops a prompt from the command line.
   resume: [--resume, "{session}", "{options}"]
+  once: [--skip-trust, --approval-mode, default]
   trust:
     suggest: [--approval-mode, default]
     auto-edit: [--approval-mode, auto_edit]
@@ -108,6 +111,7 @@ opencode:
   tested: 1.19.5
   start: ["{options}", "--prompt={prompt}"]
   resume: [--session, "{session}", "{options}"]
+  once: [run, --agent, plan]
   # Its adapter sets the permissions.
   trust: {suggest: [], auto-edit: [], full: [--auto]}
   model: *model
@@ -130,6 +134,7 @@ pi:
   tested: 0.73.1
   start: ["{options}", "{prompt}"]
   resume: [--session, "{session}", "{options}", "{prompt}"]
+  once: [--print, --no-session, --no-tools]
   # Pi never asks. Our extension does, and without it Pi refuses this option.
   trust:
     suggest: [--orca-trust=suggest]

@@ -3,6 +3,7 @@
 from typing import Literal, TypedDict
 
 from jupyter_orca.api.results.agents import Agent
+from jupyter_orca.api.results.pulls import PullRequest
 from jupyter_orca.api.results.races import Race
 from jupyter_orca.api.results.terminals import Terminal
 from jupyter_orca.api.results.worktrees import Repository, Worktree
@@ -14,6 +15,7 @@ class Changes(TypedDict):
     agents: list[Agent]
     terminals: list[Terminal]
     races: list[Race]
+    pulls: list[PullRequest]
 
 
 class State(Changes):

@@ -27,7 +27,7 @@ from jupyter_orca.client.session import origin, run, say
 from jupyter_orca.client.text import render
 
 # A group is reached by its plural, such as `worktrees`, unless it has none.
-UNCOUNTABLE = {"orchestration", "queue", "trash", "usage"}
+UNCOUNTABLE = {"orchestration", "queue", "ship", "trash", "usage"}
 
 
 class Group:
@@ -56,6 +56,8 @@ def _perform(operation: Operation[Any]) -> Any:
             setattr(operation, argument.name, _name(argument.name, value))
         elif argument.name == "worktrees":
             setattr(operation, argument.name, [_name("worktree", each) for each in several(value)])
+        elif argument.value_type == list[str] and isinstance(value, str):
+            setattr(operation, argument.name, [value])
         elif argument.name in ("take", "drop"):
             setattr(operation, argument.name, part_names(value))
     if isinstance(operation, StartRace):

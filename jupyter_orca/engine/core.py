@@ -12,6 +12,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.conversations.manager import Conversations
 from jupyter_orca.conversations.moves import Moves
 from jupyter_orca.engine.events import Events
+from jupyter_orca.integrations.shipping.manager import Shipping
 from jupyter_orca.races.checks import Checks
 from jupyter_orca.races.manager import Races
 from jupyter_orca.races.pacing.queue import Queue
@@ -73,6 +74,9 @@ class Engine:
         self.activity = Activity(store, worktrees)
         self.checkpoints = Checkpoints(store, worktrees, self.events)
         self.trash = Trash(store, worktrees, shells, environments, provisioner)
+        self.shipping = Shipping(
+            store, worktrees, self.creator, provisioner, self.trash, self.events
+        )
         self.landings = Landings(store, worktrees, self.events)
         self.merges = Merges(store, worktrees, self.landings, self.checkpoints)
         self.radar = Radar(store, worktrees, self.activity, Forecasts(worktrees, self.merges.bases))
@@ -122,6 +126,7 @@ class Engine:
             self.queue.start,
             self.checkpoints.start,
             self.trash.start,
+            self.shipping.start,
             self.repositories.start,
             self.activity.start,
             self.pool.start,

@@ -79,7 +79,9 @@ def written(git: GitFolder, commits: Iterable[str]) -> Iterator[tuple[str, str, 
 
 def renames(git: GitFolder, old: str, new: str) -> dict[str, str]:
     """The former path of each file that was moved or copied from a changed one, by its new one."""
-    fields = git.fields("diff-tree", "-r", "-z", "-C", "--name-status", "--diff-filter=RC", old, new)
+    fields = git.fields(
+        "diff-tree", "-r", "-z", "-C", "--name-status", "--diff-filter=RC", old, new
+    )
     return dict(zip(fields[2::3], fields[1::3], strict=True))
 
 

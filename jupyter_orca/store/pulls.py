@@ -50,11 +50,14 @@ class PullRecord(Record, frozen=True, kw_only=True):
     branch: str | None = None
     base: str | None = None
     replay: Replay | None = None
+    # The pull request's commit, for a worktree that was made from one.
+    fetched: str | None = None
     # What the user has agreed to leave out, which isn't asked about again.
     accepted: list[str] = []
     # Intents: the index may lag behind a commit of these paths; the service may have the pull
     # request; it may have a review of these comments.
     committing: list[str] = []
+    committing_on: str = ""
     opening: bool = False
     reviewing: list[str] | None = None
     pull: Linked | None = None

@@ -69,6 +69,13 @@ class Shipped(TypedDict):
     notes: list[str]
 
 
+TREATMENTS: dict[Treatment, str] = {
+    "published": "Would be published",
+    "left_out": "Left out altogether",
+    "cleaned": "Shipped without this",
+}
+
+
 def exposure_line(exposure: Exposure) -> str:
     path = f"{exposure['path']}: " if exposure["path"] else ""
     commits = ", ".join(commit[:8] for commit in exposure["commits"][:3])

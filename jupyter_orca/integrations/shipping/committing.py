@@ -44,7 +44,7 @@ class Committer:
         if work.git.head() != work.head:
             raise OrcaError("stale", f"{work.record.name} has a new commit. Look at it again.")
         paths = differing(work.git, work.head, selection.tree)
-        note(self._store, work.record.id, committing=sorted(paths))
+        note(self._store, work.record.id, committing=sorted(paths), committing_on=work.head)
         commit = work.head
         try:
             if selection.parent == work.head:
@@ -85,8 +85,9 @@ class Committer:
     def recover(self, link: PullRecord) -> None:
         """A commit may have been made that the index doesn't show yet."""
         record = self._store.worktrees.get(link.worktree)
-        if record and is_intact(record):
-            align_index(self._worktrees.checkout(record), link.committing)
+        git = self._worktrees.checkout(record) if record and is_intact(record) else None
+        if git and git.head() != link.committing_on:
+            align_index(git, link.committing)
         note(self._store, link.worktree, committing=[])
 
     def stage(self, work: Work, paths: list[str] | None, unstage: bool) -> list[ShippedFile]:

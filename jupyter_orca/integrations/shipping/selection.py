@@ -88,7 +88,8 @@ class Selector:
             changes = {path: new for path, new in changes.items() if new != given.get(path)}
         files = [
             ShippedFile(
-                path=path, status="deleted" if not new else "modified" if path in before else "added"
+                path=path,
+                status="deleted" if not new else "modified" if path in before else "added",
             )
             for path, new in changes.items()
         ]

@@ -130,11 +130,13 @@ def survey(
     published = to.published if to else set(git.line("rev-parse", "--remotes").split())
     parent = _squash_parent(work, published) if choice.squash else work.head
     selection = Selector(work, own, secrets, choice).select(now, parent)
-    notes, exposures = list(selection.notes), selection.exposures
+    notes, exposures = [*work.notes, *selection.notes], selection.exposures
     if work.record.state == "ready" and (edited := edited_submodules(git)):
         notes.append(f"The edits in the submodule {listed(edited)} have to be committed there.")
     if not to:
-        return Survey(work, own, secrets, selection, None, Outgoing([], []), exposures, False, notes)
+        return Survey(
+            work, own, secrets, selection, None, Outgoing([], []), exposures, False, notes
+        )
     out = outgoing(git, parent, published)
     if any(commit.is_snapshot for commit in out.commits):
         raise OrcaError(

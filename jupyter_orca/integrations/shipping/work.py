@@ -1,5 +1,6 @@
 """A worktree or lane as something to ship, and what is stored of that."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,6 +40,8 @@ class Work:
     branch: str
     head: str
     start: str
+    # On open documents that could not be saved.
+    notes: Sequence[str] = ()
 
     @property
     def lane(self) -> LaneRecord | None:

@@ -168,6 +168,8 @@ function worktreesIn(event: IChanged): Set<string> | undefined {
   const lanes = event.races.flatMap(race => race.lanes);
   return new Set([
     ...event.worktrees.map(({ id }) => id),
-    ...[...event.agents, ...event.terminals, ...lanes].map(({ worktree }) => worktree)
+    ...[...event.agents, ...event.terminals, ...event.pulls, ...lanes].map(
+      ({ worktree }) => worktree
+    )
   ]);
 }

@@ -2,6 +2,7 @@ import type {
   IAgent,
   IChanged,
   ILane,
+  IPullRequest,
   IRace,
   IRepository,
   IState,
@@ -16,7 +17,14 @@ export interface IRaceLane {
 
 /** What the engine has told us, by id. Immutable, so React can tell when it has changed. */
 export class Fleet {
-  static readonly empty = new Fleet(new Map(), new Map(), new Map(), new Map(), new Map());
+  static readonly empty = new Fleet(
+    new Map(),
+    new Map(),
+    new Map(),
+    new Map(),
+    new Map(),
+    new Map()
+  );
 
   /** Lanes by the id of their worktree. */
   readonly lanes = new Map<string, IRaceLane>();
@@ -32,7 +40,8 @@ export class Fleet {
     readonly races: ReadonlyMap<string, IRace>,
     readonly worktrees: ReadonlyMap<string, IWorktree>,
     readonly agents: ReadonlyMap<string, IAgent>,
-    readonly terminals: ReadonlyMap<string, ITerminal>
+    readonly terminals: ReadonlyMap<string, ITerminal>,
+    readonly pulls: ReadonlyMap<string, IPullRequest>
   ) {
     for (const race of races.values()) {
       race.lanes.forEach(lane => this.lanes.set(lane.worktree, { race, lane }));
@@ -61,7 +70,8 @@ export class Fleet {
       merge(known.races, event.races, id),
       merge(known.worktrees, event.worktrees, id),
       merge(known.agents, event.agents, id),
-      merge(known.terminals, event.terminals, id)
+      merge(known.terminals, event.terminals, id),
+      merge(known.pulls, event.pulls, id)
     );
   }
 
@@ -78,6 +88,10 @@ export class Fleet {
 
   agentsIn(worktree: string): IAgent[] {
     return this.agentsByWorktree.get(worktree) ?? [];
+  }
+
+  pullOf(worktree: string): IPullRequest | undefined {
+    return this.pulls.get(`pull_${worktree}`);
   }
 
   shellsIn(worktree: string): ITerminal[] {

@@ -1158,6 +1158,7 @@ export interface IChanged {
   agents: IAgent[];
   terminals: ITerminal[];
   races: IRace[];
+  pulls: IPullRequest[];
   type: 'changed';
   gone: string[];
 }
@@ -2302,6 +2303,7 @@ export interface IState {
   agents: IAgent[];
   terminals: ITerminal[];
   races: IRace[];
+  pulls: IPullRequest[];
   type: 'state';
 }
 

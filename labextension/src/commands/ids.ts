@@ -89,6 +89,11 @@ export const CommandIDs = {
   showTickets: 'orca:show-tickets',
   shipWorktree: 'orca:ship-worktree',
   openPull: 'orca:open-pull',
+  checkOutPull: 'orca:check-out-pull',
+  mergePull: 'orca:merge-pull',
+  cleanUpPull: 'orca:clean-up-pull',
+  sendChecks: 'orca:send-checks',
+  sendReviews: 'orca:send-reviews',
   submitReview: 'orca:submit-review',
 
   showHosts: 'orca:show-hosts',
