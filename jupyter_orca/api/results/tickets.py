@@ -28,12 +28,6 @@ class Ticket(TypedDict):
     updated: str
 
 
-class ListedTicket(Ticket):
-    """With the ids of the worktrees and races that were made from it."""
-
-    work: list[str]
-
-
 class FullTicket(Ticket):
     """With its text, and the branch and prompt that work on it gets."""
 
@@ -46,7 +40,7 @@ class TicketList(TypedDict):
     """The latest tickets that match. `more` is set if the limit left some out."""
 
     service: Service
-    tickets: list[ListedTicket]
+    tickets: list[Ticket]
     more: bool
 
 
@@ -54,7 +48,7 @@ class TicketColumn(TypedDict):
     """One column of a board."""
 
     name: str
-    tickets: list[ListedTicket]
+    tickets: list[Ticket]
 
 
 class TicketBoard(TypedDict):
@@ -89,3 +83,13 @@ class TicketWorktree(Worktree):
     ticket: Ticket
     prompt: str
     agent: str | None
+
+
+class TicketLink(TypedDict):
+    """The ticket behind a worktree or race. `problem` says why progress didn't get there."""
+
+    id: str
+    work: str
+    ticket: Ticket
+    progress: Progress | None
+    problem: str | None

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.results.tickets import Ticket
 from jupyter_orca.config.schema import read_config
 from jupyter_orca.integrations.services.api import Api, Gate, Wire
 from jupyter_orca.integrations.services.bitbucket import Bitbucket, Statuses
@@ -21,7 +22,7 @@ from jupyter_orca.integrations.services.jira import Jira
 from jupyter_orca.integrations.services.linear import Linear
 from jupyter_orca.integrations.services.links import PATH, parse_remote
 from jupyter_orca.integrations.services.programs import Program
-from jupyter_orca.integrations.services.tracker import Tracker
+from jupyter_orca.integrations.services.tracker import Tracker, Workflow
 
 if TYPE_CHECKING:
     from jupyter_orca.integrations.services.web import Token
@@ -104,6 +105,21 @@ class Services:
             )
         user = self._env.get("JIRA_EMAIL") or self._settings.jira.user
         return Jira(self._web_api("jira", url, user), url, project)
+
+    def jira_at(self, host: str) -> Jira:
+        """For a link, which may name any host."""
+        if host != host_of(self.jira_url or ""):
+            raise OrcaError(
+                "forbidden",
+                f"{host} is not the Jira that you have named, so nothing was sent to it. If it is "
+                f"yours, set `trackers.jira.url` in {self._file}, or JIRA_URL.",
+            )
+        return self.jira()
+
+    def workflow(self, ticket: Ticket) -> Workflow:
+        return (
+            self.linear() if ticket["service"] == "linear" else self.jira_at(host_of(ticket["url"]))
+        )
 
     def token(self, service: str) -> "Token":
         from jupyter_orca.integrations.services.web import Token

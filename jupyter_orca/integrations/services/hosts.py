@@ -60,6 +60,16 @@ class Hosts:
             return "gitlab"
         return None
 
+    def usual(self, service: str | None) -> str:
+        """The host for an OWNER/NAME that no remote explains."""
+        if service == "bitbucket":
+            return self._named("bitbucket") or "bitbucket.org"
+        if service == "gitlab":
+            named = self._named("gitlab", *GITLAB_HOST)
+            return named or host_of(self._glab.get("host") or "gitlab.com")
+        only_login = next(iter(self._gh)) if len(self._gh) == 1 else None
+        return self._named("github", "GH_HOST") or only_login or "github.com"
+
     def behind(self, ssh_host: str) -> str:
         """The web host for one that git reaches by SSH, perhaps under an alias."""
         if self.service(ssh_host):
@@ -89,9 +99,7 @@ class Hosts:
             kept = GITHUB_TOKENS
         elif host == self._named("github", "GH_HOST"):
             kept = GITHUB_TOKENS if host.endswith(".ghe.com") else GITHUB_SERVER_TOKENS
-        elif host == (
-            self._named("gitlab", *GITLAB_HOST) or host_of(self._glab.get("host") or "gitlab.com")
-        ):
+        elif host == self.usual("gitlab"):
             kept = GITLAB_TOKENS + GITLAB_PLACE
         dropped = set(SERVICE_TOKENS + GITLAB_PLACE) - set(kept)
         env = {name: value for name, value in self._env.items() if name not in dropped}
