@@ -6,6 +6,7 @@ from jupyter_orca.api.results.agents import Agent
 from jupyter_orca.api.results.pulls import PullRequest
 from jupyter_orca.api.results.races import Race
 from jupyter_orca.api.results.terminals import Terminal
+from jupyter_orca.api.results.tickets import TicketLink
 from jupyter_orca.api.results.worktrees import Repository, Worktree
 
 
@@ -16,6 +17,7 @@ class Changes(TypedDict):
     terminals: list[Terminal]
     races: list[Race]
     pulls: list[PullRequest]
+    links: list[TicketLink]
 
 
 class State(Changes):

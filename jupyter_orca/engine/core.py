@@ -13,6 +13,7 @@ from jupyter_orca.conversations.manager import Conversations
 from jupyter_orca.conversations.moves import Moves
 from jupyter_orca.engine.events import Events
 from jupyter_orca.integrations.shipping.manager import Shipping
+from jupyter_orca.integrations.tickets.manager import Tickets
 from jupyter_orca.races.checks import Checks
 from jupyter_orca.races.manager import Races
 from jupyter_orca.races.pacing.queue import Queue
@@ -100,6 +101,7 @@ class Engine:
             self.checks,
             self.events,
         )
+        self.tickets = Tickets(store, worktrees, self.creator, self.starter)
         self.races = Races(
             store,
             worktrees,
@@ -126,6 +128,7 @@ class Engine:
             self.queue.start,
             self.checkpoints.start,
             self.trash.start,
+            self.tickets.start,
             self.shipping.start,
             self.repositories.start,
             self.activity.start,

@@ -11,6 +11,7 @@ from jupyter_orca.api.events import Changes, Event
 from jupyter_orca.api.results.worktrees import Repository
 from jupyter_orca.git.files import listed
 from jupyter_orca.integrations.shipping.views import pull_views
+from jupyter_orca.integrations.tickets.links import link_view
 from jupyter_orca.races.standings import race_view
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.records import Record, new_id
@@ -119,4 +120,5 @@ class Events:
             terminals=[terminal_view(r) for r in store.terminals.select(ids) if r.worktree],
             races=[race_view(store, record) for record in store.races.select(ids)],
             pulls=pull_views(store, ids),
+            links=[link_view(record) for record in store.links.select(ids) if record.work],
         )

@@ -33,7 +33,7 @@ from jupyter_orca.store.records import (
 )
 from jupyter_orca.store.reviews import CommentRecord, MarksRecord
 from jupyter_orca.store.runs import DispatchRecord, GateRecord, MessageRecord, RunRecord, TaskRecord
-from jupyter_orca.store.tickets import LinkRecord
+from jupyter_orca.store.tickets import LinkRecord, TrackingRecord
 
 R = TypeVar("R", bound=Record)
 
@@ -131,6 +131,7 @@ class Store:
             self.automations = Table(self, "automations", AutomationRecord)
             self.firings = Table(self, "firings", FiringRecord)
             self.links = Table(self, "links", LinkRecord)
+            self.trackings = Table(self, "trackings", TrackingRecord)
             self.pulls = Table(self, "pulls", PullRecord)
             self.hosts = Table(self, "hosts", HostRecord)
             self.clusters = Table(self, "clusters", ClusterRecord)

@@ -7,6 +7,7 @@ import type {
   IRepository,
   IState,
   ITerminal,
+  ITicketLink,
   IWorktree
 } from './generated';
 
@@ -18,6 +19,7 @@ export interface IRaceLane {
 /** What the engine has told us, by id. Immutable, so React can tell when it has changed. */
 export class Fleet {
   static readonly empty = new Fleet(
+    new Map(),
     new Map(),
     new Map(),
     new Map(),
@@ -41,7 +43,8 @@ export class Fleet {
     readonly worktrees: ReadonlyMap<string, IWorktree>,
     readonly agents: ReadonlyMap<string, IAgent>,
     readonly terminals: ReadonlyMap<string, ITerminal>,
-    readonly pulls: ReadonlyMap<string, IPullRequest>
+    readonly pulls: ReadonlyMap<string, IPullRequest>,
+    readonly links: ReadonlyMap<string, ITicketLink>
   ) {
     for (const race of races.values()) {
       race.lanes.forEach(lane => this.lanes.set(lane.worktree, { race, lane }));
@@ -71,7 +74,8 @@ export class Fleet {
       merge(known.worktrees, event.worktrees, id),
       merge(known.agents, event.agents, id),
       merge(known.terminals, event.terminals, id),
-      merge(known.pulls, event.pulls, id)
+      merge(known.pulls, event.pulls, id),
+      merge(known.links, event.links, id)
     );
   }
 
@@ -92,6 +96,11 @@ export class Fleet {
 
   pullOf(worktree: string): IPullRequest | undefined {
     return this.pulls.get(`pull_${worktree}`);
+  }
+
+  /** The ticket behind a worktree or a race. */
+  linkOf(work: string): ITicketLink | undefined {
+    return [...this.links.values()].find(link => link.work === work);
   }
 
   shellsIn(worktree: string): ITerminal[] {

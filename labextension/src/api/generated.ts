@@ -902,6 +902,61 @@ export interface IOperations {
     args: { terminal: string };
     result: ITerminal;
   };
+  /** Search a service's issues or pull requests. */
+  'ticket.list': {
+    args: { search?: string; kind?: 'issue' | 'pull'; service?: 'github' | 'gitlab' | 'bitbucket' | 'linear' | 'jira' | null; project?: string | null; mine?: boolean; closed?: boolean; limit?: number; repo?: string | null };
+    result: ITicketList;
+  };
+  /** Show a board's columns with their tickets. */
+  'ticket.board': {
+    args: { name?: string | null; search?: string; service?: 'github' | 'gitlab' | 'bitbucket' | 'linear' | 'jira' | null; project?: string | null; limit?: number; repo?: string | null };
+    result: ITicketBoard;
+  };
+  /** Show a ticket, with the branch and the prompt that work on it would get. */
+  'ticket.show': {
+    args: { ticket: string; service?: 'github' | 'gitlab' | 'bitbucket' | 'linear' | 'jira' | null; repo?: string | null };
+    result: IFullTicket;
+  };
+  /** List the services that a repository's tickets can come from. */
+  'ticket.sources': {
+    args: { repo?: string | null };
+    result: ITicketSources;
+  };
+  /** Change how a repository's tickets are handled. */
+  'ticket.set': {
+    args: { progress?: boolean | null; repo?: string | null };
+    result: ITicketSources;
+  };
+  /** List the tickets behind the repository's worktrees and races. */
+  'ticket.links': {
+    args: { repo?: string | null };
+    result: ITicketLink[];
+  };
+  /** Move the Linear or Jira ticket of a worktree or race forward now. */
+  'ticket.report': {
+    args: { work: string; progress?: 'started' | 'in_review' | 'done' | null; repo?: string | null };
+    result: ITicketLink;
+  };
+  /** The prompt that a worktree's first agent gets; empty if there is none. */
+  'ticket.prompt': {
+    args: { worktree: string };
+    result: IText;
+  };
+  /** Create a worktree for a ticket from any service, or for a pull request. */
+  'worktree.from_ticket': {
+    args: { ticket: string; service?: 'github' | 'gitlab' | 'bitbucket' | 'linear' | 'jira' | null; name?: string | null; base?: string | null; agent?: string | null; prompt?: string; trust?: Trust | null; repo?: string | null; parent?: string | null; current_files?: boolean; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; host?: string | null; background?: boolean };
+    result: ITicketWorktree;
+  };
+  /** Create a worktree for a GitHub or GitLab issue. */
+  'worktree.from_issue': {
+    args: { issue: string | number; repo?: string | null; name?: string | null; base?: string | null; agent?: string | null; prompt?: string; trust?: Trust | null };
+    result: ITicketWorktree;
+  };
+  /** Create a worktree for a Linear issue, on the branch that Linear names. */
+  'worktree.from_linear': {
+    args: { task: string | number; project?: string | null; repo?: string | null; name?: string | null; base?: string | null; agent?: string | null; prompt?: string; trust?: Trust | null };
+    result: ITicketWorktree;
+  };
   /** Stop a worktree's terminals and move it to the trash. */
   'worktree.remove': {
     args: { worktree: string; repo?: string | null; script?: boolean };
@@ -1159,6 +1214,7 @@ export interface IChanged {
   terminals: ITerminal[];
   races: IRace[];
   pulls: IPullRequest[];
+  links: ITicketLink[];
   type: 'changed';
   gone: string[];
 }
@@ -1522,6 +1578,23 @@ export interface IFoundFile {
   worktree: string;
   worktree_name: string;
   path: string;
+}
+
+/** With its text, and the branch and prompt that work on it gets. */
+export interface IFullTicket {
+  service: 'github' | 'gitlab' | 'bitbucket' | 'linear' | 'jira';
+  kind: 'issue' | 'pull';
+  key: string;
+  title: string;
+  url: string;
+  state: string;
+  closed: boolean;
+  people: string[];
+  labels: string[];
+  updated: string;
+  body: string;
+  branch: string;
+  prompt: string;
 }
 
 /** A decision that a task waits for. Only one that is `approved` lets it start. */
@@ -2304,6 +2377,7 @@ export interface IState {
   terminals: ITerminal[];
   races: IRace[];
   pulls: IPullRequest[];
+  links: ITicketLink[];
   type: 'state';
 }
 
@@ -2398,6 +2472,98 @@ export interface ITerminalText {
 /** Plain text, without escape sequences. */
 export interface IText {
   text: string;
+}
+
+/** An issue, or a pull or merge request. */
+export interface ITicket {
+  service: 'github' | 'gitlab' | 'bitbucket' | 'linear' | 'jira';
+  kind: 'issue' | 'pull';
+  key: string;
+  title: string;
+  url: string;
+  state: string;
+  closed: boolean;
+  people: string[];
+  labels: string[];
+  updated: string;
+}
+
+/** A board, and the names of all that there are. `name` is None if there are none. */
+export interface ITicketBoard {
+  service: 'github' | 'gitlab' | 'bitbucket' | 'linear' | 'jira';
+  name: string | null;
+  boards: string[];
+  columns: ITicketColumn[];
+  more: boolean;
+}
+
+/** One column of a board. */
+export interface ITicketColumn {
+  name: string;
+  tickets: ITicket[];
+}
+
+/** The ticket behind a worktree or race. `problem` says why progress didn't get there. */
+export interface ITicketLink {
+  id: string;
+  work: string;
+  ticket: ITicket;
+  progress: 'started' | 'in_review' | 'done' | null;
+  problem: string | null;
+}
+
+/** The latest tickets that match. `more` is set if the limit left some out. */
+export interface ITicketList {
+  service: 'github' | 'gitlab' | 'bitbucket' | 'linear' | 'jira';
+  tickets: ITicket[];
+  more: boolean;
+}
+
+/** A service that a repository's tickets can come from. */
+export interface ITicketSource {
+  service: 'github' | 'gitlab' | 'bitbucket' | 'linear' | 'jira';
+  place: string;
+  kinds: ('issue' | 'pull')[];
+}
+
+/** A repository's services, and whether progress goes back to Linear and Jira. */
+export interface ITicketSources {
+  sources: ITicketSource[];
+  progress: boolean;
+  notes: string[];
+}
+
+/** A worktree made from a ticket, with the prompt for it and the agent, if one was started. */
+export interface ITicketWorktree {
+  id: string;
+  name: string;
+  path: string;
+  branch: string | null;
+  target: string | null;
+  repo: string;
+  parent: string | null;
+  race: string | null;
+  host: string | null;
+  unreachable: string | null;
+  state: 'creating' | 'failed' | 'ready' | 'broken' | 'archived' | 'removed';
+  detail: string;
+  external: boolean;
+  pinned: boolean;
+  comment: string;
+  reviewed: number;
+  edited: number;
+  collisions: ICollision[];
+  setup: 'running' | 'done' | 'failed' | null;
+  ports: number[];
+  links: string[];
+  conflicts: string[];
+  can_undo: boolean;
+  changes: ICounts | null;
+  created_at: number;
+  notes: string[];
+  ticket: ITicket;
+  prompt: string;
+  agent: string | null;
 }
 
 /** `input` includes `cached`. `cost` is in dollars, if it is known. */
