@@ -72,7 +72,7 @@ def _pull(page: Page, pull: PullRequest) -> None:
     page.table(
         (), [[f"{pull['branch']} into {pull['base']}, at {pull['head'][:12]}"], [pull["url"]]]
     )
-    checks = ([(f"  {c['state']}", CHECK_STYLES[c["state"]]), c["name"]] for c in pull["checks"])
+    checks = (((f"  {c['state']}", CHECK_STYLES[c["state"]]), c["name"]) for c in pull["checks"])
     page.table((), checks)
     page.table((), ([f"  {r['author']} {VERDICTS[r['verdict']]}"] for r in pull["reviews"]))
     page.notes(filter(None, [pull["problem"], *pull["notes"]]))

@@ -39,6 +39,7 @@ class Shipment(TypedDict):
     """What shipping would do: commit `files`, then push `commits` and that one to `url`.
 
     `confirmation` stands for exactly this, and must be given back if it `needs_confirmation`.
+    A remote branch that has `diverged` has commits that only `force` replaces.
     `message` and `title` are what is used unless you give your own.
     """
 
@@ -47,6 +48,7 @@ class Shipment(TypedDict):
     remote: str | None
     url: str | None
     base: str | None
+    diverged: bool
     commits: list[ShippedCommit]
     files: list[ShippedFile]
     exposures: list[Exposure]

@@ -32,7 +32,8 @@ def _require_seen(work: Work, pull: Linked, given: str | None) -> None:
     else:
         cause = (
             f"{label_of(pull)} is at {pull.head[:12]}, and {work.record.name} at {seen[:12]}. "
-            f"Bring them level with `ship push` or `pull checkout`, or give `--head {pull.head[:12]}`"
+            "Bring them level with `ship push` or `pull checkout`, or give "
+            f"`--head {pull.head[:12]}`"
         )
     raise OrcaError("stale", f"Nothing was merged: {cause}.")
 

@@ -56,6 +56,7 @@ def shipment_view(found: Survey, force: bool, message: str, title: str) -> Shipm
         remote=without_login(to.remote) if to else None,
         url=to.url if to else None,
         base=to.base if to else None,
+        diverged=found.diverged,
         commits=[
             ShippedCommit(id=commit.id, subject=commit.subject, author=commit.author)
             for commit in found.out.commits
