@@ -2307,13 +2307,14 @@ export interface IServerInfo {
   root: string;
 }
 
-/** What shipping would do: commit `files`, then push `commits` and that one to `url`. `confirmation` stands for exactly this, and must be given back if it `needs_confirmation`. `message` and `title` are what is used unless you give your own. */
+/** What shipping would do: commit `files`, then push `commits` and that one to `url`. `confirmation` stands for exactly this, and must be given back if it `needs_confirmation`. A remote branch that has `diverged` has commits that only `force` replaces. `message` and `title` are what is used unless you give your own. */
 export interface IShipment {
   worktree: string;
   branch: string;
   remote: string | null;
   url: string | null;
   base: string | null;
+  diverged: boolean;
   commits: IShippedCommit[];
   files: IShippedFile[];
   exposures: IExposure[];

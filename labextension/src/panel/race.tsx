@@ -6,6 +6,7 @@ import { CommandIDs } from '../commands/ids';
 import { Collisions } from '../conflicts/collisions';
 import { Answer } from '../dashboard/answer';
 import { LaneButtons, RaceButtons } from '../races/buttons';
+import { PullLine } from '../shipping/line';
 import { AgentBadge, Badge, Unread } from '../ui/badge';
 import { Action } from '../ui/buttons';
 import { useFact } from '../ui/context';
@@ -64,7 +65,8 @@ export function Race({ race }: { race: IRace }): React.ReactElement {
 function Lane({ race, lane }: IRaceLane): React.ReactElement {
   const { name, worktree, status } = lane;
   const agent = useFact(({ fleet }) => (isOpen(race) ? fleet.agents.get(lane.agent) : undefined));
-  const row = useWatchedRow(isOpen(race));
+  const shipped = useFact(({ fleet }) => !!fleet.pullOf(worktree));
+  const row = useWatchedRow(isOpen(race) || shipped);
   return (
     <div
       className="jp-orca-row jp-orca-lane"
@@ -90,6 +92,7 @@ function Lane({ race, lane }: IRaceLane): React.ReactElement {
       <Notes of={lane.flags} />
       <Collisions worktree={worktree} />
       <LaneButtons race={race} lane={lane} />
+      <PullLine worktree={worktree} />
       <Shells worktree={worktree} />
     </div>
   );

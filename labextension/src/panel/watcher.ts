@@ -6,7 +6,7 @@ import type { Engine } from '../api/engine';
 const RENEW_MS = 30_000;
 const SCROLL_PAUSE_MS = 250;
 
-/** Tells the engine which worktrees are on screen, so that it counts only their changes. */
+/** Tells the engine which worktrees are on screen, so that it follows only those. */
 export class Watcher {
   private readonly visible = new Set<Element>();
   private readonly observer = new IntersectionObserver(entries => {
@@ -47,6 +47,7 @@ export class Watcher {
       const worktrees = [...this.visible].map(row => row.getAttribute('data-worktree')!);
       if (worktrees.length > 0 && !document.hidden) {
         this.engine.call('worktree.watch', { worktrees }).catch(console.warn);
+        this.engine.call('pull.watch', { worktrees }).catch(console.warn);
       }
     }, SCROLL_PAUSE_MS);
   }

@@ -5,6 +5,7 @@ import { CommandIDs } from '../commands/ids';
 import { Answer } from '../dashboard/answer';
 import { hasFailed } from '../dashboard/attention';
 import { agentMenu } from '../dashboard/card';
+import { PullLine } from '../shipping/line';
 import { AgentBadge, Unread } from '../ui/badge';
 import { Action, MoreActions } from '../ui/buttons';
 import { useItems, useOrca } from '../ui/context';
@@ -74,7 +75,9 @@ export const Worktree = React.memo(function Worktree(props: {
           <Action run={[CommandIDs.runAgent, id]} label="Run agent" />
           <Action run={[CommandIDs.openDiff, id]} label="Diff" />
           <Action run={[CommandIDs.mergeWorktree, id]} label="Merge" />
+          <Action run={[CommandIDs.shipWorktree, id]} label="Ship" />
         </div>
+        <PullLine worktree={id} />
         <Shells worktree={id} withFailed={ready && worktree.setup === 'failed'} />
       </div>
       {ready && agents.map(agent => <Agent key={agent.id} agent={agent} />)}

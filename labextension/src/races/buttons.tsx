@@ -46,6 +46,7 @@ export function LaneButtons({ race, lane }: IRaceLane): React.ReactElement {
         items={[
           [CommandIDs.promptLane, worktree],
           [CommandIDs.showCheckLog, worktree],
+          [CommandIDs.shipWorktree, worktree],
           [CommandIDs.openConversation, agent],
           [CommandIDs.resumeAgent, agent],
           [CommandIDs.handOff, agent],

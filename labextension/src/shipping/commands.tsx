@@ -2,7 +2,7 @@ import * as React from 'react';
 
 import type { Engine } from '../api/engine';
 import type { Fleet } from '../api/fleet';
-import type { IPullRequest, IWorktree, PullMethod, ReviewVerdict } from '../api/generated';
+import type { IPullDetails, IPullRequest, IPullReview, IWorktree } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { perform } from '../commands/perform';
 import { WORKTREE } from '../commands/subjects';
@@ -11,6 +11,9 @@ import type { IOrca } from '../tokens';
 import { announce, confirm } from '../ui/dialogs';
 import { Checkbox, Field, showForm, TextField, type Values } from '../ui/form';
 import { checksIn } from './badges';
+
+type PullMethod = IPullDetails['methods'][number];
+type ReviewVerdict = IPullReview['verdict'];
 
 const METHODS: Record<PullMethod, string> = {
   merge: 'Merge commit',
@@ -47,7 +50,10 @@ export async function sendFeedback(
   worktree: string,
   what: { checks?: string[]; comments?: string[] }
 ): Promise<void> {
-  const task = { doing: 'Fetching the feedback…', repo: engine.fleet.worktrees.get(worktree)?.repo };
+  const task = {
+    doing: 'Fetching the feedback…',
+    repo: engine.fleet.worktrees.get(worktree)?.repo
+  };
   const agent = await perform(engine, 'pull.send', { worktree, ...what }, task);
   announce(`Sent to ${agent.name}.`);
 }
@@ -203,7 +209,12 @@ export function addPullCommands({ engine, actions, commands }: IOrca): void {
           </>
         ),
         submit: ({ pull = '', trust }) =>
-          perform(engine, 'pull.checkout', { pull, repo, trust: !!trust }, { doing: 'Fetching…', repo })
+          perform(
+            engine,
+            'pull.checkout',
+            { pull, repo, trust: !!trust },
+            { doing: 'Fetching…', repo }
+          )
       });
       if (worktree) {
         announce([`${worktree.name} is ready.`, ...worktree.notes].join('\n'));
