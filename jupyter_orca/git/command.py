@@ -10,8 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
-from git.cmd import Git
-
 from jupyter_orca.api.errors import OrcaError
 
 # Our reads must never make an agent's `git commit` fail on a lock, and nothing may prompt.
@@ -66,7 +64,7 @@ class GitFolder:
             given.seek(0)
             # Files, not pipes: a hook's background job would hold a pipe open.
             process = subprocess.Popen(
-                [Git.GIT_PYTHON_GIT_EXECUTABLE or "git", "-C", self.path, *args],
+                [self._program(), "-C", self.path, *args],
                 stdin=given,
                 stdout=stdout,
                 stderr=stderr,
@@ -77,6 +75,11 @@ class GitFolder:
             stdout.seek(0)
             stderr.seek(0)
             return Outcome(process.returncode, stdout.read(), stderr.read())
+
+    def _program(self) -> str:
+        from git.cmd import Git  # slow, and absent from a cluster's workers
+
+        return Git.GIT_PYTHON_GIT_EXECUTABLE or "git"
 
     def _variables(self) -> dict[str, str]:
         # A caller's variables, known by their PATH, replace ours: hooks are theirs.
