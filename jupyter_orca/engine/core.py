@@ -9,6 +9,7 @@ from typing import TypeVar
 from jupyter_orca.agents.manager import Agents
 from jupyter_orca.agents.status import UNDER_WAY, status_of
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.browser.manager import Screens
 from jupyter_orca.conversations.manager import Conversations
 from jupyter_orca.conversations.moves import Moves
 from jupyter_orca.engine.events import Events
@@ -83,6 +84,7 @@ class Engine:
         self.radar = Radar(store, worktrees, self.activity, Forecasts(worktrees, self.merges.bases))
         self.diffs = Diffs(worktrees)
         self.comments = Comments(home, store, self.diffs)
+        self.screens = Screens(store, worktrees)
         self.marks = Marks(store, worktrees.snapshots.raw)
         self.agents = agents = Agents(store, worktrees, shells, environments)
         self.conversations = Conversations(home, store, self.host)
@@ -121,6 +123,7 @@ class Engine:
             self._recover,
             self.provisioner.start,
             self.comments.start,
+            self.screens.start,
             self.conversations.start,
             self.agents.start,
             self.moves.start,
@@ -156,6 +159,7 @@ class Engine:
 
     def close(self) -> None:
         self.queue.close()
+        self.screens.close()
         self.pool.close()
         self.activity.close()
         self.repositories.close()

@@ -11,6 +11,7 @@ from jupyter_orca.agents.catalog import Catalog
 from jupyter_orca.agents.presets import preset_of
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.system import Finding
+from jupyter_orca.browser.programs import browser_findings
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.git.checkout import Checkout
@@ -54,6 +55,7 @@ def examine(engine: Engine, call: Call, root: Path | None) -> Iterator[Finding]:
             yield _finding(subject, bool(identity), "git can commit", advice)
         subject, settings = "configuration", Settings(engine.home, root)
         yield _finding(subject, not settings.notes(), "valid", " ".join(settings.notes()))
+        yield from browser_findings(settings.user.browser)
         yield from _agents(Catalog(settings, root or call.cwd, ()), call)
     except OrcaError as error:
         yield Finding(subject=subject, level="error", detail=error.message)

@@ -16,6 +16,7 @@ from jupyter_orca.server.handlers import EventSocket, OperationHandler
 from jupyter_orca.server.kernels import WorktreeKernels
 from jupyter_orca.server.link import EngineLink
 from jupyter_orca.server.terminal import TerminalSocket
+from jupyter_orca.server.viewer import ViewerSocket
 
 
 class OrcaApp(ExtensionApp):
@@ -40,6 +41,7 @@ class OrcaApp(ExtensionApp):
             (r"/orca/api/([\w.-]+)", OperationHandler, {"link": self._link}),
             (r"/orca/events", EventSocket, {"link": self._link}),
             (r"/orca/terminals/([A-Za-z0-9_-]+)", TerminalSocket, {"home": self._link.home}),
+            (r"/orca/viewer", ViewerSocket, {"link": self._link}),
             (r"/orca/drive/api/contents(?P<path>/.*|)", DriveContents, {"link": self._link}),
             (r"/orca/drive/files(?P<path>/.*)", DriveFiles, {"link": self._link}),
         ]

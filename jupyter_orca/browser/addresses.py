@@ -1,0 +1,66 @@
+"""What a typed address means.
+
+A site's files are served under a web origin of their own, and never as `file:`. A report can then
+fetch its data, and the browser itself keeps it from every other file.
+"""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
+
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.browser.sites import Site
+
+BLANK = "about:blank"
+URL_LIMIT = 100_000
+LOCAL = re.compile(r"(localhost|[\d.]+|\[[\da-f:]+\]|[\w.-]+:\d+)(:\d+)?([/?#].*)?", re.IGNORECASE)
+FILE_NAME = re.compile(r"[./~].*|[^/]*\.(html?|svg|png)|[^./]*/.*", re.IGNORECASE)
+
+
+def files_origin(site: Site) -> str:
+    return f"http://{site.id.replace('_', '-')}.localhost/"
+
+
+def file_of(site: Site, url: str) -> Path:
+    return site.folder / unquote(urlsplit(url).path, errors="surrogateescape").lstrip("/")
+
+
+def shown(site: Site, url: str) -> str:
+    rest = url.removeprefix(files_origin(site))
+    return url if rest == url else f"{site.folder.as_uri()}/{rest}"
+
+
+def resolve(site: Site, typed: str, cwd: Path) -> str:
+    typed = typed.strip()
+    if not typed or len(typed) > URL_LIMIT or "\0" in typed:
+        raise OrcaError("invalid_argument", "Give a URL, a port or the path of an HTML file.")
+    if typed == BLANK or re.match(r"https?://|data:", typed, re.IGNORECASE):
+        return typed
+    if re.fullmatch(r":?\d{1,5}", typed):
+        return f"http://localhost:{typed.lstrip(':')}/"
+    if typed.lower().startswith("file:"):
+        path, rest = re.findall(r"(?is)file:(?://(?:localhost)?)?([^?#]*)(.*)", typed)[0]
+        return _file_url(site, site.folder / unquote(path, errors="surrogateescape")) + rest
+    base = cwd if cwd.is_relative_to(site.folder) else site.folder
+    candidates = [folder / os.path.expanduser(typed) for folder in (base, site.folder)]
+    if found := next(filter(os.path.exists, candidates), None):
+        return _file_url(site, found)
+    if LOCAL.fullmatch(typed):
+        return f"http://{typed}"
+    if re.match(r"[a-z][\w+.-]*:", typed, re.IGNORECASE):
+        raise OrcaError("forbidden", "The browser opens http, https and data URLs, and files.")
+    return _file_url(site, candidates[0]) if FILE_NAME.fullmatch(typed) else f"https://{typed}"
+
+
+def _file_url(site: Site, path: Path) -> str:
+    real, root = Path(os.path.realpath(path)), Path(os.path.realpath(site.folder))
+    if site.agent and not real.is_relative_to(root):
+        raise OrcaError("forbidden", f"A sandboxed agent opens only files in {site.folder}.")
+    if real.is_dir():
+        real /= "index.html"
+    if not real.exists():
+        raise OrcaError("not_found", f"There is no file {str(real)!r}.")
+    if not real.is_relative_to(root):
+        return real.as_uri()
+    return files_origin(site) + quote(os.fsencode(real.relative_to(root)))

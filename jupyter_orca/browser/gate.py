@@ -1,0 +1,135 @@
+"""The only way out of a sandboxed agent's browser: a SOCKS5 proxy that knows what it may reach.
+
+Every connection passes here, whether for a page, a redirect, a worker or a WebSocket, and names
+are resolved here alone.
+"""
+
+import asyncio
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from ipaddress import IPv6Address, ip_address
+from typing import NamedTuple
+
+import psutil
+
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.worktrees.environment.listeners import ports_open_to
+
+THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+CONNECT_SECONDS = 20
+BY_NAME, GRANTED, REFUSED = 3, 0, 2
+
+
+class Rules(NamedTuple):
+    worktree: str
+    agent: str
+    network: bool
+    allow: list[str]
+
+    def addresses(self, host: str, port: int) -> list[str]:
+        """Where to connect for this host. Empty if it isn't allowed."""
+        host = host.lower().rstrip(".")
+        name = f"[{host}]" if ":" in host else host
+        local = host in THIS_MACHINE or host.endswith(".localhost")
+        for own in ports_open_to(self.agent, self.worktree, port):
+            # Its own address, since another program may have the same port on another.
+            if local or host == own["address"]:
+                return [own["address"]]
+        entries, names = [entry.lower() for entry in self.allow], (name, f"{name}:{port}")
+        if any(each in entries for each in names):
+            return _lookup(host, port)
+        patterns = [entry for entry in entries if "*" in entry]
+        matched = any(fnmatchcase(each, pattern) for pattern in patterns for each in names)
+        if local or not (matched or self.network):
+            return []
+        return [found for found in _lookup(host, port) if is_elsewhere(found, private=matched)]
+
+
+def _lookup(host: str, port: int) -> list[str]:
+    return [str(found[4][0]) for found in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+
+
+def is_elsewhere(text: str, private: bool) -> bool:
+    """Whether it is another machine's: on the internet, or with `private` on a private network."""
+    address = ip_address(text)
+    if isinstance(address, IPv6Address):
+        address = address.ipv4_mapped or address
+    ours = {each.address for card in psutil.net_if_addrs().values() for each in card}
+    if address.is_loopback or address.is_link_local or address.is_unspecified:
+        return False
+    return str(address) not in ours and (private or address.is_global)
+
+
+class Gate:
+    def __init__(self, rules: Callable[[], Rules], on_refusal: Callable[[str], None]) -> None:
+        self._rules = rules
+        self._on_refusal = on_refusal
+        self._client: psutil.Process | None = None
+
+    async def open(self) -> asyncio.Server:
+        return await asyncio.start_server(self._serve, "127.0.0.1", 0)
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            with suppress(OSError, EOFError, UnicodeError, asyncio.CancelledError):
+                async with asyncio.timeout(CONNECT_SECONDS):
+                    far = await self._connect(reader, writer)
+                writer.write(bytes([5, GRANTED if far else REFUSED, 0, 1]) + bytes(6))
+                if far:
+                    await asyncio.gather(_pump(reader, far[1]), _pump(far[0], writer))
+        finally:
+            writer.close()
+
+    async def _connect(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> tuple[asyncio.StreamReader, asyncio.StreamWriter] | None:
+        await reader.readexactly((await reader.readexactly(2))[1])
+        if not await asyncio.to_thread(self._is_ours, writer.get_extra_info("peername")):
+            raise ConnectionRefusedError
+        writer.write(b"\5\0")
+        # Chromium always gives the host as text.
+        _, command, _, kind, length = await reader.readexactly(5)
+        if (command, kind) != (1, BY_NAME):
+            return None
+        host = (await reader.readexactly(length)).decode("ascii").strip("[]")
+        port = int.from_bytes(await reader.readexactly(2))
+        try:
+            addresses = await asyncio.to_thread(lambda: self._rules().addresses(host, port))
+        except OrcaError as error:
+            self._on_refusal(error.message)
+            return None
+        if not addresses:
+            self._on_refusal(
+                f"Refused {host}:{port}. A sandboxed agent reaches the ports that its worktree's "
+                "programs listen on now, and the hosts under `browser.allow` in config.yaml."
+            )
+        for address in addresses:
+            with suppress(OSError):
+                return await asyncio.open_connection(address, port)
+        return None
+
+    def _is_ours(self, peer: tuple[str, int]) -> bool:
+        """Other users of this machine can connect to our port, and get nothing."""
+
+        def owns(process: psutil.Process) -> bool:
+            with suppress(psutil.Error):
+                return any(each.laddr == peer for each in process.net_connections("tcp4"))
+            return False
+
+        if not (self._client and owns(self._client)):
+            if not (client := next(filter(owns, psutil.Process().children(recursive=True)), None)):
+                return False
+            self._client = client
+        return True
+
+
+async def _pump(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    try:
+        with suppress(OSError):
+            while chunk := await reader.read(1 << 16):
+                writer.write(chunk)
+                await writer.drain()
+    finally:
+        writer.close()

@@ -1,0 +1,66 @@
+"""Whose browser or display a call means."""
+
+import hashlib
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.store.tables import Store
+from jupyter_orca.worktrees.calls import Call
+from jupyter_orca.worktrees.manager import Worktrees
+
+MAIN_PREFIX = "main_"
+
+
+class Site(NamedTuple):
+    """A worktree or a main checkout. With `agent`, that sandboxed agent's part of it."""
+
+    id: str
+    folder: Path
+    agent: str | None = None
+
+    @property
+    def is_main(self) -> bool:
+        return self.id.startswith(MAIN_PREFIX)
+
+    def require_worktree(self, subject: str) -> None:
+        if self.is_main:
+            raise OrcaError("invalid_argument", f"{subject} needs a worktree. Give `worktree`.")
+
+
+def find_site(
+    store: Store,
+    worktrees: Worktrees,
+    call: Call,
+    name: str | None,
+    repo: str | None,
+    agent: str | None,
+) -> Site:
+    if call.agent is None and not call.sandboxed:
+        site = _named(worktrees, call, name, repo)
+        if agent and store.agents[agent].worktree != site.id:
+            raise OrcaError("not_found", f"The agent {agent} works in another worktree.")
+        return site._replace(agent=agent)
+    own = worktrees.find(call, store.agents[call.agent or ""].worktree, None)
+    names = (None, ".", own.id, own.name, own.name.rpartition("/")[2], own.path)
+    if name not in names or agent not in (None, call.agent):
+        raise OrcaError(
+            "forbidden",
+            f"An agent reaches only the browser and display of its own worktree, {own.name}. "
+            "Leave out --worktree and --agent.",
+        )
+    return Site(own.id, Path(own.path), call.agent if call.sandboxed else None)
+
+
+def _named(worktrees: Worktrees, call: Call, name: str | None, repo: str | None) -> Site:
+    if name is None or os.path.isabs(name):
+        folder = (call.cwd / os.path.expanduser(name or repo or ".")).resolve()
+        around = [r for r in worktrees.select(None) if folder.is_relative_to(r.path)]
+        if not around:
+            root = worktrees.repository(call, str(folder)).path
+            return Site(MAIN_PREFIX + hashlib.sha256(os.fsencode(root)).hexdigest()[:10], root)
+        record = max(around, key=lambda record: len(record.path))
+    else:
+        record = worktrees.find(call, name, repo)
+    return Site(record.id, Path(record.path))

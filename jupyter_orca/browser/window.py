@@ -1,0 +1,213 @@
+"""The page in front in a running Chromium: its size, its pictures, its dialogs and its popups."""
+
+import asyncio
+import base64
+import mimetypes
+import re
+import time
+from collections.abc import Awaitable
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Frame, Page, Route
+
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.results.browsing import PageDialog
+from jupyter_orca.browser.addresses import BLANK, file_of, files_origin
+from jupyter_orca.browser.view import Bookmark, View
+from jupyter_orca.worktrees.inside import read_inside
+
+FILE_LIMIT = 70 * 10**6
+PAGE_LIMIT = 10
+CRASH_SECONDS = 10
+ANDROID = "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{} {}"
+
+
+class Window:
+    page: Page
+    cdp: CDPSession
+
+    def __init__(self, context: BrowserContext, view: View) -> None:
+        self.context = context
+        self.view = view
+        # Whether a person acted last, who can then answer a dialog.
+        self.attended = False
+        self.dialog: Dialog | None = None
+        self._switching = asyncio.Lock()
+        self._recovering = asyncio.Lock()
+        self._sessions: dict[Page, CDPSession] = {}
+        self._streaming: CDPSession | None = None
+        self._tasks: set[asyncio.Future[None]] = set()
+
+    async def open(self, restore: bool) -> None:
+        context, view = self.context, self.view
+        await context.route(re.compile(f"^{re.escape(files_origin(view.site))}"), self._serve_file)
+        context.on("console", lambda message: view.log(message.type, message.text))
+        context.on("weberror", lambda web: view.log("error", web.error.stack or web.error.message))
+        context.on("dialog", self._on_dialog)
+        await self._adopt(context.pages[0])
+        context.on("page", lambda page: self.later(self._adopt(page)))
+        if restore:
+            await self._restore(view.bookmark.url)
+
+    def later(self, work: Awaitable[object]) -> None:
+        """Work that nobody waits for. The page may have gone by the time it is done."""
+
+        async def quietly() -> None:
+            with suppress(Error):
+                await work
+
+        self._tasks.add(task := asyncio.ensure_future(quietly()))
+        task.add_done_callback(self._tasks.discard)
+
+    async def settled(self) -> None:
+        """Wait until a popup has come to the front, or a page that crashed has been replaced."""
+        async with self._recovering, self._switching:
+            return
+
+    async def emulate(self) -> None:
+        width, height, mobile = self.view.metrics
+        screen = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
+        density = {"deviceScaleFactor": 2 if mobile else 1, "mobile": bool(mobile)}
+        version = self.context.browser.version if self.context.browser else ""
+        await asyncio.gather(
+            self.cdp.send("Emulation.setDeviceMetricsOverride", screen | density),
+            self.cdp.send("Emulation.setTouchEmulationEnabled", {"enabled": bool(mobile)}),
+            self.cdp.send(
+                "Emulation.setUserAgentOverride",
+                {"userAgent": mobile and ANDROID.format(version, mobile)},
+            ),
+        )
+
+    async def stream(self) -> None:
+        """Have pictures of the page in front sent for as long as someone watches."""
+        wanted = self.cdp if self.view.is_watched else None
+        if wanted is not self._streaming:
+            old, self._streaming = self._streaming, wanted
+            if old:
+                self.later(old.send("Page.stopScreencast"))
+            if wanted:
+                await wanted.send("Page.startScreencast", {"format": "jpeg", "quality": 85})
+
+    async def locate(self) -> None:
+        """From the history, which answers while the page is busy, and for a page that failed."""
+        with suppress(Error):
+            history = await self.cdp.send("Page.getNavigationHistory")
+            entry, view = history["entries"][history["currentIndex"]], self.view
+            view.mark(Bookmark(entry["url"] or BLANK, view.bookmark.device))
+            if view.title != entry["title"]:
+                view.title = entry["title"]
+                view.changed()
+
+    async def viewport(self) -> dict[str, float]:
+        """The part of the page that is in view. A phone shows a wide page at a `scale` below 1."""
+        found: dict[str, Any] = await self.cdp.send("Page.getLayoutMetrics")
+        size = {f"content_{key}": value for key, value in found["cssContentSize"].items()}
+        visual: dict[str, float] = found["cssVisualViewport"]
+        return visual | size
+
+    async def capture(self, **options: object) -> bytes:
+        return base64.b64decode((await self.cdp.send("Page.captureScreenshot", options))["data"])
+
+    async def answer(self, accept: bool, text: str | None = None) -> None:
+        dialog, self.dialog, self.view.dialog = self.dialog, None, None
+        if dialog:
+            self.view.changed()
+            with suppress(Error):
+                await (dialog.accept(text) if accept else dialog.dismiss())
+
+    async def _adopt(self, page: Page) -> None:
+        async with self._switching:
+            if page in self._sessions:
+                return
+            if len(self._sessions) >= PAGE_LIMIT:
+                self.view.notify(f"A popup was closed: {PAGE_LIMIT} pages are open.")
+                await page.close()
+                return
+            cdp = self._sessions[page] = await self.context.new_cdp_session(page)
+            cdp.on("Page.screencastFrame", lambda frame: self._on_picture(cdp, frame))
+            page.on("framenavigated", self._on_navigation)
+            page.on("load", lambda _: self.later(self.locate()))
+            page.on("crash", lambda page: self.later(self._on_crash(page)))
+            page.on("close", lambda page: self.later(self._on_close(page)))
+            page.on("download", lambda _: self.view.notify("This browser saves no downloads."))
+            page.on("filechooser", lambda _: self.view.notify("This browser uploads no files."))
+            await self._front(page)
+
+    async def _front(self, page: Page) -> None:
+        self.page, self.cdp = page, self._sessions[page]
+        await page.bring_to_front()
+        await self.emulate()
+        await self.stream()
+
+    async def _restore(self, url: str) -> None:
+        if url.startswith(("http", "data:") if self.view.site.agent else ("http", "data:", "file")):
+            with suppress(Error):
+                await self.page.goto(url, timeout=10_000)
+
+    async def _on_close(self, page: Page) -> None:
+        async with self._switching:
+            self._sessions.pop(page, None)
+            if page is self.page and self._sessions:
+                await self._front(list(self._sessions)[-1])
+                await self.locate()
+        if not self.context.pages:
+            await self.context.new_page()
+
+    async def _on_crash(self, page: Page) -> None:
+        if page is self.page:
+            url, again = self.view.bookmark.url, note_crash(self.view, "The page")
+            async with self._recovering:
+                await self._adopt(await self.context.new_page())
+                if not again:
+                    await self._restore(url)
+        await page.close()
+
+    def _on_picture(self, cdp: CDPSession, frame: dict[str, Any]) -> None:
+        self.later(cdp.send("Page.screencastFrameAck", {"sessionId": frame["sessionId"]}))
+        if cdp is self.cdp:
+            self.view.changed(frame["data"])
+
+    def _on_navigation(self, frame: Frame) -> None:
+        if frame is self.page.main_frame:
+            self.later(self.locate())
+
+    async def _on_dialog(self, dialog: Dialog) -> None:
+        await self.answer(accept=False)
+        self.dialog = dialog
+        if self.attended and dialog.type != "beforeunload":
+            message, default = dialog.message[:2000], dialog.default_value
+            self.view.dialog = PageDialog(kind=dialog.type, message=message, default=default)
+            self.view.changed()
+        else:
+            self.view.log("dialog", f"Accepted {dialog.type}: {dialog.message}")
+            await self.answer(True, dialog.default_value)
+
+    async def _serve_file(self, route: Route) -> None:
+        site = self.view.site
+        path = file_of(site, route.request.url)
+        try:
+            path = path / "index.html" if path.is_dir() else path
+            body = await asyncio.to_thread(read_inside, site.folder, path, FILE_LIMIT)
+            status, kind = 200, mimetypes.guess_type(path.name)[0] or "text/plain"
+        except OrcaError as error:
+            status, kind, body = 403, "text/plain", error.message.encode(errors="replace")
+        except (OSError, ValueError):
+            status, kind, body = 404, "text/plain", b"There is no such file."
+        # Without this, a report that doesn't name its encoding would be read as Latin-1.
+        if kind.startswith("text/") and b"charset" not in body[:1024].lower():
+            kind += "; charset=utf-8"
+        # Playwright would otherwise let any other origin read the answer.
+        headers = {"access-control-allow-origin": files_origin(site).rstrip("/")}
+        with suppress(Error):
+            await route.fulfill(status=status, content_type=kind, headers=headers, body=body)
+
+
+def note_crash(view: View, subject: str) -> bool:
+    """Whether it has just crashed before, so that its page had better not be opened again."""
+    again, view.crashed_at = time.monotonic() - view.crashed_at < CRASH_SECONDS, time.monotonic()
+    outcome = "again, so the page was closed" if again else "and was started again"
+    view.notify(f"{subject} crashed {outcome}.")
+    if again:
+        view.mark(Bookmark(BLANK, view.bookmark.device))
+    return again

@@ -1,0 +1,60 @@
+"""Read and write in a folder where an agent may plant links, without ever leaving it."""
+
+import os
+import stat
+from pathlib import Path
+
+from jupyter_orca.api.errors import OrcaError
+
+
+def read_inside(root: Path, path: Path, limit: int) -> bytes:
+    parent, name = _open_parent(root, path, create=False)
+    try:
+        descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=parent)
+    finally:
+        os.close(parent)
+    try:
+        facts = os.fstat(descriptor)
+        if not stat.S_ISREG(facts.st_mode):
+            raise OrcaError("refused", f"{path} is not a file.")
+        if facts.st_size > limit:
+            raise OrcaError("too_large", f"{path} is over {limit // 10**6} MB.")
+        with open(descriptor, "rb", closefd=False) as file:
+            return file.read(limit)
+    finally:
+        os.close(descriptor)
+
+
+def write_inside(root: Path, path: Path, content: bytes) -> None:
+    parent, name = _open_parent(root, path, create=True)
+    try:
+        # Writing into the old file would also change whatever is a hard link to it.
+        partial = f".{os.urandom(8).hex()}.partial"
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+        with open(os.open(partial, flags, 0o666, dir_fd=parent), "wb") as file:
+            file.write(content)
+        try:
+            os.replace(partial, name, src_dir_fd=parent, dst_dir_fd=parent)
+        except OSError:
+            os.unlink(partial, dir_fd=parent)
+            raise
+    finally:
+        os.close(parent)
+
+
+def _open_parent(root: Path, path: Path, create: bool) -> tuple[int, str]:
+    """Step by step, so that a folder which becomes a link meanwhile leads nowhere."""
+    root, real = Path(os.path.realpath(root)), Path(os.path.realpath(path))
+    if root not in real.parents:
+        raise OrcaError("forbidden", f"{path} is outside the worktree. Use a file in {root}.")
+    *folders, name = real.relative_to(root).parts
+    current = os.open(root, os.O_RDONLY | os.O_DIRECTORY)
+    for folder in folders:
+        try:
+            if create and not os.access(folder, os.F_OK, dir_fd=current):
+                os.mkdir(folder, dir_fd=current)
+            inner = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=current)
+        finally:
+            os.close(current)
+        current = inner
+    return current, name
