@@ -104,6 +104,7 @@ class Engine:
             self.events,
         )
         self.tickets = Tickets(store, worktrees, self.creator, self.starter)
+        self.shipping.tracker.listeners.append(self.tickets.advance)
         self.races = Races(
             store,
             worktrees,

@@ -51,6 +51,8 @@ def _scoreboard(engine: Engine, found: Survey, op: ops.CreatePull) -> str:
 
 def _description(engine: Engine, found: Survey, op: ops.CreatePull) -> Description:
     parts = [op.body.strip(), _scoreboard(engine, found, op) if op.scoreboard else ""]
+    ticket = engine.tickets.link_of(found.work.record.id)
+    parts += [ticket.closing] if ticket and ticket.closing not in op.body else []
     title = default_title(engine, found) if op.title is None else op.title
     body = "\n\n".join(filter(None, parts))
     found.secrets.require_none(f"{title}\n{body}", "The title or description")

@@ -65,6 +65,8 @@ def surveyed(engine: Engine, call: Call, work: Work, op: Pushing) -> Survey:
 
 
 def default_title(engine: Engine, found: Survey) -> str:
+    if ticket := engine.tickets.link_of(found.work.record.id):
+        return first_line(ticket.title)
     return first_line(task_of(engine.store, found.work))
 
 

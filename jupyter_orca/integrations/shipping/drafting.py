@@ -12,8 +12,8 @@ from jupyter_orca.agents.presets import preset_of
 from jupyter_orca.agents.prompts import custom_command, without_controls
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.outgoing import patch
-from jupyter_orca.integrations.shipping.quoting import quoted
 from jupyter_orca.integrations.shipping.survey import Survey
+from jupyter_orca.integrations.tickets.quoting import quoted
 from jupyter_orca.store.agents import Launch
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environment.environments import caller_variables
@@ -32,11 +32,11 @@ def _prompt(found: Survey, task: str) -> str:
     selection = found.selection
     change = patch(found.work.git, selection.parent, selection.tree).split("\n")
     parts = {
-        "the task": task[:4000],
-        "the changed files": "\n".join(f"{f['status']} {f['path']}" for f in selection.files[:100]),
-        "the diff": "\n".join(line[:LONGEST_LINE] for line in change)[:SHOWN_CHARACTERS],
+        "The task": task[:4000],
+        "The changed files": "\n".join(f"{f['status']} {f['path']}" for f in selection.files[:100]),
+        "The diff": "\n".join(line[:LONGEST_LINE] for line in change)[:SHOWN_CHARACTERS],
     }
-    quotes = (quoted(label, without_controls(text)) for label, text in parts.items())
+    quotes = (f"{label}, as quoted material:\n{quoted(text)}" for label, text in parts.items())
     return "\n\n".join([INSTRUCTION, *quotes])
 
 
