@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.store.agents import Launch
 from jupyter_orca.terminals.hooks import hook_command
+from jupyter_orca.worktrees.environment.venv_files import write_file
 
 HOOK_EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "Stop"]
 HOOK_SECONDS = 3
@@ -104,7 +105,7 @@ def gemini_options(launch: Launch, place: Place) -> list[str]:
         rule = '[[rule]]\ntoolName = "run_shell_command"\ndecision = "allow"\npriority = 0\n'
         policy = place.venv / "gemini-policy.toml"
         rules = (f"{rule}{key} = {json.dumps(text, ensure_ascii=False)}\n" for key, text in grants)
-        policy.write_text("".join(rules), encoding="utf-8")
+        write_file(place.venv, policy, "".join(rules))
         # The option takes the place of the user's own policies, unless they are named too.
         options += [f"--policy={path}" for path in (settings / "policies", policy) if path.exists()]
     return options

@@ -10,6 +10,7 @@ from jupyter_orca.agents.catalog import has_placeholder
 from jupyter_orca.agents.presets import Preset, preset_of
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.store.agents import Launch
+from jupyter_orca.worktrees.environment.venv_files import write_file
 
 PROMPT_LIMIT = 10**6
 # Linux allows 128 KiB in one argument.
@@ -94,7 +95,7 @@ def preset_command(
 def custom_command(launch: Launch, prompt: str | None, prompt_file: Path) -> list[str]:
     prompt = prompt or ""
     if any("{prompt_file}" in word for word in launch.command):
-        prompt_file.write_text(prompt, encoding="utf-8")
+        write_file(prompt_file.parent, prompt_file, prompt)
     values = {"prompt": prompt, "prompt_file": str(prompt_file), "model": launch.model or ""}
     values["effort"] = launch.effort or ""
     argv: list[str] = []

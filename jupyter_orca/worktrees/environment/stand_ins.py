@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from jupyter_orca.worktrees.environment.venv_files import write_file
 from jupyter_orca.worktrees.environment.venvs import conda_prefix, write_program
 
 CONDA_PROGRAMS = {"conda": "CONDA_EXE", "mamba": None, "micromamba": "MAMBA_EXE"}
@@ -29,10 +30,12 @@ def guard_conda(venv: Path, env: Mapping[str, str], version: str) -> None:
     for name, variable in CONDA_PROGRAMS.items():
         program = env.get(variable or "") or shutil.which(name, path=env.get("PATH", os.defpath))
         if program and not Path(program).is_relative_to(venv):
-            (prefix / "conda-meta").mkdir(parents=True, exist_ok=True)
-            (prefix / "conda-meta/history").touch()
+            if not os.path.lexists(history := prefix / "conda-meta/history"):
+                write_file(venv, history, "")
             # Its packages are imported by the user's interpreter.
-            (prefix / "conda-meta/pinned").write_text(f"python {version.rpartition('.')[0]}.*\n")
+            write_file(
+                venv, prefix / "conda-meta/pinned", f"python {version.rpartition('.')[0]}.*\n"
+            )
             command = [str(venv / "bin/python"), "-I", str(GUARD), program, str(prefix)]
             write_program(venv / "bin" / name, f'exec {shlex.join(command)} "$@"\n')
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.worktrees.environment.venv_files import write_file, write_link
 
 PROBE = """
 import json, os, site, sys, sysconfig
@@ -66,23 +67,24 @@ def create_venv(venv: Path, python: str, moves: dict[str, str], beneath: Path | 
     packages, scripts = venv / parent.own_packages, venv / "bin"
     layers = [conda_prefix(venv), *([beneath, conda_prefix(beneath)] if beneath else [])]
     inherited = [str(layer / parent.own_packages) for layer in layers] + parent.packages
-    for folder in (packages, scripts, hook_folder(venv)):
-        folder.mkdir(parents=True, exist_ok=True)
-    (venv / "pyvenv.cfg").write_text(
+    write_file(
+        venv,
+        venv / "pyvenv.cfg",
         f"home = {os.path.dirname(parent.executable)}\n"
-        f"include-system-site-packages = false\nversion = {parent.version}\n"
+        f"include-system-site-packages = false\nversion = {parent.version}\n",
     )
     for name in ("python", "python3", f"python{parent.version.rpartition('.')[0]}"):
-        (scripts / name).unlink(missing_ok=True)
-        (scripts / name).symlink_to(parent.executable)
+        write_link(venv, scripts / name, parent.executable)
 
     hook = f"{HOOK_SOURCE.read_text()}\n\nredirect({moves!a})\n"
-    (packages / f"_orca_{venv.name}.py").write_text(hook)
-    (hook_folder(venv) / "sitecustomize.py").write_text(f"{hook}run_hidden_sitecustomize()\n")
+    write_file(venv, packages / f"_orca_{venv.name}.py", hook)
+    write_file(venv, hook_folder(venv) / "sitecustomize.py", f"{hook}run_hidden_sitecustomize()\n")
     # Named to come last, after the worktree's own editable installs.
-    (packages / "zz_orca.pth").write_text(
+    write_file(
+        venv,
+        packages / "zz_orca.pth",
         "".join(f"import site; site.addsitedir({folder!a})\n" for folder in inherited)
-        + f"import _orca_{venv.name}\n"
+        + f"import _orca_{venv.name}\n",
     )
 
     _write_script(scripts / "orca", [sys.executable, "-P", "-m", "jupyter_orca"])
@@ -115,7 +117,5 @@ def _write_script(path: Path, command: list[str]) -> None:
 
 
 def write_program(path: Path, shell_text: str) -> None:
-    draft = path.with_name(f".{path.name}.new")  # the old one may be running
-    draft.write_bytes(os.fsencode(f"#!/bin/sh\n{shell_text}"))
-    draft.chmod(0o755)
-    draft.replace(path)
+    """`path` is in an environment's `bin`."""
+    write_file(path.parents[1], path, f"#!/bin/sh\n{shell_text}", 0o755)
