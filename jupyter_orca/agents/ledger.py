@@ -62,7 +62,7 @@ class Ledger:
 
     def _index(self, record: Record) -> None:
         if isinstance(record, AgentRecord) and record.terminal:
-            if record.process == "live":
+            if record.process == "live" and not record.guest:
                 self._by_terminal[record.terminal] = record.id
             else:
                 self._by_terminal.pop(record.terminal, None)

@@ -3,6 +3,7 @@
 from typing import Literal, TypedDict
 
 from jupyter_orca.api.results.agents import Agent
+from jupyter_orca.api.results.hosts import Host
 from jupyter_orca.api.results.pulls import PullRequest
 from jupyter_orca.api.results.races import Race
 from jupyter_orca.api.results.terminals import Terminal
@@ -18,6 +19,7 @@ class Changes(TypedDict):
     races: list[Race]
     pulls: list[PullRequest]
     links: list[TicketLink]
+    hosts: list[Host]
 
 
 class State(Changes):

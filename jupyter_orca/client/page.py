@@ -9,7 +9,7 @@ BOLD, DIM, RED, GREEN, AMBER, BLUE, CYAN = "1", "2", "31", "32", "33", "34", "36
 STYLES = {
     **dict.fromkeys(("done", "ok", "added", "better"), GREEN),
     **dict.fromkeys(("failed", "rate_limited", "error", "removed", "worse"), RED),
-    **dict.fromkeys(("needs_you", "warning"), AMBER),
+    **dict.fromkeys(("needs_you", "warning", "unreachable", "lost"), AMBER),
     **dict.fromkeys(("starting", "working", "checking"), BLUE),
     **dict.fromkeys(("queued", "idle", "stopped"), DIM),
     "hunk": CYAN,

@@ -10,6 +10,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.system import Approval
 from jupyter_orca.config.approval import describe, require
 from jupyter_orca.config.commands import named_paths, split_command
+from jupyter_orca.config.machines import recipe_subject
 from jupyter_orca.config.schema import data_modes
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.git.command import GitFolder
@@ -77,6 +78,9 @@ def approvals(settings: Settings, root: Path, approved: Container[str]) -> list[
         (script_subject("archive"), config.scripts.archive),
         *((TAB_SUBJECT, tab.command) for tab in config.default_tabs or []),
     ]
+    for recipe in (recipe for recipe in config.environment_recipes if recipe.is_usable):
+        texts += [(recipe_subject(recipe.id, recipe.most), recipe.create)]
+        texts += [(recipe_subject(recipe.id, None), recipe.destroy)]
     items = [script_approval(subject, text, root, approved) for subject, text in texts if text]
     links = links_approval(settings, root, approved)
     return [*items, links] if links else items

@@ -20,6 +20,7 @@ from jupyter_orca.races.manager import Races
 from jupyter_orca.races.pacing.queue import Queue
 from jupyter_orca.races.referee import Referee
 from jupyter_orca.races.starting import Starter
+from jupyter_orca.remote.manager import Ssh
 from jupyter_orca.review.comments.manager import Comments
 from jupyter_orca.review.diffs import Diffs
 from jupyter_orca.review.marks import Marks
@@ -93,6 +94,19 @@ class Engine:
         self.referee = Referee(store, worktrees, agents, self.checks)
         admission = self.referee.dispatcher.admission
         self.queue = Queue(store, worktrees, shells, environments, agents, self.moves, admission)
+        self.ssh = Ssh(
+            store,
+            worktrees,
+            shells,
+            environments,
+            provisioner,
+            self.creator,
+            self.trash,
+            agents,
+            self.checks,
+            admission,
+            self.events,
+        )
         self.starter = Starter(
             store,
             worktrees,
@@ -121,6 +135,7 @@ class Engine:
         # A host of another version must not keep `shutdown --terminals` from being served.
         for step in (
             self.shells.start,
+            self.ssh.start,
             self._recover,
             self.provisioner.start,
             self.comments.start,
@@ -155,11 +170,12 @@ class Engine:
         return sum(status_of(agent) in UNDER_WAY for agent in self.store.agents.all())
 
     def is_busy(self) -> bool:
-        """An agent is working, or a check is running."""
-        return bool(self.working_agents() or self.shells.of(None))
+        """An agent is working, a check is running, or a machine is yet to be destroyed."""
+        return bool(self.working_agents() or self.shells.of(None) or self.ssh.is_busy())
 
     def close(self) -> None:
         self.queue.close()
+        self.ssh.close()
         self.screens.close()
         self.pool.close()
         self.activity.close()

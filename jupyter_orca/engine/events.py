@@ -13,6 +13,7 @@ from jupyter_orca.git.files import listed
 from jupyter_orca.integrations.shipping.views import pull_views
 from jupyter_orca.integrations.tickets.links import link_view
 from jupyter_orca.races.standings import race_view
+from jupyter_orca.remote.hosts import host_view
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.records import Record, new_id
 from jupyter_orca.store.tables import Store
@@ -121,4 +122,5 @@ class Events:
             races=[race_view(store, record) for record in store.races.select(ids)],
             pulls=pull_views(store, ids),
             links=[link_view(record) for record in store.links.select(ids) if record.work],
+            hosts=list(map(host_view, store.hosts.select(ids))),
         )

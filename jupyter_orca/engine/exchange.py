@@ -27,6 +27,9 @@ REQUEST_LIMIT = 32 * 10**6
 # Progress is for long work: a call that is over sooner says nothing.
 QUIET_SECONDS = 0.5
 RETRY = {"retry": True}
+UNANSWERED = OrcaError(
+    "unavailable", "Contact was lost, so the outcome is unknown. Check it before you repeat this."
+)
 
 log = logging.getLogger(__name__)
 
@@ -129,6 +132,10 @@ class Exchange:
             abandoned=self._is_gone,
             terminal=caller.get("terminal"),
         )
+        if (agent := self._sandboxed or engine.store.agents.get(call.agent or "")) and agent.guest:
+            relayed = {**request, "caller": {"cwd": "/"}}
+            answer = engine.ssh.post.forward(agent.id, relayed, self._send, self._is_gone)
+            return answer or (RETRY if operation.access == "read" else UNANSWERED.envelope())
         call = confined(engine, call, operation, self._sandboxed)
         # Work that is draining may be waiting for the editors' answers. And a long wait, which
         # its client repeats with the next engine, must not hold up the handover.

@@ -15,7 +15,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import PROTOCOL, address_file, engine_socket
 from jupyter_orca.api.operations.system import Shutdown
 from jupyter_orca.engine.core import Engine
-from jupyter_orca.engine.exchange import Service
+from jupyter_orca.engine.exchange import Exchange, Service
 from jupyter_orca.engine.listener import Listener
 from jupyter_orca.engine.request_folders import RequestFolders, drop_unused_folders
 
@@ -88,6 +88,7 @@ class Holder:
             engine = Engine(self.home, self._headless)
             held.callback(engine.close)
             service = Service(engine, on_shutdown)
+            engine.ssh.hosts.serve = lambda line, *asker: Exchange(service, *asker).run(line)
             drop_unused_folders(engine)
             engine.start()
             held.enter_context(closing(RequestFolders(service)))

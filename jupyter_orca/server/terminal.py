@@ -23,9 +23,12 @@ from jupyter_orca.terminals.events import exit_code
 from jupyter_orca.terminals.folder import terminal_folder
 from jupyter_orca.terminals.output import read_output
 from jupyter_orca.terminals.protocol import Frame, decode, encode, frame
+from jupyter_orca.worktrees.environment.elsewhere import ELSEWHERE
 
 MAX_SIDE = 999
 UNSUPPORTED_DATA = 1003
+REATTACH_SECONDS = 0.5
+NO_CONTACT = b"\r\n\x1b[0;7m Waiting for its host. Keys are not sent meanwhile. \x1b[0m"
 
 
 class TerminalSocket(GuardedSocket):
@@ -86,20 +89,34 @@ class TerminalSocket(GuardedSocket):
 
     async def _show(self, terminal: str) -> int | None:
         """Send the terminal's output until it ends, and return its exit code."""
-        try:
-            with suppress(ConnectionError, FileNotFoundError, asyncio.IncompleteReadError):
-                if reader := await self._attach(terminal):
-                    return await self._forward(reader)
-        except OrcaError as error:
-            await self._replay(error.message.encode())
-            return None
-        folder = terminal_folder(self._home, terminal)
-        await self._replay(await asyncio.to_thread(read_output, folder))
-        return await asyncio.to_thread(exit_code, folder)
+        folder, shown = terminal_folder(self._home, terminal), None
+        while True:
+            elsewhere = await asyncio.to_thread(_elsewhere, folder)
+            try:
+                with suppress(ConnectionError, FileNotFoundError, asyncio.IncompleteReadError):
+                    if reader := await self._attach(elsewhere or self._home, terminal):
+                        shown = None
+                        return await self._forward(reader)
+            except OrcaError as error:
+                await self._replay(error.message.encode())
+                return None
+            finally:
+                if self._host:
+                    self._host.transport.abort()
+            code = await asyncio.to_thread(exit_code, folder)
+            output = await asyncio.to_thread(read_output, folder)
+            if code is not None or not elsewhere:
+                await self._replay(output)
+                return code
+            # It goes on there. Keys that are typed meanwhile are dropped, and not sent late.
+            self._attached.set()
+            if output != shown:
+                await self._replay((shown := output) + NO_CONTACT)
+            await asyncio.sleep(REATTACH_SECONDS)
 
-    async def _attach(self, terminal: str) -> asyncio.StreamReader | None:
+    async def _attach(self, home: Path, terminal: str) -> asyncio.StreamReader | None:
         """None if no host runs this terminal."""
-        if not (path := await asyncio.to_thread(protocol.host_socket, self._home)):
+        if not (path := await asyncio.to_thread(protocol.host_socket, home)):
             return None
         reader, self._host = await asyncio.open_unix_connection(path, limit=256 << 10)
         decode(await reader.readline(), protocol.Greeting).check()
@@ -128,6 +145,13 @@ class TerminalSocket(GuardedSocket):
 
     async def _say(self, *message: Any) -> None:
         await self.write_message(json.dumps(message))
+
+
+def _elsewhere(folder: Path) -> Path | None:
+    """For a terminal that runs on an SSH host, the folder with the forwarded socket's address."""
+    with suppress(FileNotFoundError):
+        return Path(place) if (place := (folder / ELSEWHERE).read_text()) else None
+    return None
 
 
 def _host_frame(message: str | bytes) -> bytes | None:

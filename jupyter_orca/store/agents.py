@@ -91,6 +91,8 @@ class AgentRecord(Record, frozen=True, kw_only=True):
     usual_folder: str | None = None
     # Its next turn waits until its race has a place for it.
     queued: bool = False
+    # Another engine runs it on this host, and knows its state. Its requests are sent there.
+    guest: bool = False
     absence: Absence | None = None
     stalled: bool = False
     unread: bool = False

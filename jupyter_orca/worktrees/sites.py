@@ -130,7 +130,7 @@ class Sites:
         raise OrcaError(
             "not_found",
             f"There is no host {host!r}. `jupyter-orca host list` shows yours, and "
-            "`jupyter-orca host add` sets one up.",
+            "`host add` sets one up. `worktree move` gives a worktree another.",
         )
 
     def admit(self, call: Call, host: str | None) -> str | None:

@@ -30,6 +30,12 @@ def locate(engine: Engine, call: Call, op: ops.LocateWorktree) -> ops.Folder:
 def prepare(engine: Engine, call: Call, op: ops.PrepareKernel) -> ops.KernelLaunch:
     call.refuse_agents("start a kernel in a worktree")
     record, environments = _ready(engine, op.worktree), engine.environments
+    if record.host:
+        raise OrcaError(
+            "refused",
+            f"{record.name} runs on {record.host}, and a kernel would run here. Execute the "
+            "notebook in its terminal with `orca-notebook`, or use `worktree move`.",
+        )
     environments.refresh(record, call)
     env = environments.variables(record.id)
     python = str(environments.venv(record) / "bin/python")

@@ -11,13 +11,10 @@ from jupyter_orca.api.results.terminals import Terminal
 from jupyter_orca.store.records import TerminalRecord
 from jupyter_orca.store.tables import Store, StoreClosed
 from jupyter_orca.terminals.events import Exited, TerminalEvent
+from jupyter_orca.worktrees.environment.elsewhere import ELSEWHERE, PROGRAM
 from jupyter_orca.worktrees.environment.switchboard import Switchboard
 from jupyter_orca.worktrees.sites import Program
 
-# In the folder of a terminal that runs elsewhere. The first may name a folder with the address
-# of a terminal host that has it, for viewers to attach to. The second has its `Program`.
-ELSEWHERE = "elsewhere"
-PROGRAM = "program.json"
 # Gets a terminal's new events, and its record after them, inside the transaction that stores it.
 Listener = Callable[[TerminalRecord, list[TerminalEvent]], None]
 
@@ -95,6 +92,8 @@ class Shells:
     def read(self, terminal: str, *, lost: bool = False) -> None:
         """Take up the events that a site has appended. A `lost` terminal ends without a code."""
         self._read(terminal, gone=lost)
+        if lost:
+            (self.host.folder(terminal) / ELSEWHERE).unlink(missing_ok=True)
 
     def stop(self, terminal: str) -> None:
         """End its processes, also those that outlived its program."""

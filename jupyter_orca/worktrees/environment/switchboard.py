@@ -1,13 +1,21 @@
 """The terminal host's client, for terminals that may run elsewhere. Their logs are always here."""
 
+import hashlib
 import shutil
 from pathlib import Path
 
 from jupyter_orca.store.tables import Store
 from jupyter_orca.terminals.client import HostClient
+from jupyter_orca.terminals.events import HookEvent, TerminalEvent
 from jupyter_orca.terminals.folder import terminal_folder
 from jupyter_orca.terminals.protocol import Inspection, ended
 from jupyter_orca.worktrees.sites import Site, Sites
+
+
+def transcript_copy(home: Path, worktree: str, path: str) -> Path:
+    """Where a site keeps its copy of an agent's transcript."""
+    name = hashlib.sha256(path.encode(errors="replace")).hexdigest()[:16]
+    return home / "environments" / worktree / "transcripts" / f"{name}{Path(path).suffix}"
 
 
 class Switchboard(HostClient):
@@ -37,6 +45,16 @@ class Switchboard(HostClient):
         if not self._is_elsewhere(terminal):
             return super().inspect(terminal)
         return site.inspect(terminal) if (site := self._running_at(terminal)) else None
+
+    def events(self, terminal: str, offset: int) -> tuple[list[TerminalEvent], int]:
+        """A path that another machine names is never read on this one."""
+        found, end = super().events(terminal, offset)
+        if (record := self._store.terminals.get(terminal)) and record.host:
+            for payload in (event.payload for event in found if isinstance(event, HookEvent)):
+                if path := payload.get("transcript_path"):
+                    copy = transcript_copy(self._home, record.worktree or "", str(path))
+                    payload["transcript_path"] = str(copy)
+        return found, end
 
     def is_current(self, terminal: str) -> bool:
         """False while output may have been printed that isn't here."""

@@ -1,6 +1,7 @@
 import type {
   IAgent,
   IChanged,
+  IHost,
   ILane,
   IPullRequest,
   IRace,
@@ -19,6 +20,7 @@ export interface IRaceLane {
 /** What the engine has told us, by id. Immutable, so React can tell when it has changed. */
 export class Fleet {
   static readonly empty = new Fleet(
+    new Map(),
     new Map(),
     new Map(),
     new Map(),
@@ -44,7 +46,8 @@ export class Fleet {
     readonly agents: ReadonlyMap<string, IAgent>,
     readonly terminals: ReadonlyMap<string, ITerminal>,
     readonly pulls: ReadonlyMap<string, IPullRequest>,
-    readonly links: ReadonlyMap<string, ITicketLink>
+    readonly links: ReadonlyMap<string, ITicketLink>,
+    readonly hosts: ReadonlyMap<string, IHost>
   ) {
     for (const race of races.values()) {
       race.lanes.forEach(lane => this.lanes.set(lane.worktree, { race, lane }));
@@ -75,7 +78,8 @@ export class Fleet {
       merge(known.agents, event.agents, id),
       merge(known.terminals, event.terminals, id),
       merge(known.pulls, event.pulls, id),
-      merge(known.links, event.links, id)
+      merge(known.links, event.links, id),
+      merge(known.hosts, event.hosts, id)
     );
   }
 

@@ -344,6 +344,46 @@ export interface IOperations {
     args: { repo?: string | null };
     result: ILeaderboard[];
   };
+  /** Set up an SSH host: install jupyter-orca there and connect. Repeat it to change a setting. */
+  'host.add': {
+    args: { name: string; destination?: string | null; python?: string | null; folder?: string | null; ssh_config?: string | null };
+    result: IHost;
+  };
+  /** List the SSH hosts and short-lived machines. */
+  'host.list': {
+    args: Record<string, never>;
+    result: IHost[];
+  };
+  /** Try to reach a host now, with your present SSH agent and variables. */
+  'host.connect': {
+    args: { name: string };
+    result: IHost;
+  };
+  /** Create a short-lived machine from one of the `environmentRecipes`. */
+  'host.start': {
+    args: { recipe: string; repo?: string | null };
+    result: IHost;
+  };
+  /** Stop a host's programs, fetch its work, and uninstall; or destroy a short-lived machine. */
+  'host.remove': {
+    args: { name: string; force?: boolean };
+    result: IHostRemoved;
+  };
+  /** Have a worktree's programs run on another host from now on. Running ones must end first. */
+  'worktree.move': {
+    args: { worktree: string; host: string; repo?: string | null };
+    result: IWorktree;
+  };
+  /** On a host: take the caller's environment for all programs. Gives the terminals' socket. */
+  'outpost.greet': {
+    args: Record<string, never>;
+    result: IText;
+  };
+  /** On a host: do something for the engine that set it up. */
+  'outpost.ask': {
+    args: { method: string; values: unknown[] };
+    result: unknown;
+  };
   /** Find the folder of a worktree that is ready. */
   'worktree.locate': {
     args: { worktree: string };
@@ -1215,6 +1255,7 @@ export interface IChanged {
   races: IRace[];
   pulls: IPullRequest[];
   links: ITicketLink[];
+  hosts: IHost[];
   type: 'changed';
   gone: string[];
 }
@@ -1638,6 +1679,23 @@ export interface IGraphNode {
   x: number;
   y: number;
   svg: string;
+}
+
+/** A machine that runs worktrees. It is `idle` while nothing needs a connection to it. `detail` is the progress of its setup, or why it is unreachable. One with a `recipe` is short-lived. */
+export interface IHost {
+  id: string;
+  name: string;
+  destination: string;
+  state: 'creating' | 'setting_up' | 'idle' | 'connected' | 'unreachable' | 'destroying' | 'failed';
+  detail: string;
+  python: string | null;
+  recipe: string | null;
+}
+
+/** A host that is no longer used. `notes` say what was left there. */
+export interface IHostRemoved {
+  name: string;
+  notes: string[];
 }
 
 /** Old lines that gave way to new ones, without context. Counted from 0, the ends excluded. */
@@ -2379,6 +2437,7 @@ export interface IState {
   races: IRace[];
   pulls: IPullRequest[];
   links: ITicketLink[];
+  hosts: IHost[];
   type: 'state';
 }
 

@@ -1,0 +1,142 @@
+"""What a folder holds, by content, and how two machines' copies of it are brought level."""
+
+import os
+import stat
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from jupyter_orca.git.command import GitFolder
+from jupyter_orca.git.files import PARTIAL, Region, blocking_parent, file_stat, parents
+from jupyter_orca.git.index import ignored_among
+from jupyter_orca.git.raw import RawStore, Version
+from jupyter_orca.git.snapshot import LITTER
+
+Files = dict[str, Version]
+# For each path, what must still be there and what takes its place. None is no file.
+Changes = dict[str, tuple[Version | None, Version | None]]
+
+CACHES = (".git", PARTIAL, *LITTER, ".pytest_cache", ".mypy_cache", ".ruff_cache")
+# A folder with one of these is an installed environment, which works on its own machine only.
+INSTALLED = {"pyvenv.cfg", "conda-meta", ".package-lock.json", ".modules.yaml", ".yarn-integrity"}
+# Ignored files past this size, such as checkpoints in training, wait for the end of the turn.
+BULKY = 20 * 10**6
+
+
+class Listing(Struct):
+    """Nothing is known of what is in or beneath `unseen`."""
+
+    files: Files = {}
+    unseen: list[str] = []
+
+
+def list_folder(root: Path, digests: RawStore, *, whole: bool) -> Listing:
+    found: dict[str, os.stat_result] = {}
+    unseen, folders = [], [""]
+    while folders:
+        folder = folders.pop()
+        try:
+            entries = list(os.scandir(root / folder))
+        except OSError:
+            if not folder:
+                raise
+            unseen.append(folder[:-1])
+            continue
+        if folder and any(entry.name in INSTALLED for entry in entries):
+            unseen.append(folder[:-1])
+            continue
+        for entry in (entry for entry in entries if entry.name not in CACHES):
+            with suppress(FileNotFoundError):
+                status = entry.stat(follow_symlinks=False)
+                if stat.S_ISDIR(status.st_mode):
+                    folders.append(f"{folder}{entry.name}/")
+                elif stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
+                    found[folder + entry.name] = status
+    bulky = [] if whole else [path for path in found if found[path].st_size > BULKY]
+    postponed, files = ignored_among(GitFolder(root), bulky), {}
+    for path in found.keys() - postponed:
+        try:
+            files[path] = digests.identify(root / path, found[path])
+        except OSError:
+            unseen.append(path)
+    return Listing(files, [*unseen, *postponed])
+
+
+def differences(old: Mapping[str, Version], new: Mapping[str, Version]) -> Changes:
+    return {path: (old.get(path), new.get(path)) for path, _ in old.items() ^ new.items()}
+
+
+def after(files: Mapping[str, Version], changes: Changes) -> Files:
+    merged = {**files, **{path: new for path, (_, new) in changes.items()}}
+    return {path: version for path, version in merged.items() if version}
+
+
+class Plan(Struct):
+    """Of the paths in `disputed`, both sides have a new version. The host's takes the name."""
+
+    pull: Changes
+    push: Changes
+    same: Changes
+    disputed: list[str]
+
+
+def reconcile(agreed: Files, here: Listing, there: Listing, apart: Iterable[str] = ()) -> Plan:
+    """An edit always outlives a deletion."""
+    plan, unknown = Plan({}, {}, {}, []), Region([*here.unseen, *there.unseen, *apart])
+    for path in {*differences(agreed, here.files), *differences(agreed, there.files)}:
+        old, ours, theirs = agreed.get(path), here.files.get(path), there.files.get(path)
+        if path in unknown:
+            continue
+        if ours == theirs:
+            plan.same[path] = old, ours
+        elif theirs == old or (theirs is None and ours != old):
+            plan.push[path] = theirs, ours
+        else:
+            plan.pull[path] = ours, theirs
+            plan.disputed += [path] if ours and ours != old else []
+    return plan
+
+
+def is_plain(path: str) -> bool:
+    """Whether a path from another machine stays inside its folder, and out of git's own files."""
+    return all(part not in ("", ".", "..", ".git") for part in path.casefold().split("/"))
+
+
+def apply(root: Path, changes: Changes, blobs: RawStore) -> list[str]:
+    """Returns the paths that it changed. One that was edited meanwhile stays as it is."""
+    done = []
+    # Deletions come first, since a file may take a folder's place.
+    for path, (old, new) in sorted(changes.items(), key=lambda item: item[1][1] is not None):
+        with suppress(FileNotFoundError, IsADirectoryError, PermissionError):
+            if is_plain(path) and _swap(root, path, old, new, blobs):
+                done.append(path)
+    return done
+
+
+def _swap(root: Path, path: str, old: Version | None, new: Version | None, blobs: RawStore) -> bool:
+    if blocking_parent(root, path):
+        return False
+    target, draft = root / path, (root / path).with_name(PARTIAL)
+    try:
+        if new:
+            blobs.write(new, draft)
+        status = file_stat(root, path)
+        if (status and blobs.identify(target, status)) != old:
+            return False
+        if new:
+            draft.replace(target)
+            return True
+    finally:
+        draft.unlink(missing_ok=True)
+    target.unlink()
+    with suppress(OSError):
+        for parent in reversed(list(parents(path))):
+            (root / parent).rmdir()
+    return True
+
+
+def beneath(files: Mapping[str, Version], paths: Collection[str]) -> Files:
+    region = Region(paths)
+    return {path: version for path, version in files.items() if path in region}

@@ -1,0 +1,166 @@
+"""The worktrees on this host. Each has the id of its mirror, and is an ordinary worktree here."""
+
+import secrets
+import time
+from pathlib import Path
+
+from msgspec import Struct
+
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.results.browsing import ListeningPort
+from jupyter_orca.git import linked, packs
+from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.files import delete_tree
+from jupyter_orca.git.index import overlook
+from jupyter_orca.races.folders import RaceFolder
+from jupyter_orca.remote import listings
+from jupyter_orca.remote.listings import Changes, Files
+from jupyter_orca.remote.outpost.depot import repository
+from jupyter_orca.store.provisions import Provisions
+from jupyter_orca.store.records import WorktreeRecord
+from jupyter_orca.store.tables import Store
+from jupyter_orca.worktrees.environment.environments import Environments
+from jupyter_orca.worktrees.environment.listeners import listening_ports
+from jupyter_orca.worktrees.environment.shells import Shells
+from jupyter_orca.worktrees.lifecycle.creation import Creator
+from jupyter_orca.worktrees.lifecycle.trash import Trash
+from jupyter_orca.worktrees.manager import Worktrees, is_intact
+from jupyter_orca.worktrees.names import free_branch
+
+# Pointers are checked out as they are. The files that they stand for are sent like any edit.
+NO_DOWNLOADS = {"GIT_LFS_SKIP_SMUDGE": "1"}
+
+
+class Order(Struct, frozen=True, kw_only=True):
+    id: str
+    name: str
+    repository: str
+    commit: str
+    branch: str | None
+    race: str | None
+    left_out: list[str]
+
+
+class Survey(Struct, frozen=True, kw_only=True):
+    """The changes since the survey with the token that was asked for, or else since nothing."""
+
+    token: str
+    continued: bool
+    changes: Changes
+    unseen: list[str]
+    head: str | None
+
+
+class Folders:
+    def __init__(
+        self,
+        store: Store,
+        worktrees: Worktrees,
+        creator: Creator,
+        trash: Trash,
+        shells: Shells,
+        environments: Environments,
+    ) -> None:
+        self._store = store
+        self._worktrees = worktrees
+        self._creator = creator
+        self._trash = trash
+        self._shells = shells
+        self._environments = environments
+        self._raw = worktrees.snapshots.raw
+        self._surveyed: dict[str, tuple[str, Files]] = {}
+
+    def make(self, order: Order) -> str:
+        """Returns its path. Whatever had its id was never handed over, or has lost its files."""
+        if old := self._store.worktrees.get(order.id):
+            self._creator.unmake(old)
+            self.drop(order.id)
+        repo = repository(self._worktrees.home, order.repository)
+        with self._worktrees.lock(repo):
+            self._worktrees.register(repo)
+            record = WorktreeRecord(
+                id=order.id,
+                name=self._worktrees.free_name(str(repo.path), order.name),
+                repo=str(repo.path),
+                path=str(self._worktrees.free_path(str(repo.path), order.name)),
+                state="creating",
+                created_at=time.time(),
+                base_commit=order.commit,
+                branch=free_branch(repo, order.branch) if order.branch else None,
+                # The race itself is not recorded here, so it can't be the worktree's `race`.
+                comment=order.race or "",
+                provisions=Provisions(data=order.left_out),
+            )
+            self._store.worktrees.put(record)
+            checkout = linked.register_worktree(
+                repo, Path(record.path), order.commit, record.branch
+            )
+        linked.check_out(checkout.with_env(NO_DOWNLOADS), order.commit, None)
+        return self._creator.hand_over(record).path
+
+    def overlook(self, id: str, paths: list[str]) -> None:
+        record = self._store.worktrees[id]
+        with self._worktrees.lock(checkout := self._checkout(id)):
+            overlook(checkout, paths, self._environments.venv(record) / "excludes")
+
+    def survey(self, id: str, token: str, whole: bool) -> Survey:
+        checkout = self._checkout(id)
+        head = checkout.resolve("HEAD")
+        listing = listings.list_folder(checkout.path, self._raw, whole=whole)
+        last, files = self._surveyed.get(id, ("", {}))
+        self._surveyed[id] = (fresh := secrets.token_hex(8)), listing.files
+        return Survey(
+            token=fresh,
+            continued=last == token,
+            changes=listings.differences(files if last == token else {}, listing.files),
+            unseen=listing.unseen,
+            head=head,
+        )
+
+    def apply(self, id: str, changes: Changes) -> list[str]:
+        return listings.apply(self._checkout(id).path, changes, self._raw)
+
+    def follow(self, id: str, was: str | None, commit: str) -> bool:
+        checkout = self._checkout(id)
+        if checkout.resolve("HEAD") != was or checkout.unfinished_operation():
+            return False
+        packs.follow(checkout, commit)
+        return True
+
+    def ports(self, id: str) -> list[ListeningPort]:
+        return listening_ports(id, self._checkout(id).path)
+
+    def halt(self, id: str) -> None:
+        self._shells.stop_all(self._shells.of(id))
+
+    def keepsake(self, id: str) -> str:
+        """A commit that leads to all else that git holds of its work: branches, stashes, reflog."""
+        checkout = self._checkout(id)
+        linked.pin_worktree(checkout, checkout.git_dir, name := f"{id}/last")
+        tips = checkout.line("for-each-ref", "--format=%(objectname)", "refs/heads").split()
+        tips += (checkout.line_or_none("rev-list", "--walk-reflogs", "refs/stash") or "").split()
+        last = f"refs/orca/{name}"
+        return checkout.pin(name, checkout.tree(last), [last, *sorted(set(tips))])
+
+    def drop(self, id: str) -> None:
+        """Delete it for good. Its mirror has all that it held."""
+        self._surveyed.pop(id, None)
+        if not (record := self._store.worktrees.get(id)):
+            return
+        if record.state != "removed":
+            self._trash.remove(record, script=False)
+        self._trash.delete(record)
+        if record.branch:
+            Checkout.at(record.repo).attempt("branch", "-D", record.branch)
+        race = record.comment
+        if race and all(other.comment != race for other in self._store.worktrees.all()):
+            folder = RaceFolder(self._worktrees.home, race)
+            for path in (folder.holdout, folder.path):
+                delete_tree(path)
+        self._trash.sweep()
+
+    def _checkout(self, id: str) -> Checkout:
+        record = self._store.worktrees.get(id)
+        if not (record and is_intact(record)):
+            raise OrcaError("not_found", "The worktree's folder on the host is gone.")
+        return self._worktrees.checkout(record)

@@ -1,0 +1,1 @@
+"""Reach a host through OpenSSH, and install this package there."""
