@@ -41,4 +41,7 @@ class Settings:
             notes.append("`prices` counts only in your config.yaml, not in orca.yaml.")
         if self.repository.fleet != Config().fleet:
             notes.append("`fleet` counts only in your config.yaml, not in orca.yaml.")
+        own = self.repository.trackers
+        if own.hosts or own.linear.api or own.jira.url or own.jira.user or own.bitbucket.user:
+            notes.append("Hosts and users in `trackers` count only in your config.yaml.")
         return notes

@@ -69,6 +69,12 @@ class Tickets:
         is_first = link and not any(each.worktree == worktree for each in self._store.agents.all())
         return link.prompt if link and is_first else None
 
+    def agent_prompt(self, worktree: str, given: str | None) -> str | None:
+        """An empty prompt declines the ticket's."""
+        if not given and (first := self.first_prompt(worktree)):
+            return first if given is None else None
+        return given
+
     def desk(self, call: Call, repo: str | None) -> Desk:
         """`repo` is a folder, or else a forge's OWNER/NAME, whose clone is used if we know one."""
         home = self._worktrees.home

@@ -3,6 +3,7 @@ import * as React from 'react';
 import type { Args, Engine } from '../api/engine';
 import type { IProject, IRace } from '../api/generated';
 import { perform } from '../commands/perform';
+import { TicketPreview } from '../tickets/origin';
 import { DataField, linesOf, TrustField, trustOf } from '../ui/fields';
 import { Checkbox, Field, showForm, TextField, type Values } from '../ui/form';
 import { entrantsOf, LaneCounts, LaneSettings } from './entrants';
@@ -20,7 +21,7 @@ export function askForRace(
     title: `New race in ${project.name}`,
     accept: 'Start race',
     initial: { ...configured, ...proposal },
-    fields: values => <RaceFields project={project} initial={values} folder={folder} />,
+    fields: values => <RaceFields engine={engine} project={project} initial={values} folder={folder} />,
     submit: values =>
       perform(
         engine,
@@ -65,11 +66,12 @@ function raceArgs(project: IProject, initial: Values, values: Values): Args<'rac
 }
 
 function RaceFields(props: {
+  engine: Engine;
   project: IProject;
   initial: Values;
   folder: string;
 }): React.ReactElement {
-  const { project, initial, folder } = props;
+  const { engine, project, initial, folder } = props;
   // Each lane has its settings, so the fields follow what is typed.
   const [values, setValues] = React.useState(initial);
   const follow = ({ currentTarget }: React.FormEvent) =>
@@ -82,9 +84,10 @@ function RaceFields(props: {
         values={values}
         name="prompt"
         label="Prompt"
-        placeholder="What should the agents do?"
+        placeholder="What should the agents do? Or paste a ticket’s link."
         rows={initial.prompt?.includes('\n') ? 5 : 3}
       />
+      <TicketPreview engine={engine} repo={folder} text={values.prompt} />
       {initial.traceback !== undefined && (
         <TextField
           values={values}

@@ -26,11 +26,11 @@ export function addAgentCommands({ engine, actions }: IOrca): void {
     caption: 'Start an agent in this worktree',
     when: worktree => !worktree.race && worktree.state === 'ready',
     run: async ({ id, name, repo }) => {
-      const project = await engine.call('repo.show', { repo });
+      const [project, ticket] = await Promise.all([engine.call('repo.show', { repo }), engine.call('ticket.prompt', { worktree: id })]);
       await showForm({
         title: `Run an agent in ${name}`,
         accept: 'Run',
-        initial: { agent: project.default_agent },
+        initial: { agent: project.default_agent, prompt: ticket.text },
         fields: values => <AgentFields project={project} values={values} />,
         submit: values =>
           perform(
@@ -40,7 +40,8 @@ export function addAgentCommands({ engine, actions }: IOrca): void {
               repo,
               worktree: id,
               agent: values.agent,
-              prompt: values.prompt || undefined,
+              // Left out, it would be the ticket's after all.
+ prompt: ticket.text ? values.prompt : values.prompt || undefined,
               model: values.model || undefined,
               trust: trustOf(values),
               ...launchOptionsOf(values)
@@ -107,7 +108,7 @@ function AgentFields(props: { project: IProject; values: Values }): React.ReactE
   const groups = groupBy(project.agents, agent => (agent.installed ? GROUPS[0] : GROUPS[1]));
   return (
     <>
-      <TextField values={values} name="prompt" label="Prompt" rows={4} />
+      <TextField values={values} name="prompt" label="Prompt" rows={values.prompt ? 9 : 4} />
       <div className="jp-orca-columns">
         <Field label="Agent">
           <select name="agent" defaultValue={name} onChange={event => setName(event.target.value)}>

@@ -1,9 +1,11 @@
 import * as React from 'react';
 
+import type { Engine } from '../api/engine';
 import type { IProject, IWorktree } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { perform } from '../commands/perform';
 import { WORKTREE } from '../commands/subjects';
+import { TicketPreview } from '../tickets/origin';
 import type { IOrca } from '../tokens';
 import { DataField, linesOf, ParentField } from '../ui/fields';
 import { Checkbox, showForm, TextField, type Values } from '../ui/form';
@@ -11,18 +13,17 @@ import { Checkbox, showForm, TextField, type Values } from '../ui/form';
 /** Default tabs open just after the setup has ended. */
 const LAST_TERMINAL_MS = 5000;
 
-export function addCreationCommands(orca: IOrca): void {
-  const { engine, actions, commands } = orca;
-
-  const create = async (project: IProject, parent?: string) => {
+/** `proposal` fills in the form. */
+export async function askForWorktree(orca: IOrca, project: IProject, proposal: Values = {}): Promise<void> {
+  const { engine, commands } = orca;
     const { path: repo } = project;
     const data = project.data.join('\n');
     const parents = engine.fleet.ordinary(repo).filter(({ state }) => state === 'ready');
     const created = await showForm({
       title: `New worktree in ${project.name}`,
       accept: 'Create',
-      initial: { parent, data },
-      fields: values => <CreationFields project={project} parents={parents} values={values} />,
+      initial: { data, ...proposal },
+      fields: values => <CreationFields engine={engine} project={project} parents={parents} values={values} />,
       submit: values =>
         perform(
           engine,
@@ -44,19 +45,22 @@ export function addCreationCommands(orca: IOrca): void {
       await commands.execute(CommandIDs.showPanel);
       showOwnTerminals(orca, created.id, []);
     }
-  };
+  }
+
+export function addCreationCommands(orca: IOrca): void {
+  const { engine, actions } = orca;
 
   actions.addForRepository(CommandIDs.newWorktree, {
     label: 'New Worktree…',
     caption: 'Create a folder and a branch for one task',
-    run: create
+    run: project => askForWorktree(orca, project)
   });
 
   actions.add(CommandIDs.newChildWorktree, WORKTREE, {
     label: 'New Child Worktree…',
     caption: 'Create a worktree that starts from this one and merges back into it',
     when: worktree => !worktree.race && worktree.state === 'ready',
-    run: async ({ id, repo }) => create(await engine.call('repo.show', { repo }), id)
+    run: async ({ id, repo }) => askForWorktree(orca, await engine.call('repo.show', { repo }), { parent: id })
   });
 
   actions.add(CommandIDs.cancelCreation, WORKTREE, {
@@ -98,20 +102,25 @@ function showOwnTerminals({ engine, commands }: IOrca, worktree: string, earlier
 }
 
 function CreationFields(props: {
+  engine: Engine;
   project: IProject;
   parents: IWorktree[];
   values: Values;
 }): React.ReactElement {
-  const { project, parents, values } = props;
+  const { engine, project, parents, values } = props;
+  const [name, setName] = React.useState(values.name);
   const fallback = project.default_base ?? project.branch ?? 'the current commit';
   return (
     <>
+      <div onChange={({ target }) => setName((target as HTMLInputElement).value)}>
       <TextField
         values={values}
         name="name"
         label="Name"
-        hint="The folder and the branch are named after it."
+        hint="The folder and the branch are named after it. Or paste a link to a ticket or a pull request."
       />
+      </div>
+      <TicketPreview engine={engine} repo={project.path} text={name} />
       <div className="jp-orca-columns">
         <TextField
           values={values}

@@ -1,0 +1,40 @@
+// What the tickets' tab, the panel and the forms have in common.
+import * as React from 'react';
+
+import type { ITicket, Service } from '../api/generated';
+
+/** Each search is a request to a service that counts them. */
+const TYPING_MS = 400;
+
+export const SERVICE_NAMES: Record<Service, string> = {
+  github: 'GitHub',
+  gitlab: 'GitLab',
+  bitbucket: 'Bitbucket',
+  linear: 'Linear',
+  jira: 'Jira'
+};
+
+/** The text, once it has stopped changing. */
+export function useSettled(text: string): string {
+  const [settled, setSettled] = React.useState(text);
+  React.useEffect(() => {
+    const timer = window.setTimeout(() => setSettled(text), TYPING_MS);
+    return () => window.clearTimeout(timer);
+  }, [text]);
+  return settled;
+}
+
+/** A ticket's key, which leads to its page. */
+export function Key({ of }: { of: ITicket }): React.ReactElement {
+  return (
+    <a
+      className="jp-orca-ticket-key"
+      href={/^https?:\/\//.test(of.url) ? of.url : undefined}
+      target="_blank"
+      rel="noopener noreferrer"
+      title={`Open in ${SERVICE_NAMES[of.service]}`}
+    >
+      {of.key}
+    </a>
+  );
+}

@@ -1,0 +1,160 @@
+import * as React from 'react';
+
+import type { ITicketSource, ITicketSources, TicketKind } from '../api/generated';
+import { Button } from '../ui/buttons';
+import { LinkNotice, Pending, useFact, useLoaded, useOrca } from '../ui/context';
+import { showError } from '../ui/dialogs';
+import { Notes } from '../ui/notes';
+import { Board, List } from './results';
+import { SERVICE_NAMES, useSettled } from './support';
+
+type Mode = TicketKind | 'board';
+
+export function Tickets({ repo }: { repo: string }): React.ReactElement {
+  const connected = useFact(({ link }) => link === 'connected');
+  // Once shown, it stays through a lost connection, with what was typed into it.
+  const started = React.useRef(false);
+  started.current ||= connected;
+  return started.current ? <Sources repo={repo} /> : <LinkNotice />;
+}
+
+function Sources({ repo }: { repo: string }): React.ReactElement {
+  const { engine } = useOrca();
+  const [revision, refresh] = React.useReducer((count: number) => count + 1, 0);
+  const load = React.useCallback(() => engine.call('ticket.sources', { repo }), [engine, repo]);
+  const { value, error } = useLoaded(load, revision);
+  if (value?.sources.length) {
+    return <Finder repo={repo} found={value} revision={revision} refresh={refresh} />;
+  }
+  return (
+    <div className="jp-orca-tickets">
+      {value ? (
+        <p>
+          This repository has no remote on GitHub, GitLab or Bitbucket, and no tracker is set up.
+          For Linear, run <code>keyring set jupyter-orca linear</code> in a terminal. For Jira, set{' '}
+          <code>trackers.jira.url</code> in your config.yaml.
+        </p>
+      ) : (
+        <Pending error={error} />
+      )}
+      <Notes of={value?.notes ?? []} />
+      <div>{Boolean(value ?? error) && <Button label="Look again" onClick={refresh} />}</div>
+    </div>
+  );
+}
+
+function modesOf({ service, kinds }: ITicketSource): [Mode, string][] {
+  const all: [Mode, string][] = [
+    ['issue', 'Issues'],
+    ['pull', service === 'gitlab' ? 'Merge requests' : 'Pull requests'],
+    ['board', 'Board']
+  ];
+  return all.filter(([mode]) => kinds.includes(mode === 'board' ? 'issue' : mode));
+}
+
+function Finder(props: {
+  repo: string;
+  found: ITicketSources;
+  revision: number;
+  refresh: () => void;
+}): React.ReactElement {
+  const { repo, found, revision, refresh } = props;
+  const { engine } = useOrca();
+  const [chosen, setChosen] = React.useState({ service: '', mode: '', mine: false, closed: false });
+  const choose = (change: Partial<typeof chosen>) => setChosen({ ...chosen, ...change });
+  const [typed, setTyped] = React.useState('');
+  const search = useSettled(typed.trim());
+  const source = found.sources.find(each => each.service === chosen.service) ?? found.sources[0];
+  const { service } = source;
+  const modes = modesOf(source);
+  const [mode] = modes.find(([each]) => each === chosen.mode) ?? modes[0];
+  const [progress, setProgress] = React.useState(found.progress);
+  React.useEffect(() => setProgress(found.progress), [found]);
+  const track = (on: boolean) => {
+    setProgress(on);
+    engine.call('ticket.set', { repo, progress: on }).catch((error: unknown) => {
+      setProgress(!on);
+      void showError('Ticket progress', error);
+    });
+  };
+  const shared = { repo, service, search, revision };
+  return (
+    <div className="jp-orca-tickets">
+      <div className="jp-orca-ticket-bar">
+        <select
+          aria-label="Service"
+          value={service}
+          onChange={event => choose({ service: event.target.value })}
+        >
+          {found.sources.map(each => (
+            <option key={each.service} value={each.service}>
+              {[SERVICE_NAMES[each.service], each.place].filter(Boolean).join(': ')}
+            </option>
+          ))}
+        </select>
+        <div className="jp-orca-ticket-modes" role="group" aria-label="Show">
+          {modes.map(([each, label]) => (
+            <button
+              key={each}
+              type="button"
+              className="jp-orca-button"
+              aria-pressed={each === mode}
+              onClick={() => choose({ mode: each })}
+            >
+              {label}
+            </button>
+          ))}
+        </div>
+        <input
+          type="search"
+          aria-label="Search tickets"
+          placeholder="Search, or paste a key or a link"
+          spellCheck={false}
+          value={typed}
+          onChange={event => setTyped(event.target.value)}
+        />
+        {mode === 'issue' && <Tick label="Mine" on={chosen.mine} set={mine => choose({ mine })} />}
+        {mode !== 'board' && (
+          <Tick label="Closed too" on={chosen.closed} set={closed => choose({ closed })} />
+        )}
+        <Button label="Refresh" onClick={refresh} />
+      </div>
+      {(service === 'linear' || service === 'jira') && (
+        <Tick
+          label="Move this repository’s tickets to started, in review and done as work goes on"
+          on={progress}
+          set={track}
+        />
+      )}
+      <Notes of={found.notes} />
+      {mode === 'board' ? (
+        <Board key={service} {...shared} />
+      ) : (
+        <List
+          key={`${service} ${mode}`}
+          {...shared}
+          kind={mode}
+          mine={mode === 'issue' && chosen.mine}
+          closed={chosen.closed}
+        />
+      )}
+    </div>
+  );
+}
+
+function Tick(props: {
+  label: string;
+  on: boolean;
+  set: (on: boolean) => void;
+}): React.ReactElement {
+  return (
+    <label className="jp-orca-ticket-tick">
+      <input
+        type="checkbox"
+        checked={props.on}
+        onChange={event => props.set(event.target.checked)}
+      />
+      {props.label}
+    </label>
+  );
+}
