@@ -168,6 +168,7 @@ function worktreesIn(event: IChanged): Set<string> | undefined {
   const lanes = event.races.flatMap(race => race.lanes);
   return new Set([
     ...event.worktrees.map(({ id }) => id),
+    ...event.links.map(({ work }) => work),
     ...[...event.agents, ...event.terminals, ...event.pulls, ...lanes].map(
       ({ worktree }) => worktree
     )

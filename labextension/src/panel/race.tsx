@@ -7,6 +7,7 @@ import { Collisions } from '../conflicts/collisions';
 import { Answer } from '../dashboard/answer';
 import { LaneButtons, RaceButtons } from '../races/buttons';
 import { PullLine } from '../shipping/line';
+import { TicketLine } from '../tickets/origin';
 import { AgentBadge, Badge, Unread } from '../ui/badge';
 import { Action } from '../ui/buttons';
 import { useFact } from '../ui/context';
@@ -18,6 +19,7 @@ import { Shells } from './worktree';
 
 export function Race({ race }: { race: IRace }): React.ReactElement {
   const { id, baseline } = race;
+  const linked = useFact(({ fleet }) => !!fleet.linkOf(id));
   const summary = (
     <>
       <span className="jp-orca-name" title={race.name}>
@@ -29,7 +31,7 @@ export function Race({ race }: { race: IRace }): React.ReactElement {
   return (
     <Fold className="jp-orca-card jp-orca-race" summary={summary} open={isOpen(race)}>
       <div className="jp-orca-row">
-        <Detail text={race.prompt} />
+        {linked ? <TicketLine work={id} /> : <Detail text={race.prompt} />}
         <p className="jp-orca-summary" role="status">
           {race.summary}
         </p>

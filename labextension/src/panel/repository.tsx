@@ -30,6 +30,7 @@ export function Repository(props: {
       <MoreActions
         of={`the repository ${name}`}
         items={[
+          [CommandIDs.showTickets, path],
           [CommandIDs.showHistory, path],
           [CommandIDs.showDiskUse, path],
           [CommandIDs.approve, path],

@@ -6,6 +6,7 @@ import { Answer } from '../dashboard/answer';
 import { hasFailed } from '../dashboard/attention';
 import { agentMenu } from '../dashboard/card';
 import { PullLine } from '../shipping/line';
+import { TicketLine } from '../tickets/origin';
 import { AgentBadge, Unread } from '../ui/badge';
 import { Action, MoreActions } from '../ui/buttons';
 import { useItems, useOrca } from '../ui/context';
@@ -66,6 +67,7 @@ export const Worktree = React.memo(function Worktree(props: {
           {ready && changes && <Changes of={changes} />}
           <MoreActions of={name} items={MENU.map(command => [command, id])} />
         </div>
+        <TicketLine work={id} />
         <Facts worktree={worktree} />
         <div className="jp-orca-buttons">
           <Action run={[CommandIDs.retryCreation, id]} label="Retry" primary />

@@ -21,7 +21,9 @@ export function askForRace(
     title: `New race in ${project.name}`,
     accept: 'Start race',
     initial: { ...configured, ...proposal },
-    fields: values => <RaceFields engine={engine} project={project} initial={values} folder={folder} />,
+    fields: values => (
+      <RaceFields engine={engine} project={project} initial={values} folder={folder} />
+    ),
     submit: values =>
       perform(
         engine,

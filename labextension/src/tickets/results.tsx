@@ -1,8 +1,8 @@
 import * as React from 'react';
 
-import type { Service, TicketKind } from '../api/generated';
 import { Button } from '../ui/buttons';
 import { type ILoaded, Pending, useLoaded, useOrca } from '../ui/context';
+import type { Service, TicketKind } from './support';
 import { Ticket } from './ticket';
 
 const MOST = 1000;

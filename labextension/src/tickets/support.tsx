@@ -1,7 +1,10 @@
 // What the tickets' tab, the panel and the forms have in common.
 import * as React from 'react';
 
-import type { ITicket, Service } from '../api/generated';
+import type { ITicket } from '../api/generated';
+
+export type Service = ITicket['service'];
+export type TicketKind = ITicket['kind'];
 
 /** Each search is a request to a service that counts them. */
 const TYPING_MS = 400;

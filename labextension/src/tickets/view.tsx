@@ -1,12 +1,12 @@
 import * as React from 'react';
 
-import type { ITicketSource, ITicketSources, TicketKind } from '../api/generated';
+import type { ITicketSource, ITicketSources } from '../api/generated';
 import { Button } from '../ui/buttons';
 import { LinkNotice, Pending, useFact, useLoaded, useOrca } from '../ui/context';
 import { showError } from '../ui/dialogs';
 import { Notes } from '../ui/notes';
 import { Board, List } from './results';
-import { SERVICE_NAMES, useSettled } from './support';
+import { SERVICE_NAMES, type TicketKind, useSettled } from './support';
 
 type Mode = TicketKind | 'board';
 

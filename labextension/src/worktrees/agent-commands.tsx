@@ -26,7 +26,10 @@ export function addAgentCommands({ engine, actions }: IOrca): void {
     caption: 'Start an agent in this worktree',
     when: worktree => !worktree.race && worktree.state === 'ready',
     run: async ({ id, name, repo }) => {
-      const [project, ticket] = await Promise.all([engine.call('repo.show', { repo }), engine.call('ticket.prompt', { worktree: id })]);
+      const [project, ticket] = await Promise.all([
+        engine.call('repo.show', { repo }),
+        engine.call('ticket.prompt', { worktree: id })
+      ]);
       await showForm({
         title: `Run an agent in ${name}`,
         accept: 'Run',
@@ -41,7 +44,7 @@ export function addAgentCommands({ engine, actions }: IOrca): void {
               worktree: id,
               agent: values.agent,
               // Left out, it would be the ticket's after all.
- prompt: ticket.text ? values.prompt : values.prompt || undefined,
+              prompt: ticket.text ? values.prompt : values.prompt || undefined,
               model: values.model || undefined,
               trust: trustOf(values),
               ...launchOptionsOf(values)

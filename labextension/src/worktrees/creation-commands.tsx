@@ -14,38 +14,44 @@ import { Checkbox, showForm, TextField, type Values } from '../ui/form';
 const LAST_TERMINAL_MS = 5000;
 
 /** `proposal` fills in the form. */
-export async function askForWorktree(orca: IOrca, project: IProject, proposal: Values = {}): Promise<void> {
+export async function askForWorktree(
+  orca: IOrca,
+  project: IProject,
+  proposal: Values = {}
+): Promise<void> {
   const { engine, commands } = orca;
-    const { path: repo } = project;
-    const data = project.data.join('\n');
-    const parents = engine.fleet.ordinary(repo).filter(({ state }) => state === 'ready');
-    const created = await showForm({
-      title: `New worktree in ${project.name}`,
-      accept: 'Create',
-      initial: { data, ...proposal },
-      fields: values => <CreationFields engine={engine} project={project} parents={parents} values={values} />,
-      submit: values =>
-        perform(
-          engine,
-          'worktree.create',
-          {
-            repo,
-            name: values.name ?? '',
-            base: values.base || undefined,
-            parent: values.parent || undefined,
-            current_files: !!values.current_files,
-            // Sent back, the configured data would pass as the user's own, unapproved.
-            data: values.data === data ? undefined : linesOf(values.data),
-            background: true
-          },
-          { doing: `Creating ${values.name}…`, repo }
-        )
-    });
-    if (created) {
-      await commands.execute(CommandIDs.showPanel);
-      showOwnTerminals(orca, created.id, []);
-    }
+  const { path: repo } = project;
+  const data = project.data.join('\n');
+  const parents = engine.fleet.ordinary(repo).filter(({ state }) => state === 'ready');
+  const created = await showForm({
+    title: `New worktree in ${project.name}`,
+    accept: 'Create',
+    initial: { data, ...proposal },
+    fields: values => (
+      <CreationFields engine={engine} project={project} parents={parents} values={values} />
+    ),
+    submit: values =>
+      perform(
+        engine,
+        'worktree.create',
+        {
+          repo,
+          name: values.name ?? '',
+          base: values.base || undefined,
+          parent: values.parent || undefined,
+          current_files: !!values.current_files,
+          // Sent back, the configured data would pass as the user's own, unapproved.
+          data: values.data === data ? undefined : linesOf(values.data),
+          background: true
+        },
+        { doing: `Creating ${values.name}…`, repo }
+      )
+  });
+  if (created) {
+    await commands.execute(CommandIDs.showPanel);
+    showOwnTerminals(orca, created.id, []);
   }
+}
 
 export function addCreationCommands(orca: IOrca): void {
   const { engine, actions } = orca;
@@ -60,7 +66,8 @@ export function addCreationCommands(orca: IOrca): void {
     label: 'New Child Worktree…',
     caption: 'Create a worktree that starts from this one and merges back into it',
     when: worktree => !worktree.race && worktree.state === 'ready',
-    run: async ({ id, repo }) => askForWorktree(orca, await engine.call('repo.show', { repo }), { parent: id })
+    run: async ({ id, repo }) =>
+      askForWorktree(orca, await engine.call('repo.show', { repo }), { parent: id })
   });
 
   actions.add(CommandIDs.cancelCreation, WORKTREE, {
@@ -113,12 +120,12 @@ function CreationFields(props: {
   return (
     <>
       <div onChange={({ target }) => setName((target as HTMLInputElement).value)}>
-      <TextField
-        values={values}
-        name="name"
-        label="Name"
-        hint="The folder and the branch are named after it. Or paste a link to a ticket or a pull request."
-      />
+        <TextField
+          values={values}
+          name="name"
+          label="Name"
+          hint="The folder and the branch are named after it. Or paste a link to a ticket or a pull request."
+        />
       </div>
       <TicketPreview engine={engine} repo={project.path} text={name} />
       <div className="jp-orca-columns">
