@@ -104,6 +104,9 @@ def _at_the_remote(work: Work, to: Destination, replaces: bool) -> list[Exposure
     where = f"{to.branch} on {publishing.without_login(to.remote)}"
     if replaces and to.tip:
         return [_general("remote", f"The commits of {where} are replaced", [to.tip])]
+    pull = work.link.pull
+    if pull and (pull.state, pull.branch, work.link.remote) == ("open", to.branch, to.remote):
+        return []
     upstream = publishing.setting(work.git, f"branch.{work.branch}.merge")
     is_ours = work.link.branch == to.branch or upstream == f"refs/heads/{to.branch}"
     if to.branch == to.base:
