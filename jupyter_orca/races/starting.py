@@ -95,6 +95,15 @@ class Starter:
                 return same[-1], notes
             return self._start(call, checkout, request, env, name, key, arguments), []
 
+    def rehearse(self, call: Call, checkout: Checkout, request: RaceRequest) -> None:
+        """Refuse now the agents, data and check with which a later start would fail."""
+        repo = self._worktrees.main_checkout(checkout)
+        settings, catalog = self._catalog(repo)
+        entrants = entrants_of(self._store, call, catalog, str(repo.path), request)[0]
+        lanes.plan_entries(call, catalog, self._worktrees.sites, request, entrants)
+        given = self._provisioner.plan(call, checkout, request.folder, request.data, copies=1)[0]
+        settle_rules(request, checkout, settings, self._worktrees.approved(repo), given)
+
     def again(self, call: Call, race: RaceRecord) -> RaceRecord:
         """The new race takes the old one's place for the cell that started it."""
         env: Overrides = {}

@@ -1,1 +1,156 @@
-"""Work on a schedule."""
+"""Operations on automations: prompts, races and recipes on a schedule."""
+
+from typing import Annotated, Literal
+
+from jupyter_orca.api.declaration import Flag, Operation
+from jupyter_orca.api.operations.common import Data, HostName, RepoFolder, Timeout, TrustLevel
+from jupyter_orca.api.results.automations import Automation, AutomationRun
+from jupyter_orca.api.results.common import Text
+
+AutomationId = Annotated[str, "The automation's name or id"]
+Prompt = Annotated[str | None, "The task"]
+Provider = Annotated[str | None, "The agent that gets the prompt (default: as configured)"]
+Trigger = Annotated[str | None, "hourly, daily, weekdays, weekly, five cron fields or an RRULE"]
+Time = Annotated[str | None, "HH:MM, for a preset (default: 09:00; hourly: on the hour)"]
+Day = Annotated[str | None, "For weekly: a day's name, or 0 to 6 from Sunday (default: Monday)"]
+Zone = Annotated[str | None, "Such as Europe/Berlin (default: this machine's)"]
+Schedule = Annotated[str | None, "Another name for `trigger`"]
+Enabled = Annotated[bool | None, "Run it on its schedule, as a new one does"]
+Disabled = Annotated[bool, "Run it only when asked"]
+Grace = Annotated[float | None, "How late a run that was missed may be made up (default: 720)"]
+Precheck = Annotated[str | None, "A shell command; unless it exits with 0, the run is skipped"]
+PrecheckTimeout = Annotated[float | None, "Seconds for it (default: 60; at most 600)"]
+Agents = Annotated[list[str] | None, "Race these agents, or give them the recipe's tasks", Flag("agent")]
+Check = Annotated[str | None, "The check of a race or a recipe"]
+Minimize = Annotated[str | None, "The race's metric, lowest first"]
+Maximize = Annotated[str | None, "The race's metric, highest first"]
+Protect = Annotated[list[str] | None, "Paths that the check takes from your files"]
+Recipe = Annotated[str | None, "A recipe to run in place of a prompt: its name or file"]
+Inputs = Annotated[dict[str, str] | None, "The values that the recipe asks for", Flag("input")]
+Model = Annotated[str | None, "The provider's model"]
+Effort = Annotated[str | None, "How hard the provider's model thinks"]
+Account = Annotated[str | None, "The provider's account"]
+Allow = Annotated[list[str] | None, "Commands that agents may run unasked"]
+Network = Annotated[bool | None, "Let agents use the network unasked"]
+Workspace = Annotated[str | None, "A worktree for every run (default: a new one each time)"]
+Mode = Annotated[Literal["new-per-run", "existing"] | None, "`existing` needs `workspace`"]
+Base = Annotated[str | None, "What new worktrees start from; origin/NAME is fetched first"]
+Reuse = Annotated[bool, "In a `workspace`, go on in the last run's conversation"]
+Fresh = Annotated[bool, "Begin a new conversation each time, as a new one does"]
+
+
+class CreateAutomation(Operation[Automation], operation="automations.create", access="execute"):
+    """Run a prompt, a race or a recipe on a schedule."""
+
+    name: Annotated[str, "Its name, after which its worktrees are named"]
+    prompt: Prompt = None
+    provider: Provider = None
+    trigger: Trigger = None
+    time: Time = None
+    day: Day = None
+    timezone: Zone = None
+    schedule: Schedule = None
+    enabled: Enabled = None
+    disabled: Disabled = False
+    missed_run_grace_minutes: Grace = None
+    precheck: Precheck = None
+    precheck_timeout: PrecheckTimeout = None
+    agents: Agents = None
+    check: Check = None
+    minimize: Minimize = None
+    maximize: Maximize = None
+    protect: Protect = None
+    recipe: Recipe = None
+    inputs: Inputs = None
+    model: Model = None
+    effort: Effort = None
+    account: Account = None
+    trust: TrustLevel = None
+    allow: Allow = None
+    network: Network = None
+    data: Data = None
+    workspace: Workspace = None
+    workspace_mode: Mode = None
+    base_branch: Base = None
+    host: HostName = None
+    reuse_session: Reuse = False
+    fresh_session: Fresh = False
+    repo: RepoFolder = None
+
+
+class EditAutomation(Operation[Automation], operation="automations.edit", access="execute"):
+    """Change what is given; empty text removes a setting."""
+
+    id: AutomationId
+    name: Annotated[str | None, "A new name"] = None
+    prompt: Prompt = None
+    provider: Provider = None
+    trigger: Trigger = None
+    time: Time = None
+    day: Day = None
+    timezone: Zone = None
+    schedule: Schedule = None
+    enabled: Enabled = None
+    disabled: Disabled = False
+    missed_run_grace_minutes: Grace = None
+    precheck: Precheck = None
+    precheck_timeout: PrecheckTimeout = None
+    agents: Agents = None
+    check: Check = None
+    minimize: Minimize = None
+    maximize: Maximize = None
+    protect: Protect = None
+    recipe: Recipe = None
+    inputs: Inputs = None
+    model: Model = None
+    effort: Effort = None
+    account: Account = None
+    trust: TrustLevel = None
+    allow: Allow = None
+    network: Network = None
+    data: Data = None
+    workspace: Workspace = None
+    workspace_mode: Mode = None
+    base_branch: Base = None
+    host: HostName = None
+    reuse_session: Reuse = False
+    fresh_session: Fresh = False
+    take_environment: Annotated[bool, "Give it your present Python and variables"] = False
+
+
+class ListAutomations(Operation[list[Automation]], operation="automations.list", access="read"):
+    """List the repository's automations, or outside a repository all of them."""
+
+    repo: RepoFolder = None
+    everywhere: Annotated[bool, "Those of all repositories"] = False
+
+
+class ShowAutomation(Operation[Automation], operation="automations.show", access="read"):
+    """Show an automation's settings, its next times and its last run."""
+
+    id: AutomationId
+
+
+class RemoveAutomation(Operation[Text], operation="automations.remove", access="execute"):
+    """Remove an automation and its history. What it started goes on, and its worktrees stay."""
+
+    id: AutomationId
+
+
+class RunAutomation(Operation[AutomationRun], operation="automations.run", access="execute"):
+    """Run an automation now, without its precheck."""
+
+    id: AutomationId
+
+
+class WaitForAutomation(Operation[AutomationRun], operation="automations.wait", access="read"):
+    """Wait until a run of an automation is over or needs you."""
+
+    id: Annotated[str, "The run's id"]
+    timeout: Timeout = None
+
+
+class ListAutomationRuns(Operation[list[AutomationRun]], operation="automations.runs", access="read"):
+    """List the latest runs, newest first."""
+
+    id: Annotated[str | None, "Only this automation's (default: all in the repository)"] = None

@@ -69,6 +69,9 @@ class Admission:
     def has_waiting(self) -> bool:
         return bool(self._waits)
 
+    def reason(self, id: str) -> str:
+        return self._waits.get(id, Wait("")).reason
+
     def demand(self) -> dict[str | None, int]:
         with self._store.changed:
             waits = ((claim, self._waits.get(claim.id)) for claim in self._claims())
@@ -141,7 +144,7 @@ class Admission:
         state: Literal["running", "lending", "waiting"] = "running"
         reason = ""
         if claim.state == "waiting":
-            state, reason = "waiting", self._waits.get(claim.id, Wait("")).reason
+            state, reason = "waiting", self.reason(claim.id)
         elif claim.state == "preparing":
             state, reason = "waiting", "Its worktree is being made."
         elif claim.id in seating.lenders:

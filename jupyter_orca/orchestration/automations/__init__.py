@@ -1,0 +1,1 @@
+"""Prompts, races and recipes that run on a schedule."""
