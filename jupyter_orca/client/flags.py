@@ -16,6 +16,7 @@ WAITS = {
     "agent.resume": "agent.wait",
     "agent.run": "agent.wait",
     "agent.send": "agent.wait",
+    "automations.run": "automations.wait",
     "race.again": "race.wait",
     "race.next_round": "race.wait",
     "race.refine": "race.wait",
@@ -23,6 +24,8 @@ WAITS = {
     "race.start": "race.wait",
     "worktree.retry": "worktree.wait",
 }
+# Groups whose `--id` may be left off its value, if that comes first.
+BARE_IDS = ("automations.",)
 # Put before a value to hide a leading dash from argparse. No real argument contains it.
 _SHIELD = "\0"
 
@@ -42,6 +45,7 @@ class Parser(argparse.ArgumentParser):
             formatter_class=partial(argparse.HelpFormatter, width=100, max_help_position=32),
         )
         self._take_values: set[str] = set()
+        self._bare_id = operation.operation.startswith(BARE_IDS)
         for argument in operation.arguments():
             if argument.flag and argument.name not in without:
                 self._declare(argument)
@@ -49,7 +53,8 @@ class Parser(argparse.ArgumentParser):
             self.add_argument("--wait", action="store_true", help="Then wait for the outcome")
 
     def parse(self, words: Sequence[str]) -> dict[str, Any]:
-        shielded: list[str] = []
+        bare = self._bare_id and "--id" in self._take_values and words and words[0][:1] != "-"
+        shielded = ["--id"] if bare else []
         for word in words:
             flag, equals, value = word.partition("=")
             previous = shielded[-1] if shielded else ""

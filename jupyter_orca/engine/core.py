@@ -15,6 +15,10 @@ from jupyter_orca.conversations.moves import Moves
 from jupyter_orca.engine.events import Events
 from jupyter_orca.integrations.shipping.manager import Shipping
 from jupyter_orca.integrations.tickets.manager import Tickets
+from jupyter_orca.orchestration.automations.contests import Contests
+from jupyter_orca.orchestration.automations.manager import Automations
+from jupyter_orca.orchestration.automations.prompts import Prompts
+from jupyter_orca.orchestration.automations.tidying import Tidying
 from jupyter_orca.races.checks import Checks
 from jupyter_orca.races.manager import Races
 from jupyter_orca.races.pacing.queue import Queue
@@ -129,6 +133,20 @@ class Engine:
             self.referee,
             self.events,
         )
+        self.automations = Automations(
+            store,
+            worktrees,
+            shells,
+            self.queue,
+            self.conversations,
+            {
+                "prompt": Prompts(
+                    store, worktrees, self.creator, environments, self.checkpoints, self.queue
+                ),
+                "race": Contests(store, self.starter),
+            },
+            Tidying(store, worktrees, self.diffs, self.trash),
+        )
 
     def start(self) -> None:
         """Catch up with what happened, or was cut short, while no engine ran."""
@@ -152,6 +170,7 @@ class Engine:
             self.repositories.start,
             self.activity.start,
             self.pool.start,
+            self.automations.start,
         ):
             try:
                 step()
@@ -173,7 +192,13 @@ class Engine:
         """An agent is working, a check is running, or a machine is yet to be destroyed."""
         return bool(self.working_agents() or self.shells.of(None) or self.ssh.is_busy())
 
+    def is_needed(self) -> bool:
+        """Whether an engine in the background has a reason to stay."""
+        due = self.queue.admission.has_waiting() or self.automations.is_armed()
+        return due or self.is_busy() or self.events.has_subscribers()
+
     def close(self) -> None:
+        self.automations.close()
         self.queue.close()
         self.ssh.close()
         self.screens.close()

@@ -19,6 +19,9 @@ from jupyter_orca.engine.exchange import Exchange, Service
 from jupyter_orca.engine.listener import Listener
 from jupyter_orca.engine.request_folders import RequestFolders, drop_unused_folders
 
+# It tells `serve` that it was asked to make way, and not to end.
+YIELD_FILE = "engine.yield"
+
 
 def announcement(home: Path) -> dict[str, Any]:
     try:
@@ -42,6 +45,7 @@ def ask_to_yield(home: Path) -> None:
     if announcement(home).get("headless") and (connection := connect(home)):
         request = {"protocol": PROTOCOL, "operation": Shutdown.operation, "args": {}}
         with connection, suppress(ConnectionError):
+            (home / YIELD_FILE).touch()
             connection.sendall(json.dumps(request | {"caller": {"cwd": "/"}}).encode() + b"\n")
             connection.recv(1 << 16)
 
@@ -65,7 +69,11 @@ def _remove_socket(path: str | None) -> None:
 
 
 class Holder:
-    def __init__(self, home: Path, *, headless: bool) -> None:
+    def __init__(
+        self, home: Path, *, headless: bool, variables: dict[str, str] | None = None
+    ) -> None:
+        """`variables` are those that the process was started with, if it has dropped some."""
+        self._variables = variables
         self.home = home
         self.service: Service | None = None
         self.released = threading.Event()
@@ -87,6 +95,7 @@ class Holder:
             _remove_socket(engine_socket(str(self.home)))
             engine = Engine(self.home, self._headless)
             held.callback(engine.close)
+            engine.automations.variables.ambient |= self._variables or {}
             service = Service(engine, on_shutdown)
             engine.ssh.hosts.serve = lambda line, *asker: Exchange(service, *asker).run(line)
             drop_unused_folders(engine)

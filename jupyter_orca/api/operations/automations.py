@@ -20,7 +20,9 @@ Disabled = Annotated[bool, "Run it only when asked"]
 Grace = Annotated[float | None, "How late a run that was missed may be made up (default: 720)"]
 Precheck = Annotated[str | None, "A shell command; unless it exits with 0, the run is skipped"]
 PrecheckTimeout = Annotated[float | None, "Seconds for it (default: 60; at most 600)"]
-Agents = Annotated[list[str] | None, "Race these agents, or give them the recipe's tasks", Flag("agent")]
+Agents = Annotated[
+    list[str] | None, "Race these agents, or give them the recipe's tasks", Flag("agent")
+]
 Check = Annotated[str | None, "The check of a race or a recipe"]
 Minimize = Annotated[str | None, "The race's metric, lowest first"]
 Maximize = Annotated[str | None, "The race's metric, highest first"]
@@ -150,7 +152,9 @@ class WaitForAutomation(Operation[AutomationRun], operation="automations.wait", 
     timeout: Timeout = None
 
 
-class ListAutomationRuns(Operation[list[AutomationRun]], operation="automations.runs", access="read"):
+class ListAutomationRuns(
+    Operation[list[AutomationRun]], operation="automations.runs", access="read"
+):
     """List the latest runs, newest first."""
 
     id: Annotated[str | None, "Only this automation's (default: all in the repository)"] = None

@@ -72,7 +72,9 @@ class Clock:
         self._alarm.set(None)
 
     def next_at(self) -> float | None:
-        return min(filter(None, (one.next_at for one in self._store.automations.all())), default=None)
+        return min(
+            filter(None, (one.next_at for one in self._store.automations.all())), default=None
+        )
 
     def _on_change(self, record: Record) -> None:
         if isinstance(record, AutomationRecord):

@@ -142,7 +142,8 @@ class Automations:
         new = settings.applied(old, op, call.env)
         if any(one.name == new.name and one.id != new.id for one in self.within(new.repo)):
             raise OrcaError(
-                "conflict", f"There is an automation {new.name} already. Edit it, or use another name."
+                "conflict",
+                f"There is an automation {new.name} already. Edit it, or use another name.",
             )
         if op.workspace:
             workspace = self._worktrees.find(call, op.workspace, new.repo)

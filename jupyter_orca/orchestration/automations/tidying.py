@@ -1,4 +1,4 @@
-"""Keep an automation from filling the panel and the disk with worktrees in which nothing was done."""
+"""Keep an automation from piling up worktrees in which nothing was done."""
 
 from contextlib import suppress
 
@@ -38,7 +38,9 @@ class Tidying:
         if worktree.state != "ready" or worktree.pinned or worktree.id in workspaces:
             return False
         agents = [agent for agent in self._store.agents.all() if agent.worktree == worktree.id]
-        terminals = {t.id for t in self._store.terminals.all() if t.worktree == worktree.id and t.running}
+        terminals = {
+            t.id for t in self._store.terminals.all() if t.worktree == worktree.id and t.running
+        }
         if terminals - {agent.terminal for agent in agents}:
             return False
         if any(agent.turn != "none" or (agent.turn_ended_at or 0) > ended_at for agent in agents):

@@ -33,7 +33,9 @@ class Variables:
         if self._host.recall(id):
             self._host.remember(id, {})
 
-    def call_of(self, record: AutomationRecord, given: dict[str, str] | None = None) -> tuple[Call, list[str]]:
+    def call_of(
+        self, record: AutomationRecord, given: dict[str, str] | None = None
+    ) -> tuple[Call, list[str]]:
         """A call as if from its maker, and notes on where it falls short of that."""
         remembered = given or self._host.recall(record.id)
         ambient = {k: v for k, v in inheritable(self.ambient).items() if k not in STORED}

@@ -5,7 +5,6 @@ It stores nothing: claims follow from their posters' records, so the next engine
 
 import logging
 import time
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
@@ -72,10 +71,11 @@ class Admission:
     def reason(self, id: str) -> str:
         return self._waits.get(id, Wait("")).reason
 
-    def demand(self) -> dict[str | None, int]:
+    def crowded_out(self, host: str | None) -> list[str]:
+        """The ids of the claims that lack only a place on this host, oldest first."""
         with self._store.changed:
-            waits = ((claim, self._waits.get(claim.id)) for claim in self._claims())
-            return dict(Counter(claim.host for claim, wait in waits if wait and wait.for_place))
+            here = sorted((c for c in self._claims() if c.host == host), key=lambda c: c.since)
+            return [claim.id for claim in here if self._waits.get(claim.id, Wait("")).for_place]
 
     def free(self, host: str | None) -> int:
         with self._store.changed:

@@ -43,9 +43,6 @@ class Queue:
         admission: Admission,
     ) -> None:
         self.admission = admission
-        self.listeners = admission.listeners
-        self.demand = admission.demand
-        self.free = admission.free
         # Each gets the owner and its new agent, in the transaction that hands the work over.
         self.on_moved: list[Callable[[str, str], None]] = []
         self._store = store
