@@ -61,7 +61,7 @@ class Seating:
             return
         self._in_group[claim.group] += 1
         if claim.state != "checking":
-            self.on_host[claim.host] += 1
+            self.on_host[claim.host] += not claim.elsewhere
             self.in_use.update(set(seat.keys))
 
     def waiting(self) -> list[Claim]:
@@ -89,7 +89,7 @@ class Seating:
                 "" if lends else self._crowded(seat, self.in_use)
             ):
                 reasons.append(reason)
-            elif not lends and self.on_host[claim.host] >= self._policy.places(claim.host):
+            elif not lends and self._is_host_full(claim):
                 host, places = claim.host or HERE, self._policy.places(claim.host)
                 return Wait(f"{host} is at its limit of {places}.", for_place=True)
             else:
@@ -109,6 +109,9 @@ class Seating:
                     if not self._crowded(seat, taken):
                         return Admit(turn, seat)
         return Wait("Other tasks of its run are ahead of it.")
+
+    def _is_host_full(self, claim: Claim) -> bool:
+        return not claim.elsewhere and self.on_host[claim.host] >= self._policy.places(claim.host)
 
     def _routes(self, claim: Claim, last: Seat | None) -> Iterator[tuple[Seat, Seat]]:
         first = claim.seats.index(last) + 1 if last in claim.seats else 0

@@ -89,6 +89,46 @@ export interface IOperations {
     args: { id: string; unread?: boolean };
     result: IAgent;
   };
+  /** Run a prompt, a race or a recipe on a schedule. */
+  'automations.create': {
+    args: { name: string; prompt?: string | null; provider?: string | null; trigger?: string | null; time?: string | null; day?: string | null; timezone?: string | null; schedule?: string | null; enabled?: boolean | null; disabled?: boolean; missed_run_grace_minutes?: number | null; precheck?: string | null; precheck_timeout?: number | null; agents?: string[] | null; check?: string | null; minimize?: string | null; maximize?: string | null; protect?: string[] | null; recipe?: string | null; inputs?: Record<string, string> | null; model?: string | null; effort?: string | null; account?: string | null; trust?: Trust | null; allow?: string[] | null; network?: boolean | null; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; workspace?: string | null; workspace_mode?: 'new-per-run' | 'existing' | null; base_branch?: string | null; host?: string | null; reuse_session?: boolean; fresh_session?: boolean; repo?: string | null };
+    result: IAutomation;
+  };
+  /** Change what is given; empty text removes a setting. */
+  'automations.edit': {
+    args: { id: string; name?: string | null; prompt?: string | null; provider?: string | null; trigger?: string | null; time?: string | null; day?: string | null; timezone?: string | null; schedule?: string | null; enabled?: boolean | null; disabled?: boolean; missed_run_grace_minutes?: number | null; precheck?: string | null; precheck_timeout?: number | null; agents?: string[] | null; check?: string | null; minimize?: string | null; maximize?: string | null; protect?: string[] | null; recipe?: string | null; inputs?: Record<string, string> | null; model?: string | null; effort?: string | null; account?: string | null; trust?: Trust | null; allow?: string[] | null; network?: boolean | null; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; workspace?: string | null; workspace_mode?: 'new-per-run' | 'existing' | null; base_branch?: string | null; host?: string | null; reuse_session?: boolean; fresh_session?: boolean; take_environment?: boolean };
+    result: IAutomation;
+  };
+  /** List the repository's automations, or outside a repository all of them. */
+  'automations.list': {
+    args: { repo?: string | null; everywhere?: boolean };
+    result: IAutomation[];
+  };
+  /** Show an automation's settings, its next times and its last run. */
+  'automations.show': {
+    args: { id: string };
+    result: IAutomation;
+  };
+  /** Remove an automation and its history. What it started goes on, and its worktrees stay. */
+  'automations.remove': {
+    args: { id: string };
+    result: IText;
+  };
+  /** Run an automation now, without its precheck. */
+  'automations.run': {
+    args: { id: string };
+    result: IAutomationRun;
+  };
+  /** Wait until a run of an automation is over or needs you. */
+  'automations.wait': {
+    args: { id: string; timeout?: number | null };
+    result: IAutomationRun;
+  };
+  /** List the latest runs, newest first. */
+  'automations.runs': {
+    args: { id?: string | null };
+    result: IAutomationRun[];
+  };
   /** Draw the parts of a race's scoreboard. */
   'race.board': {
     args: { race: string };
@@ -1167,6 +1207,67 @@ export interface IApproval {
 export interface IAttached {
   text: string;
   paths: string[];
+}
+
+/** Work on a schedule. `schedule` is that in words, and `upcoming` has its next times. */
+export interface IAutomation {
+  id: string;
+  name: string;
+  repo: string;
+  kind: 'prompt' | 'race' | 'recipe';
+  enabled: boolean;
+  schedule: string;
+  upcoming: number[];
+  last_run: IAutomationRun | null;
+  trigger: string;
+  time: string;
+  day: string;
+  timezone: string;
+  missed_run_grace_minutes: number;
+  prompt: string;
+  provider: string;
+  model: string;
+  effort: string;
+  account: string;
+  agents: string[];
+  check: string;
+  minimize: string;
+  maximize: string;
+  protect: string[] | null;
+  recipe: string;
+  inputs: Record<string, string>;
+  trust: Trust | null;
+  allow: string[];
+  network: boolean;
+  data: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null;
+  workspace: string;
+  base_branch: string;
+  host: string;
+  reuse_session: boolean;
+  precheck: string;
+  precheck_timeout: number;
+  notes: string[];
+}
+
+/** One run of an automation, with the ids of what it started. `output` is the end of what the agent or the precheck said. While it is `dispatched`, `needs_you` says that it waits for an answer. */
+export interface IAutomationRun {
+  id: string;
+  automation: string;
+  name: string;
+  status: 'pending' | 'dispatching' | 'dispatched' | 'completed' | 'failed' | 'stopped' | 'dispatch_failed' | 'skipped_precheck' | 'skipped_missed' | 'skipped_overlap' | 'skipped_unavailable';
+  needs_you: boolean;
+  cause: 'schedule' | 'catch_up' | 'manual';
+  scheduled_at: number;
+  started_at: number;
+  ended_at: number | null;
+  detail: string;
+  output: string;
+  worktree: string | null;
+  agent: string | null;
+  race: string | null;
+  plan: string | null;
+  tokens: ITokens | null;
+  notes: string[];
 }
 
 /** A scoreboard's parts as HTML, in which all of a race's own text is escaped. */
