@@ -4,10 +4,11 @@ import datetime
 import gzip
 import json
 import re
+import socket
 import ssl
 import threading
 import traceback
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote
@@ -112,6 +113,17 @@ class Network:
         """Spoil the next API requests with a status, an Answer, "hang", or "drop", which does
         the work and loses the answer."""
         self._troubles += [(how, headers or {}, when)] * times
+
+    def calm(self):
+        """Drop the troubles that no request has met yet."""
+        self._troubles.clear()
+
+    @contextmanager
+    def closed_proxy(self):
+        """The address of a port of ours that takes no connection."""
+        with socket.socket() as reserved:
+            reserved.bind(("127.0.0.1", 0))
+            yield f"http://127.0.0.1:{reserved.getsockname()[1]}"
 
     def answer(self, request):
         service, how = self.services[request.host], None

@@ -65,6 +65,8 @@ class Wire(Protocol):
 
     # How the user logs in, as a sentence.
     login: str
+    # How they see whether they are logged in, as the end of a sentence.
+    whoami: str
 
     def send(self, method: str, path: str, body: object) -> Reply: ...
 
@@ -139,7 +141,7 @@ class Api:
         return OrcaError(
             "not_found",
             f"{self.name} has no {what}, or your login can't see it. Check the name, and which "
-            "account you are logged in with.",
+            f"account you are logged in with{self._wire.whoami}.",
         )
 
     def json(self, reply: Reply, write: bool = False) -> Any:

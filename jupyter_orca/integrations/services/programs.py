@@ -36,6 +36,7 @@ class Program:
         self._name, self._host, self._timeout = name, host, timeout
         self._env = {key: value for key, value in env.items() if key not in NOISY} | QUIET
         self.login = f"Run `{name} auth login --hostname {host}` in a terminal."
+        self.whoami = f" (`{name} auth status`)"
         if given := next((key for key in SERVICE_TOKENS if env.get(key)), None):
             self.login = f"Renew the token in {given}, or unset it and log in. {self.login}"
 

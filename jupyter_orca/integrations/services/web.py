@@ -75,7 +75,7 @@ class Web:
     ) -> None:
         self._root, self._token, self._user = root, token, user
         self._env, self._timeout = env, timeout
-        self.login = token.advice
+        self.login, self.whoami = token.advice, ""
 
     def redact(self, text: str) -> str:
         return text.replace(self._authorization().split()[-1], "[token]").replace(
