@@ -230,7 +230,9 @@ class Starter:
             freeze_holdout(rules, folder)
             race = RaceRecord(
                 id=id,
-                name=unique(name or slug(request.prompt[:200], "race"), taken.__contains__),
+                name=unique(
+                    name or slug(request.title or request.prompt[:200], "race"), taken.__contains__
+                ),
                 repo=str(repo.path),
                 checkout=str(checkout.path),
                 key=key,

@@ -105,6 +105,8 @@ class RaceRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     context: dict[str, str] = {}
     context_files: list[str] = []
     strip_outputs: bool = False
+    # Names the race in place of the prompt's first words.
+    title: str = ""
     rounds: int = 1
     tags: list[str] = []
     host: str | None = None

@@ -14,7 +14,9 @@ class RunAgent(Operation[Agent], operation="agent.run", access="execute"):
 
     worktree: WorktreeName
     agent: Annotated[str | None, "A preset, such as claude, or one of your own"] = None
-    prompt: Annotated[str | None, "Its task"] = None
+    prompt: Annotated[
+        str | None, "Its task (default, for a worktree's first agent: its ticket)"
+    ] = None
     trust: TrustLevel = None
     model: Annotated[str | None, "The model, as the agent names it"] = None
     repo: RepoFolder = None

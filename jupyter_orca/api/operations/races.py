@@ -45,7 +45,7 @@ class Entrant(TypedDict):
 class StartRace(Operation[Race], operation="race.start", access="execute"):
     """Give one prompt to several agents, each in its own copy of your current files."""
 
-    prompt: Annotated[str, "The task"]
+    prompt: Annotated[str, "The task; it may be, or start with, a ticket's link"]
     agents: Annotated[
         list[str | Entrant],
         "One agent per lane, optionally with settings: codex:model=M,effort=high",

@@ -10,7 +10,7 @@ from jupyter_orca.api.results.worktrees import Worktree
 class CreateWorktree(Operation[Worktree], operation="worktree.create", access="execute"):
     """Create a worktree on a new branch."""
 
-    name: Annotated[str, "Any text; the folder and the branch are named after it"]
+    name: Annotated[str, "Any text or a ticket's link; the folder and branch are named after it"]
     base: Annotated[str | None, "The branch or commit to start from (default: the current one)"] = (
         None
     )

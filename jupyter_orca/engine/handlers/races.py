@@ -105,16 +105,17 @@ def start(engine: Engine, call: Call, op: ops.StartRace) -> Race:
         check_host=op.check_host,
         resources=op.resources,
     )
-    race, notes = engine.starter.start_or_attach(
-        call, checkout, request, op.env, op.name, op.origin
-    )
+    race, notes = engine.tickets.start_race(call, checkout, request, op.env, op.name, op.origin)
     return answer(engine, call, race.id, notes)
 
 
 @handler
 def again(engine: Engine, call: Call, op: ops.RaceAgain) -> Race:
     refuse_lanes(call)
-    return engine.races.view(engine.starter.again(call, engine.races.find(call, op.race)).id)
+    earlier = engine.races.find(call, op.race)
+    race = engine.starter.again(call, earlier)
+    engine.tickets.inherit(earlier.id, race.id)
+    return engine.races.view(race.id)
 
 
 @handler

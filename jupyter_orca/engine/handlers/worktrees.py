@@ -7,6 +7,7 @@ from jupyter_orca.api.operations import worktrees as ops
 from jupyter_orca.api.results.worktrees import Worktree
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
+from jupyter_orca.engine.handlers.tickets import from_pasted_link
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.manager import LISTED
@@ -18,6 +19,8 @@ COMMENT_LIMIT = 2000
 
 @handler
 def create(engine: Engine, call: Call, op: ops.CreateWorktree) -> Worktree:
+    if made := from_pasted_link(engine, call, op):
+        return made
     parent = engine.worktrees.find(call, op.parent, op.repo) if op.parent else None
     return worktree_view(*engine.creator.create(call, op, parent))
 

@@ -24,7 +24,7 @@ QUIET = {
 NOISY = ("CLICOLOR_FORCE", "GH_FORCE_TTY", "DEBUG", "GH_DEBUG", "GLAB_DEBUG", "GLAB_DEBUG_HTTP")
 HOMES = {"gh": "https://cli.github.com", "glab": "https://gitlab.com/gitlab-org/cli"}
 NEVER_SENT = re.compile(r"dial tcp|proxyconnect|error connecting to|x509:|TLS handshake")
-GH_NO_LOGIN = 4
+NO_LOGIN = re.compile(r"gh auth login|GH_(ENTERPRISE_)?TOKEN|Unauthenticated|oauth2:")
 # Newer versions of gh won't print a coloured log without it, and older ones don't know it.
 ESCAPES = "--allow-escape-sequences"
 
@@ -89,7 +89,7 @@ class Program:
         head, *rest = re.split(rb"\r?\n\r?\n", done.stdout, maxsplit=1)
         first, *lines = head.decode(errors="replace").splitlines() or [""]
         if not (found := re.match(r"HTTP/\S+ (\d{3})", first)):
-            if (self._name == "gh" and done.returncode == GH_NO_LOGIN) or "oauth2:" in complaint:
+            if NO_LOGIN.search(complaint):
                 raise OrcaError(
                     "unauthorized", f"`{self._name}` is not logged in to {self._host}. {self.login}"
                 )

@@ -146,7 +146,8 @@ def test_a_missing_program_login_or_network(name, forges, services, repo, tmp_pa
 
     empty = {"GH_CONFIG_DIR": str(tmp_path / "gh"), "GLAB_CONFIG_DIR": str(tmp_path / "glab")}
     logged_out = opening(**empty, BITBUCKET_TOKEN="")
-    assert logged_out.code == "unauthorized" and LOGIN_STEPS[name] in logged_out.message
+    assert LOGIN_STEPS[name] in logged_out.message
+    assert logged_out.code == "unauthorized"
     # Nothing was sent, so this is no write that may have happened.
     with forges.closed_proxy() as proxy:
         assert opening(HTTPS_PROXY=proxy).code == "unreachable"

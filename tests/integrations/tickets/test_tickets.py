@@ -150,7 +150,7 @@ def test_a_race_from_a_link(forges, home, repo):
     race = start().wait()
     assert race.name == "eng-1-lower-the-error" and task.column == "In Progress"
     prompt = Path(race["scribe"].path, "prompt.txt").read_text()
-    assert "\n\nKeep it short\n\n" in prompt and prompt.endswith("> Try trees")
+    assert "\n\nKeep it short\n\n" in prompt and "\n> Try trees\n" in prompt
 
     task.body = "Edited meanwhile"
     forges.requests.clear()
