@@ -9,6 +9,7 @@ class LinkRecord(Record, frozen=True, kw_only=True):
 
     repo: str
     ticket: Ticket
+    branch: str
     prompt: str
     created_at: float
     # The name that the worktree was asked to have, or the prompt as the race was given it.

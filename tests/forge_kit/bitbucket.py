@@ -136,7 +136,7 @@ class Bitbucket(Forge):
                 "name": check.name,
                 "state": RESULTS[check.state],
                 "description": check.log if check.external else "",
-                "url": f"{project.url}/{'build' if check.external else 'pipelines/results'}/{check.id}",
+                "url": f"{project.url}/{'' if check.external else 'pipelines/'}results/{check.id}",
             }
             for head, checks in project.checks.items()
             for check in checks.values()

@@ -1,57 +1,26 @@
 """Requests to a service: when one is repeated, and what a failure tells the user."""
 
-import json
 import math
 import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
-from email.utils import parsedate_to_datetime
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 from urllib.parse import quote, urlencode
 
 from jupyter_orca.api.errors import ErrorCode, OrcaError
+from jupyter_orca.integrations.services.replies import Reply, complaints, dig, pause_in, status_of
 
 ATTEMPTS = 3
 # A rate limit that ends within this many seconds is waited out.
 PATIENCE = 10
-UNSTATED_PAUSE = 60
-LONGEST_PAUSE = 24 * 3600
-# The headers that say when a limit ends, and their units in a second.
-RESETS = {"x-ratelimit-reset": 1, "ratelimit-reset": 1, "x-ratelimit-requests-reset": 1000}
 CODES: dict[int, ErrorCode] = {
     401: "unauthorized",
     403: "forbidden",
     404: "not_found",
     410: "not_found",
 }
-# What GitHub and Linear report inside a GraphQL answer, as the HTTP status that means the same.
-GRAPHQL_STATUSES = {
-    "rate_limited": 429,
-    "rate_limit": 429,
-    "ratelimited": 429,
-    "authentication error": 401,
-    "forbidden": 403,
-    "insufficient_scopes": 403,
-    "not_found": 404,
-    "internal error": 500,
-}
-
-
-class Reply(NamedTuple):
-    status: int
-    # With names in lower case.
-    headers: Mapping[str, str]
-    body: bytes
-
-    @property
-    def data(self) -> Any:
-        """None unless the body is JSON."""
-        with suppress(ValueError, RecursionError):
-            return json.loads(self.body)
-        return None
 
 
 class Unanswered(Exception):
@@ -84,13 +53,6 @@ class Gate:
 def address(path: str, **query: object) -> str:
     given = {name: value for name, value in query.items() if value not in (None, "")}
     return f"{path}?{urlencode(given, doseq=True, quote_via=quote)}" if given else path
-
-
-def dig(data: Any, *keys: str) -> Any:
-    """None if anything on the way is."""
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data
 
 
 def batches(numbers: Sequence[int], size: int) -> Iterator[list[int]]:
@@ -169,11 +131,11 @@ class Api:
         for attempt in range(ATTEMPTS):
             self._wait_for_gate()
             reply = self._send(method, path, body, write)
-            status = _status(reply, graphql=path == "graphql")
+            status = status_of(reply, graphql=path == "graphql")
             if status < 300:
                 return reply
             if status == 429 or (status >= 500 and "retry-after" in reply.headers):
-                self._gate.closed_until = time.monotonic() + _pause(reply.headers)
+                self._gate.closed_until = time.monotonic() + pause_in(reply.headers)
             if status != 429 and (write or status < 500 or attempt):
                 break
         raise self._failure(status, reply, what, write, meanings)
@@ -233,7 +195,7 @@ class Api:
     def _failure(
         self, status: int, reply: Reply, what: str, write: bool, meanings: Mapping[int, ErrorCode]
     ) -> OrcaError:
-        said = self._tidy("; ".join(dict.fromkeys(_complaints(reply.data)))) or f"HTTP {status}"
+        said = self._tidy("; ".join(dict.fromkeys(complaints(reply.data)))) or f"HTTP {status}"
         code = meanings.get(status) or CODES.get(status, "refused")
         if status == 429:
             return self._limited()
@@ -256,53 +218,3 @@ class Api:
 
     def _tidy(self, text: str) -> str:
         return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", self._wire.redact(text)).strip(" .")[:500]
-
-
-def _status(reply: Reply, graphql: bool) -> int:
-    """The reply's status, or the one that it means."""
-    headers = reply.headers
-    if reply.status == 403 and (
-        "retry-after" in headers
-        or headers.get("x-ratelimit-remaining") == "0"
-        or b"rate limit" in reply.body.lower()
-    ):
-        return 429
-    # Jira serves a wrong login as it would a stranger, with empty lists.
-    if headers.get("x-seraph-loginreason", "").endswith(("_FAILED", "AUTHENTICATION_DENIED")):
-        return 403 if "AUTHORISATION" in headers["x-seraph-loginreason"] else 401
-    if graphql and reply.status in (200, 400):
-        for error in dig(reply.data, "errors") or []:
-            kind = str(dig(error, "type") or dig(error, "extensions", "type")).lower()
-            if str(dig(error, "message")).startswith("Entity not found"):
-                return 404
-            # A part that is missing comes as null, and the rest of the answer holds.
-            if kind != "not_found" or len(dig(error, "path") or []) < 2:
-                return GRAPHQL_STATUSES.get(kind, 400)
-    return reply.status
-
-
-def _pause(headers: Mapping[str, str]) -> float:
-    """Seconds until a service wants to hear from us again, by its own clock."""
-    now, stated = time.time(), headers.get("retry-after", "")
-    with suppress(ValueError):
-        now = parsedate_to_datetime(headers.get("date", "")).timestamp()
-    pauses = [float(stated)] if stated.isdecimal() else []
-    with suppress(ValueError):
-        pauses.append(parsedate_to_datetime(stated).timestamp() - now)
-    # With requests to spare, it was another limit than the one whose end is given.
-    if headers.get("x-ratelimit-remaining", "0") == "0":
-        resets = [(headers.get(name, ""), unit) for name, unit in RESETS.items()]
-        pauses += [int(reset) / unit - now for reset, unit in resets if reset.isdecimal()]
-    return min(pauses[0], LONGEST_PAUSE) if pauses else UNSTATED_PAUSE
-
-
-def _complaints(data: Any) -> list[str]:
-    """The messages in an error's body, in any of the services' shapes."""
-    if isinstance(data, list):
-        return [text for each in data for text in _complaints(each)]
-    if isinstance(data, dict):
-        known = [
-            data[key] for key in ("message", "error", "errorMessages", "errors") if key in data
-        ]
-        return _complaints(known or list(data.values()))
-    return [data] if isinstance(data, str) and data else []

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.integrations.services.api import Api, address, batches, dig
+from jupyter_orca.integrations.services.api import Api, address, batches
 from jupyter_orca.integrations.services.forge import (
     Check,
     CheckState,
@@ -26,6 +26,7 @@ from jupyter_orca.integrations.services.forge import (
     Verdict,
 )
 from jupyter_orca.integrations.services.logs import log_text, summary
+from jupyter_orca.integrations.services.replies import dig
 
 # For each commit, when its build statuses were last read, and what they were.
 Statuses = dict[str, tuple[float, list[Check]]]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.integrations.services import github_queries as queries
-from jupyter_orca.integrations.services.api import Api, batches, dig
+from jupyter_orca.integrations.services.api import Api, batches
 from jupyter_orca.integrations.services.forge import (
     Check,
     CheckState,
@@ -24,6 +24,7 @@ from jupyter_orca.integrations.services.forge import (
     Verdict,
 )
 from jupyter_orca.integrations.services.logs import log_text, summary
+from jupyter_orca.integrations.services.replies import dig
 
 BATCH = 50
 CHECK_STATES: dict[str | None, CheckState] = {
@@ -191,7 +192,7 @@ class GitHub(Repository):
                 query, ["pullRequest", connection], self._named(number), number=number
             )
 
-        nodes = [
+        nodes: list[tuple[Any, Any]] = [
             (node, {}) for name, query in queries.REMARKS.items() for node in each(query, name)
         ]
         for thread in each(queries.THREADS, "reviewThreads"):

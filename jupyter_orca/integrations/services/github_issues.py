@@ -5,9 +5,9 @@ from typing import Any
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.tickets import Ticket
-from jupyter_orca.integrations.services.api import dig
 from jupyter_orca.integrations.services.github import Repository
 from jupyter_orca.integrations.services.github_queries import PAGE, in_repository, of_node, search
+from jupyter_orca.integrations.services.replies import dig
 from jupyter_orca.integrations.services.tracker import Board, Details, choose_board
 
 NO_STATUS = "No status"

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from msgspec.structs import replace
 
 from jupyter_orca.api.errors import ErrorCode, OrcaError
-from jupyter_orca.integrations.services.api import Api, address, batches, dig
+from jupyter_orca.integrations.services.api import Api, address, batches
 from jupyter_orca.integrations.services.forge import (
     Check,
     CheckState,
@@ -25,30 +25,18 @@ from jupyter_orca.integrations.services.forge import (
     ReviewComment,
     Verdict,
 )
+from jupyter_orca.integrations.services.gitlab_queries import (
+    MORE_JOBS,
+    PULL,
+    REQUEST_CHANGES,
+    SEVERAL,
+    STATUS,
+)
 from jupyter_orca.integrations.services.logs import log_text, summary
+from jupyter_orca.integrations.services.replies import dig
 
 # GitLab refuses a query that is too complex, and each merge request in it adds to that.
 BATCH = 34
-PULL = """
-    iid webUrl title state draft author { username } sourceBranch diffHeadSha targetBranch
-    sourceProjectId targetProjectId sourceProject { fullPath } mergeCommitSha updatedAt
-"""
-JOBS = "pageInfo { hasNextPage endCursor } nodes { id name kind status allowFailure webPath }"
-STATUS = f"""{PULL} mergeStatusEnum userNotesCount approvedBy {{ nodes {{ username }} }}
-    reviewers {{ nodes {{ username mergeRequestInteraction {{ reviewState }} }} }}
-    headPipeline {{ id status path jobs(retried: false, first: 100) {{ {JOBS} }} }}
-"""
-SEVERAL = """query($path: ID!, $iids: [String!]) {{ project(fullPath: $path) {{
-    mergeRequests(iids: $iids, first: {count}) {{ nodes {{ {fields} }} }}
-}} }}"""
-MORE_JOBS = f"""query($path: ID!, $iid: String!, $after: String) {{ project(fullPath: $path) {{
-    mergeRequest(iid: $iid) {{
-        headPipeline {{ jobs(retried: false, first: 100, after: $after) {{ {JOBS} }} }}
-    }}
-}} }}"""
-REQUEST_CHANGES = """mutation($path: ID!, $iid: String!) {
-    mergeRequestRequestChanges(input: {projectPath: $path, iid: $iid}) { errors }
-}"""
 STATES: dict[str, PullState] = {"merged": "merged", "closed": "closed"}
 CHECK_STATES: dict[str, CheckState] = {
     "SUCCESS": "passed",
@@ -101,7 +89,7 @@ class GitLab(GitLabProject):
         )
 
     def _several(self, numbers: Sequence[int], fields: str, size: int) -> dict[int, Any]:
-        found = {}
+        found: dict[int, Any] = {}
         for batch in batches(numbers, size):
             query, iids = SEVERAL.format(count=len(batch), fields=fields), list(map(str, batch))
             data = self._api.graphql(query, self._what, path=self.project.path, iids=iids)
@@ -198,7 +186,7 @@ class GitLab(GitLabProject):
         if page and page["hasNextPage"]:
             path = ["project", "mergeRequest", "headPipeline", "jobs"]
             place = {"path": self.project.path, "iid": node["iid"], "after": page["endCursor"]}
-            jobs += self._api.nodes(MORE_JOBS, path, self._what, **place)
+            jobs.extend(self._api.nodes(MORE_JOBS, path, self._what, **place))
         # A pipeline whose own file is wrong fails without any job.
         return [self._check(job) for job in jobs or [pipeline | {"name": "pipeline"}]]
 

@@ -15,8 +15,8 @@ from jupyter_orca.config.trackers import (
     GITLAB_TOKENS,
     SERVICE_TOKENS,
 )
-from jupyter_orca.integrations.services.api import dig
 from jupyter_orca.integrations.services.forge import ForgeKind
+from jupyter_orca.integrations.services.replies import dig
 
 PUBLIC: dict[str, ForgeKind] = {
     "github.com": "github",
@@ -93,7 +93,7 @@ class Hosts:
         return plain if self.service(plain) else ssh_host
 
     def variables(self, host: str) -> dict[str, str]:
-        """For gh or glab. They would send a token in a variable to any host, so only its own gets it."""
+        """For gh or glab, which would send a variable's token to any host: only its own gets it."""
         kept: tuple[str, ...] = ()
         if host == "github.com":
             kept = GITHUB_TOKENS

@@ -8,7 +8,8 @@ from urllib.parse import quote
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.tickets import Progress, Ticket
-from jupyter_orca.integrations.services.api import Api, address, dig
+from jupyter_orca.integrations.services.api import Api, address
+from jupyter_orca.integrations.services.replies import dig
 from jupyter_orca.integrations.services.tracker import Board, Details, choose_board
 
 API, AGILE = "rest/api/2", "rest/agile/1.0"

@@ -5,7 +5,8 @@ from typing import Any
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.tickets import Progress, Ticket
-from jupyter_orca.integrations.services.api import Api, dig
+from jupyter_orca.integrations.services.api import Api
+from jupyter_orca.integrations.services.replies import dig
 from jupyter_orca.integrations.services.tracker import Board, Details, choose_board
 
 PAGE = "pageInfo { hasNextPage endCursor }"

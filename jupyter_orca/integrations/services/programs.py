@@ -10,7 +10,8 @@ from typing import Literal
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.config.trackers import SERVICE_TOKENS
-from jupyter_orca.integrations.services.api import Reply, Unanswered
+from jupyter_orca.integrations.services.api import Unanswered
+from jupyter_orca.integrations.services.replies import Reply
 
 QUIET = {
     "NO_COLOR": "1",

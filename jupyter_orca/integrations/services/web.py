@@ -17,7 +17,8 @@ import httpx
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.config.trackers import TOKEN_VARIABLES
-from jupyter_orca.integrations.services.api import Reply, Unanswered
+from jupyter_orca.integrations.services.api import Unanswered
+from jupyter_orca.integrations.services.replies import Reply
 
 KEYRING_SERVICE = "jupyter-orca"
 # Time for the user to unlock it.

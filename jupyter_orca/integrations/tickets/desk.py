@@ -141,8 +141,8 @@ class Desk:
             return self._keyed(reference.upper(), service)
         raise OrcaError(
             "invalid_argument",
-            f"{reference[:100]!r} names no ticket{f' in {NAMES[service]}' if service else ''}. Give "
-            "its link, a Linear or Jira key such as ENG-123, or an issue's number.",
+            f"{reference[:100]!r} names no ticket{f' in {NAMES[service]}' if service else ''}. "
+            "Give its link, a Linear or Jira key such as ENG-123, or an issue's number.",
         )
 
     def _numbered(self, project: Project, number: str, is_pull: bool) -> Details:

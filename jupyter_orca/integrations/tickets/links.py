@@ -11,7 +11,10 @@ from typing import get_args
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.tickets import Progress, Ticket, TicketLink
 from jupyter_orca.integrations.services.directory import Services
-from jupyter_orca.store.records import new_id
+from jupyter_orca.integrations.services.tracker import Details
+from jupyter_orca.integrations.tickets.quoting import branch_for
+from jupyter_orca.store.races import RaceRecord
+from jupyter_orca.store.records import WorktreeRecord, new_id
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.tickets import LinkRecord, TrackingRecord
 from jupyter_orca.store.workers import Locks, Workers
@@ -47,7 +50,7 @@ class Links:
 
     def _made_for(self, link: LinkRecord) -> str:
         """The work that an earlier engine made for a link, and didn't live to note."""
-        made = [
+        made: list[WorktreeRecord | RaceRecord] = [
             *(
                 w
                 for w in self._store.worktrees.all()
@@ -61,16 +64,19 @@ class Links:
         return next((each.id for each in later if not self.of(each.id)), "")
 
     @contextmanager
-    def intended(self, repo: str, ticket: Ticket, prompt: str, asked: str) -> Iterator[LinkRecord]:
+    def intended(
+        self, repo: str, details: Details, prompt: str, asked: str
+    ) -> Iterator[LinkRecord]:
         """A link for work that is about to be made. Unless it is bound meanwhile, it goes again."""
         link = LinkRecord(
             id=new_id("link"),
             repo=repo,
-            ticket=ticket,
+            ticket=details.ticket,
+            branch=branch_for(details),
             prompt=prompt,
             asked=asked,
             created_at=time.time(),
-            owed="started" if self._is_tracked(repo, ticket) else None,
+            owed="started" if self._is_tracked(repo, details.ticket) else None,
         )
         try:
             yield self._store.links.put(link)

@@ -45,8 +45,8 @@ def list_tickets(desk: Desk, op: ListTickets) -> TicketList:
         cause = "`mine` is for issues" if op.mine else "Linear and Jira have no pull requests"
         raise OrcaError("invalid_argument", f"{cause}. Leave out `kind` to list issues.")
     else:
-        project, state = desk.project(service, op.project), None if op.closed else "open"
-        pulls = desk.services.forge(project).list_pulls(search, state, limit=op.limit + 1)
+        forge = desk.services.forge(project := desk.project(service, op.project))
+        pulls = forge.list_pulls(search, None if op.closed else "open", limit=op.limit + 1)
         found = (pull_ticket(project, pull) for pull in pulls)
     tickets, more = _first(found, op.limit)
     return TicketList(service=service, tickets=tickets, more=more)

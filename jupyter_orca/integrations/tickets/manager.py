@@ -110,7 +110,7 @@ class Tickets:
         listed = self._worktrees.select(str(repo.path), *LISTED)
         notes += [f"{each.name} is for the same ticket." for each in listed if each.id in earlier]
         with self.links.intended(
-            str(repo.path), ticket, prompt_for(details, op.prompt), name
+            str(repo.path), details, prompt_for(details, op.prompt), name
         ) as link:
             record, more = self._creator.create(call, request, parent)
             return record, notes + more + self.links.bind(link, record.id, call.env)
@@ -124,7 +124,7 @@ class Tickets:
         name: str | None,
         origin: str | None,
     ) -> tuple[RaceRecord, list[str]]:
-        """As the starter does it. A name that is a link, or a prompt that starts with one, is read."""
+        """As the starter does, with the ticket that the name or the prompt's first word links to."""
         asked = request.prompt
         if name and parse_link(name):
             asked, name = f"{name.strip()}\n{asked}", None
@@ -138,7 +138,7 @@ class Tickets:
         details = Desk(self._worktrees.home, call, repo).get(address)
         prompt = prompt_for(details, "".join(instructions))
         request = replace(request, prompt=prompt, title=title_for(details.ticket))
-        with self.links.intended(str(repo.path), details.ticket, prompt, asked) as link:
+        with self.links.intended(str(repo.path), details, prompt, asked) as link:
             race, notes = self._starter.start_or_attach(call, checkout, request, env, name, origin)
             if race.created_at >= link.created_at:
                 notes += self.links.bind(link, race.id, call.env)

@@ -1,4 +1,4 @@
-"""Other people's text in a prompt: marked as theirs, and with nothing in it that they could hide."""
+"""Other people's text in a prompt: marked as theirs, and with nothing hidden in it."""
 
 import re
 

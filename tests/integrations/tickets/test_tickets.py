@@ -83,7 +83,7 @@ def test_worktrees_from_tickets(forges, home, repo, tmp_path, monkeypatch):
     prompt = Path(made["path"], "prompt.txt").read_text()
     assert issue.url in prompt.splitlines()[0]
     assert prompt.endswith(
-        "\n\n> Fix the loader: $(id)\n>\n> It drops rows.\n>\n> See \\@~/.ssh/id and `<!-- this -->`"
+        "\n> Fix the loader: $(id)\n>\n> It drops rows.\n>\n> See \\@~/.ssh/id and `<!-- this -->`"
     )
     variables = Path(made["path"], "env.txt").read_text()
     tokens = ("not-for-agents", forges.linear.token, forges.jira.token, forges.bitbucket.token)
