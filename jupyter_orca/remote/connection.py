@@ -54,7 +54,7 @@ class Connection:
         self._changed = threading.Condition()
         self._begun = self._ended = 0
         self._used = -LINGER_SECONDS - 1.0
-        self._closed = False
+        self._closed = self._outdated = False
         self._keeper = Workers(lambda _: self._keep())
 
     @property
@@ -110,8 +110,9 @@ class Connection:
                 self._changed.wait(1)
         return None
 
-    def hang_up(self) -> None:
-        """So that the next connection has the host's new settings."""
+    def renew(self) -> None:
+        """Have the next connection install afresh, with the host's present settings."""
+        self._outdated = True
         if link := self.link:
             link.close()
             self.wake.set()
@@ -169,11 +170,12 @@ class Connection:
             link.close()
 
     def _open(self) -> Link:
-        if self.host.python and self.host.state != "setting_up":
+        if self.host.python and not self._outdated:
             with suppress(NotInstalled):
                 return Link(self.host, self.env)
         self._store.hosts.update(self._id, state="setting_up", detail="Installing jupyter-orca")
         self._store.hosts.update(self._id, python=install(self.host, self.env))
+        self._outdated = False
         return Link(self.host, self.env)
 
     def _announce(self, link: Link | None, problem: OrcaError | None) -> None:

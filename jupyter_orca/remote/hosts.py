@@ -85,7 +85,7 @@ class Hosts:
                 self.forget(record)  # its setup was cut short
             elif site.is_needed() or record.state == "unreachable":
                 site.connection.want()
-            elif record.state == "connected":
+            elif not record.machine or record.machine.stage == "ready":
                 self._store.hosts.update(record.id, state="idle")
 
     def close(self) -> None:
@@ -117,15 +117,18 @@ class Hosts:
             old = next((one for one in self._store.hosts.all() if one.name == op.name), None)
             record = self._changed(call, op, old)
             if old:
-                self.site(old).connection.hang_up()
                 self._store.hosts.put(record)
             site = self.site(old) if old else self.enter(record)
             call.progress(f"Installing jupyter-orca on {record.target.destination}")
             try:
                 site.connection.supply(call.env)
+                site.connection.renew()
                 site.connection.require()
             except BaseException:
-                self._store.hosts.put(old) if old else self.forget(record)
+                if old:
+                    self._store.hosts.update(old.id, target=old.target, python=old.python)
+                else:
+                    self.forget(record)
                 raise
             return self._store.hosts[record.id]
 

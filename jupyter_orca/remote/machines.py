@@ -88,6 +88,10 @@ class Machines:
     def lend(self, id: str, worktree: str) -> None:
         self._update(id, borrowed=[*self._machine(id).borrowed, worktree])
 
+    def disqualify(self, id: str, cause: str) -> None:
+        """The queue can't use it, and must not pay for one after another."""
+        self._update(id, cause=f"The queue could not use it. {cause}")
+
     def _machine(self, id: str) -> Machine:
         machine = self._store.hosts[id].machine
         assert machine

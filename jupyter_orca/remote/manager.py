@@ -12,6 +12,7 @@ from jupyter_orca.remote.outpost.folders import Folders
 from jupyter_orca.remote.outpost.login import Login
 from jupyter_orca.remote.outpost.post import Post
 from jupyter_orca.remote.outpost.service import Outpost
+from jupyter_orca.remote.overflow import Overflow
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.calls import Editors
 from jupyter_orca.worktrees.environment.environments import Environments
@@ -38,7 +39,8 @@ class Ssh:
         editors: Editors,
     ) -> None:
         self.hosts = hosts = Hosts(store, worktrees, shells, environments, agents, editors)
-        self.machines = Machines(store, worktrees, shells, hosts)
+        self.machines = machines = Machines(store, worktrees, shells, hosts)
+        Overflow(store, worktrees, environments, provisioner, admission, hosts, machines)
         self.post, login = Post(), Login()
         self.outpost = Outpost(
             login,

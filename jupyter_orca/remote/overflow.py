@@ -58,18 +58,25 @@ class Overflow:
     def _relieve(self) -> None:
         waiting = defaultdict(list)
         for agent in self._store.agents.select(self._admission.crowded_out(None)):
-            if self._can_move(agent):
-                waiting[self._store.worktrees[agent.worktree].repo].append(agent)
+            waiting[self._store.worktrees[agent.worktree].repo].append(agent)
         for repo, agents in waiting.items():
+            agents = list(filter(self._can_move, agents)) if self._has_recipes(repo) else []
             own = [one for one in self._machines.all() if one.machine and one.machine.repo == repo]
             for host in own:
                 room = self._room(host)
                 fit = [agent for agent in agents if room and self._suits(host, agent)][:room]
+                if room and agents and not fit and host.state == "connected":
+                    self._machines.disqualify(host.id, f"It lacks {agents[0].launch.command[0]}.")
                 agents = [agent for agent in agents if agent not in fit]
                 for agent in fit:
                     self._move(host, agent)
             if agents:
                 self._start_machine(Path(repo), own, self._store.worktrees[agents[0].worktree])
+
+    def _has_recipes(self, repo: str) -> bool:
+        with suppress(OrcaError):
+            return bool(recipes(Settings(self._home, Path(repo))))
+        return False
 
     def _can_move(self, agent: AgentRecord) -> bool:
         """Only work that has not begun, and that needs nothing which stays on this machine."""

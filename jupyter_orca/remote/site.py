@@ -155,7 +155,9 @@ class SshSite(Site):
                 self.far.examiner.drop(id)
 
     def refresh(self, worktree: WorktreeRecord) -> None:
-        if self._tender(worktree.id).mirror.accord and not self.connection.problem:
+        if self.connection.problem:
+            self.connection.want()
+        elif self.holds(worktree.id):
             with suppress(OrcaError):
                 self.connection.require()
             self._refresh(worktree.id)

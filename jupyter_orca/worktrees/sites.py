@@ -135,10 +135,10 @@ class Sites:
 
     def admit(self, call: Call, host: str | None) -> str | None:
         """A `host` argument as it is stored, once that place is known to take work."""
-        if not host or host == LOCAL:
-            return None
         caller = self._store.agents.get(call.agent or "")
-        if not (caller and self._store.worktrees[caller.worktree].host == host):
+        # What an agent starts runs where the agent does.
+        own = self._store.worktrees[caller.worktree].host if caller else None
+        if (host := None if host == LOCAL else host or own) != own:
             call.refuse_agents("send work to another machine")
         if site := self.get(host):
             site.vet(call)
@@ -149,7 +149,8 @@ class Sites:
         if not (site := self.get(host)):
             return call
         fields = {field.name: getattr(call, field.name) for field in dataclasses.fields(Call)}
-        return _CallAt(**fields | {"given_python": call.python}, site=site)
+        fields["given_python"] = call.python
+        return _CallAt(**fields, site=site)
 
     def of(self, worktree: WorktreeRecord) -> Site | None:
         """None also once its host was removed: the files here are then all that there is."""

@@ -134,8 +134,9 @@ def test_a_worktree_behind_a_jump_host_is_mirrored_both_ways(sshd, repo, home):
     assert changed == {"from here.txt", "数据.py", "model.py", copy.name}
     assert (copy.read_text(), (folder / "model.py").read_text()) == ("ERROR = 1\n", "ERROR = 2\n")
 
-    server = orca.terminals.create(tree.id, command="python -m http.server -b 127.0.0.1 $ORCA_PORT")
+    server = orca.terminals.create(tree.id, command="python -m http.server -b 127.0.0.1 8123")
     [port] = wait_for(lambda: orca.worktrees.ports(tree.id))
+    assert port.port != 8123
     assert DIRECT.open(f"{port.url}model.py").read() == b"ERROR = 2\n"
 
     # What it asks reaches this engine, with a sandbox's rights.

@@ -121,7 +121,7 @@ class Tender:
         return True
 
     def _type(self, console: Console) -> None:
-        for number, (file, data, receipt) in enumerate(console.inputs()):
+        for number, (file, (data, receipt)) in enumerate(console.inputs()):
             time.sleep(PASTE_SECONDS if number else 0)
             if len(data) > KEY_BYTES:
                 self.level(whole=False)

@@ -83,9 +83,9 @@ class Console:
         )
         return draft.rename(draft.with_stem("input"))
 
-    def inputs(self) -> list[tuple[Path, bytes, str]]:
+    def inputs(self) -> list[tuple[Path, tuple[bytes, str]]]:
         files = sorted(self.folder.glob("input.*"))
-        return [(file, *msgspec.msgpack.decode(file.read_bytes())) for file in files]
+        return [(file, msgspec.msgpack.decode(file.read_bytes())) for file in files]
 
     def cursor(self) -> Cursor:
         newest = max(output.segment_numbers(self.folder), default=0)

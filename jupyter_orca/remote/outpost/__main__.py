@@ -22,16 +22,17 @@ def main(folder: str, edition: str, python: str) -> None:
     home = os.environ["JUPYTER_ORCA_HOME"] = os.path.realpath(os.path.join(folder, "home"))
     terminals = call(GreetOutpost(), python=python)["text"]
     path = engine_socket(home) or ""
-    with socket.socket(socket.AF_UNIX) as engine:
+    with socket.socket(socket.AF_UNIX) as engine, socket.socket(socket.AF_UNIX) as host:
+        host.connect(terminals)
         # A subscriber keeps the engine from leaving, and learns at once if it does.
         engine.connect(path)
         request = {"protocol": PROTOCOL, "operation": SUBSCRIBE, "args": {}, "caller": {"cwd": "/"}}
         engine.sendall(json.dumps(request).encode() + b"\n")
         greeting = {"engine": path, "terminals": terminals, "home": home}
         print(f"\n{GREETING}{json.dumps(greeting)}", flush=True)
-        while sys.stdin not in select.select([sys.stdin, engine], [], [])[0]:
-            if not engine.recv(1 << 16):
-                sys.exit("Its engine has ended.")
+        while sys.stdin not in (ready := select.select([sys.stdin, engine, host], [], [])[0]):
+            if not all(one.recv(1 << 16) for one in (engine, host) if one in ready):
+                sys.exit("Its engine or terminal host has ended.")
 
 
 if __name__ == "__main__":

@@ -53,6 +53,7 @@ class Outpost:
         part = self._parts.get(owner)
         if not self.login.is_supplied or method.startswith("_") or not hasattr(part, method):
             raise OrcaError("refused", f"This engine does not serve {name!r} for another one.")
-        kinds = _hints(type(part), method)[0]
+        kind: type = type(part)
+        kinds = _hints(kind, method)[0]
         arguments = msgspec.convert(given, tuple[*kinds], str_keys=True)  # type: ignore[valid-type]
         return msgspec.to_builtins(getattr(part, method)(*arguments), str_keys=True)

@@ -52,7 +52,9 @@ def install(place: str, edition: str, requirements: list[str], archive: str, mar
     if (folder / "home").exists() and os.path.exists(python):
         os.environ["JUPYTER_ORCA_HOME"] = str(folder / "home")
         _succeeds(python, "-P", "-m", "jupyter_orca", "shutdown")
-    subprocess.run([base, "-m", "venv", "--without-pip", str(folder / "venv")], check=True)
+    if os.path.realpath(python) != os.path.realpath(base):
+        making = [base, "-m", "venv", "--clear", "--without-pip", str(folder / "venv")]
+        subprocess.run(making, check=True)
     packages = Path(subprocess.check_output([python, "-c", PURELIB], text=True).strip())
     known = [*site.getsitepackages(), site.getusersitepackages()]
     inherited = [path for path in sys.path if path in known and base == sys.executable]

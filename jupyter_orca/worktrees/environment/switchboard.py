@@ -66,6 +66,12 @@ class Switchboard(HostClient):
         else:
             super().forget(terminal)
 
+    def shutdown(self) -> None:
+        for record in self._store.terminals.all():
+            if record.host:
+                self.stop(record.id)
+        super().shutdown()
+
     def _is_elsewhere(self, terminal: str) -> bool:
         return bool((record := self._store.terminals.get(terminal)) and record.host)
 
