@@ -6,6 +6,7 @@ from jupyter_orca.api.results.agents import Agent
 from jupyter_orca.api.results.hosts import Host
 from jupyter_orca.api.results.pulls import PullRequest
 from jupyter_orca.api.results.races import Race
+from jupyter_orca.api.results.runs import Run
 from jupyter_orca.api.results.terminals import Terminal
 from jupyter_orca.api.results.tickets import TicketLink
 from jupyter_orca.api.results.worktrees import Repository, Worktree
@@ -17,6 +18,7 @@ class Changes(TypedDict):
     agents: list[Agent]
     terminals: list[Terminal]
     races: list[Race]
+    runs: list[Run]
     pulls: list[PullRequest]
     links: list[TicketLink]
     hosts: list[Host]

@@ -16,6 +16,7 @@ LOCAL = {
     "serve": "Run an engine in the foreground, without JupyterLab.",
     "skill": "Print the guide that teaches an agent these commands, as a SKILL.md.",
 }
+MODULES = {"orchestration": ["orchestration", "messages", "workers"]}
 
 
 def command_name(operation: str) -> str:
@@ -33,8 +34,9 @@ def find(words: list[str]) -> tuple[type[Operation[Any]], list[str]]:
     """The operation that the first words name, and the words after them."""
     # Most are in the module named after their group, which is quicker to import than all.
     with suppress(ModuleNotFoundError):
-        if operation := _commands(f"operations.{words[0]}s").get(" ".join(words[:2])):
-            return operation, words[2:]
+        for module in MODULES.get(words[0], [f"{words[0]}s"]):
+            if operation := _commands(f"operations.{module}").get(" ".join(words[:2])):
+                return operation, words[2:]
     for length in (2, 1):
         if operation := _commands().get(" ".join(words[:length])):
             return operation, words[length:]

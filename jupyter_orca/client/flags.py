@@ -10,7 +10,7 @@ from jupyter_orca.api.declaration import Argument, Operation
 from jupyter_orca.api.errors import OrcaError
 
 # Whatever follows one of these is its value, even if it is spelled like a flag.
-TEXT_FLAGS = ("--prompt", "--text")
+TEXT_FLAGS = ("--prompt", "--text", "--spec", "--body", "--objective")
 # Operations that take `--wait`, and the operation that waits on their result's id.
 WAITS = {
     "agent.resume": "agent.wait",

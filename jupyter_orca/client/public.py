@@ -90,6 +90,8 @@ def _do_nothing(operation: Operation[Any]) -> Any:
 
 def _name(argument: str, value: Any) -> Any:
     """What the engine calls a thing that was passed as its record or object."""
+    if isinstance(value, list | tuple):
+        return [_name(argument, each) for each in value]
     if isinstance(value, Race):
         return value.id
     if isinstance(value, Lane):

@@ -19,6 +19,7 @@ from jupyter_orca.orchestration.automations.contests import Contests
 from jupyter_orca.orchestration.automations.manager import Automations
 from jupyter_orca.orchestration.automations.prompts import Prompts
 from jupyter_orca.orchestration.automations.tidying import Tidying
+from jupyter_orca.orchestration.runs import Runs
 from jupyter_orca.races.checks import Checks
 from jupyter_orca.races.manager import Races
 from jupyter_orca.races.pacing.queue import Queue
@@ -98,6 +99,17 @@ class Engine:
         self.referee = Referee(store, worktrees, agents, self.checks)
         admission = self.referee.dispatcher.admission
         self.queue = Queue(store, worktrees, shells, environments, agents, self.moves, admission)
+        self.runs = Runs(
+            store,
+            worktrees,
+            self.creator,
+            environments,
+            agents,
+            self.checkpoints,
+            self.host,
+            self.queue,
+            self.events,
+        )
         self.ssh = Ssh(
             store,
             worktrees,
@@ -163,6 +175,7 @@ class Engine:
             self.moves.start,
             self.referee.start,
             self.queue.start,
+            self.runs.start,
             self.checkpoints.start,
             self.trash.start,
             self.tickets.start,

@@ -12,6 +12,7 @@ from jupyter_orca.api.results.worktrees import Repository
 from jupyter_orca.git.files import listed
 from jupyter_orca.integrations.shipping.views import pull_views
 from jupyter_orca.integrations.tickets.links import link_view
+from jupyter_orca.orchestration.views import run_of, run_view
 from jupyter_orca.races.standings import race_view
 from jupyter_orca.remote.hosts import host_view
 from jupyter_orca.store.agents import AgentRecord
@@ -100,6 +101,8 @@ class Events:
         worktree = record.worktree if isinstance(record, AgentRecord) else record.id
         owner = self._store.worktrees.get(worktree)
         ids = {record.id, owner.race} if owner and owner.race else {record.id}
+        if self._subscribers and (run := run_of(self._store, record)):
+            ids.add(run)
         for subscriber in self._subscribers:
             subscriber.changed |= ids
             subscriber.wake.set()
@@ -120,6 +123,7 @@ class Events:
             agents=[agent_view(record) for record in store.agents.select(ids)],
             terminals=[terminal_view(r) for r in store.terminals.select(ids) if r.worktree],
             races=[race_view(store, record) for record in store.races.select(ids)],
+            runs=[run_view(store, record) for record in store.runs.select(ids)],
             pulls=pull_views(store, ids),
             links=[link_view(record) for record in store.links.select(ids) if record.work],
             hosts=list(map(host_view, store.hosts.select(ids))),

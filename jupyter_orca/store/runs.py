@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from jupyter_orca.api.results.common import Trust
 from jupyter_orca.api.results.runs import (
     MessageType,
     Overlap,
@@ -16,7 +17,7 @@ from jupyter_orca.store.agents import Launch
 from jupyter_orca.store.records import Record
 
 # The states in which an attempt has its task.
-OPEN: tuple[WorkerState, ...] = ("queued", "starting", "running")
+OPEN: tuple[WorkerState, ...] = ("starting", "running")
 
 
 class Requested(Record, frozen=True, kw_only=True):
@@ -31,7 +32,10 @@ class Origin(Struct, frozen=True, kw_only=True):
     key: str
     python: str
     kept_variables: dict[str, str] = {}
+    # If an agent asked: its id, its preset, and the most trust that it can pass on.
     agent: str | None = None
+    preset: str | None = None
+    trust: Trust | None = None
     sandboxed: bool = False
 
 
@@ -43,10 +47,13 @@ class Start(Struct, frozen=True, kw_only=True):
 
 
 class Work(Struct, frozen=True, kw_only=True):
-    """What an attempt made: the change from `base` to `files`, in a worktree made at `commit`."""
+    """What an attempt made: the change from `base` to `files`.
+
+    `base` is `start` with the results of its task's dependencies.
+    """
 
     worktree: str
-    commit: str
+    start: Start
     base: Snapshot
     files: Snapshot
     paths: list[str]
@@ -65,9 +72,16 @@ class RunRecord(Requested, frozen=True, kw_only=True):
     # The parent of its workers' worktrees. They start from that as it is, or else from `start`.
     worktree: str | None = None
     start: Start | None = None
-    # The queue gives ready tasks to these agents.
+    # The queue gives its ready tasks to these agents, or without any to the configured ones.
+    automatic: bool = False
     agents: list[str] = []
-    limit: int | None = None
+    max_parallel: int | None = None
+    trust: Trust | None = None
+    allow_exact: list[str] = []
+    host: str | None = None
+    # Its tasks are blocked until it is resumed.
+    paused: bool = False
+    paused_by_user: bool = False
 
     def snapshots(self) -> list[Snapshot]:
         return [self.start.files] if self.start and self.start.files else []
@@ -117,12 +131,13 @@ class DispatchRecord(Requested, frozen=True, kw_only=True):
     task: str
     launch: Launch
     origin: Origin
-    state: WorkerState = "queued"
+    state: WorkerState = "starting"
     detail: str = ""
     retry_of: str | None = None
     # Without one, it works in a worktree that was there before.
     placement: Placement | None = None
     worktree: str | None = None
+    start: Start | None = None
     # The files that it began with. Once they are set, the worktree is prepared.
     base: Snapshot | None = None
     conflicts: list[str] = []
@@ -136,18 +151,17 @@ class DispatchRecord(Requested, frozen=True, kw_only=True):
     # How many of its agent's turns have been dealt with, and whether it was asked to report.
     turns_seen: int = 0
     reminded: bool = False
-    # Its agent was stopped for being idle, and goes on when it gets a message.
-    resting: bool = False
     retained: bool = False
     # Its agent is to be ended.
     released: bool = False
     circuit_broken: bool = False
-    # The message that settled it.
+    # The message with which its worker settled it.
     report: str | None = None
     work: Work | None = None
 
     def snapshots(self) -> list[Snapshot]:
-        return [each for each in (self.base, self.work and self.work.files) if each]
+        kept = self.start and self.start.files, self.base, self.work and self.work.files
+        return [each for each in kept if each]
 
 
 class MessageRecord(Requested, frozen=True, kw_only=True):

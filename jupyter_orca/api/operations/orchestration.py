@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from jupyter_orca.api.declaration import Flag, Operation
-from jupyter_orca.api.operations.common import RepoFolder
+from jupyter_orca.api.operations.common import HostName, RepoFolder, Timeout, TrustLevel
 from jupyter_orca.api.results.runs import Gate, GateStatus, Run, RunSummary, Task, TaskStatus
 
 # A list, or as text a JSON array or values with commas between them.
@@ -24,8 +24,13 @@ class RunCreate(
     """Begin a run: tasks with one objective and one inbox. It becomes your current one."""
 
     objective: Annotated[str, "What the run is to achieve"]
-    agents: Annotated[Listed, "Give each ready task to one of these agents, unasked"] = None
-    limit: Annotated[int | None, "The most workers that work at once"] = None
+    auto: Annotated[bool, "Start a worker on each task as soon as it is ready"] = False
+    agents: Annotated[
+        list[str], "The agents that take turns at that. Implies `auto`", Flag("agent")
+    ] = []
+    max_parallel: Annotated[int | None, "The most workers that are started so at once"] = None
+    trust: TrustLevel = None
+    host: HostName = None
     current_files: Annotated[bool, "Start from the files as they are, uncommitted ones too"] = False
     repo: RepoFolder = None
     sender: Sender = None
@@ -66,6 +71,29 @@ class RunList(
     limit: Annotated[int, "The most to list"] = 50
     cursor: Annotated[str | None, "List those that are older than this run"] = None
     repo: RepoFolder = None
+
+
+class RunWait(Operation[Run], operation="orchestration.run_wait", access="read", sandbox=True):
+    """Wait until none of a run's tasks can go on without you."""
+
+    id: RunId = None
+    timeout: Timeout = None
+
+
+class RunStop(Operation[Run], operation="orchestration.run_stop", access="write", sandbox=True):
+    """End a run's workers and start no more. Their worktrees stay."""
+
+    id: RunId = None
+    retry_request: RetryRequest = None
+
+
+class RunResume(
+    Operation[Run], operation="orchestration.run_resume", access="execute", sandbox=True
+):
+    """Let a stopped run go on."""
+
+    id: RunId = None
+    retry_request: RetryRequest = None
 
 
 class RunReset(Operation[Run], operation="orchestration.reset", access="write"):

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from jupyter_orca.api.declaration import Operation
-from jupyter_orca.api.operations.common import RepoFolder, TrustLevel
+from jupyter_orca.api.operations.common import HostName, RepoFolder, TrustLevel
 from jupyter_orca.api.operations.orchestration import (
     Effort,
     Model,
@@ -36,7 +36,7 @@ class WorkerStart(
     base_branch: Annotated[str | None, "The branch or commit that a new worktree starts at"] = None
     display_name: Annotated[str | None, "The same as `name`"] = None
     comment: Annotated[str | None, "A note to show with a new worktree"] = None
-    host: Annotated[str | None, "The SSH host that a new worktree is on"] = None
+    host: HostName = None
     timeout_ms: Annotated[int, "How long to wait for it to start"] = 120_000
     repo: RepoFolder = None
     run: RunId = None

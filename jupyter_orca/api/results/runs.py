@@ -177,7 +177,8 @@ class Gate(TypedDict):
 class RunSummary(TypedDict):
     """`coordinator` is an agent's id, or null for the person. Messages reach it at `handle`.
 
-    `agents` are those that ready tasks are given to unasked. `counts` has the tasks by status.
+    If it is `automatic`, ready tasks are given to its `agents` unasked. `counts` has the tasks by
+    status.
     """
 
     id: str
@@ -186,8 +187,10 @@ class RunSummary(TypedDict):
     repo: str
     coordinator: str | None
     worktree: str | None
+    automatic: bool
     agents: list[str]
-    limit: int | None
+    max_parallel: int | None
+    paused: bool
     counts: dict[str, int]
     unread: int
     created_at: float

@@ -189,7 +189,7 @@ class Queue:
             seats=(moving or Seat.of(agent.launch),),
             since=place.since,
             group=run.id if run else place.owner,
-            group_limit=run.limit if run else None,
+            group_limit=run.max_parallel if run else None,
             host=self._store.worktrees[agent.worktree].host,
             parents=places.waiters(
                 self._store, place.parent, dispatch.task if dispatch and not place.settled else ""

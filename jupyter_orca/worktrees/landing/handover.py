@@ -37,16 +37,19 @@ def instructions(conflicts: list[str]) -> str:
     )
 
 
-def require_resolved(record: WorktreeRecord) -> None:
-    root = Path(record.path)
-
+def still_open(root: Path, conflicts: list[str]) -> list[str]:
     def is_open(path: str) -> bool:
         status = None if (root / path).is_symlink() else file_stat(root, path)
         return os.path.lexists(root / f"{path}{BESIDE}") or bool(
             status and status.st_size < 3 * MERGE_LIMIT and has_markers((root / path).read_bytes())
         )
 
-    if unresolved := list(filter(is_open, record.merges.conflicts)):
+    return list(filter(is_open, conflicts))
+
+
+def require_resolved(record: WorktreeRecord) -> None:
+    root = Path(record.path)
+    if unresolved := still_open(root, record.merges.conflicts):
         raise OrcaError(
             "conflict",
             f"Nothing was changed: {record.name} has unresolved conflicts in {listed(unresolved)}. "
@@ -55,7 +58,7 @@ def require_resolved(record: WorktreeRecord) -> None:
         )
 
 
-def _write_versions(clashes: list[Clash], folder: Path) -> list[str]:
+def write_versions(clashes: list[Clash], folder: Path) -> list[str]:
     written = []
     for clash in clashes:
         ours, theirs = clash.sides.ours, clash.sides.theirs
@@ -108,7 +111,7 @@ def hand_over(
     )
     checkpoints.overwrite(
         record,
-        lambda _, folder: _write_versions(clashes, folder) + former,
+        lambda _, folder: write_versions(clashes, folder) + former,
         [*record.merges.handed, handed],
         label=f"Before the conflicts with {branch}",
         cause="merge",

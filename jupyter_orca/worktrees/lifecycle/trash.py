@@ -334,6 +334,10 @@ class Trash:
             snapshots += [worktree.base_files, *worktree.merges.snapshots()]
         for checkpoint in store.checkpoints.all():
             snapshots += [checkpoint.files, *checkpoint.merges.snapshots()]
+        for run in store.runs.all():
+            snapshots += run.snapshots()
+        for dispatch in store.dispatches.all():
+            snapshots += dispatch.snapshots()
         for race in store.races.all():
             snapshots += [race.base, race.original, *(lane.files for lane in race.lanes)]
             snapshots += [lane.score.files for lane in race.lanes if lane.score]

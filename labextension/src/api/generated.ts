@@ -491,7 +491,7 @@ export interface IOperations {
   };
   /** Begin a run: tasks with one objective and one inbox. It becomes your current one. */
   'orchestration.run_create': {
-    args: { objective: string; agents?: string | string[] | null; limit?: number | null; current_files?: boolean; repo?: string | null; sender?: string | null; retry_request?: string | null };
+    args: { objective: string; auto?: boolean; agents?: string[]; max_parallel?: number | null; trust?: Trust | null; host?: string | null; current_files?: boolean; repo?: string | null; sender?: string | null; retry_request?: string | null };
     result: IRun;
   };
   /** Make a run your current one. */
@@ -513,6 +513,21 @@ export interface IOperations {
   'orchestration.run_list': {
     args: { limit?: number; cursor?: string | null; repo?: string | null };
     result: IRunSummary[];
+  };
+  /** Wait until none of a run's tasks can go on without you. */
+  'orchestration.run_wait': {
+    args: { id?: string | null; timeout?: number | null };
+    result: IRun;
+  };
+  /** End a run's workers and start no more. Their worktrees stay. */
+  'orchestration.run_stop': {
+    args: { id?: string | null; retry_request?: string | null };
+    result: IRun;
+  };
+  /** Let a stopped run go on. */
+  'orchestration.run_resume': {
+    args: { id?: string | null; retry_request?: string | null };
+    result: IRun;
   };
   /** Forget a run's messages, its tasks, or the whole run. Worktrees stay. */
   'orchestration.reset': {
@@ -1354,6 +1369,7 @@ export interface IChanged {
   agents: IAgent[];
   terminals: ITerminal[];
   races: IRace[];
+  runs: IRun[];
   pulls: IPullRequest[];
   links: ITicketLink[];
   hosts: IHost[];
@@ -2354,8 +2370,10 @@ export interface IRun {
   repo: string;
   coordinator: string | null;
   worktree: string | null;
+  automatic: boolean;
   agents: string[];
-  limit: number | null;
+  max_parallel: number | null;
+  paused: boolean;
   counts: Record<string, number>;
   unread: number;
   created_at: number;
@@ -2378,7 +2396,7 @@ export interface IRunBoard {
   words: Record<string, string>;
 }
 
-/** `coordinator` is an agent's id, or null for the person. Messages reach it at `handle`. `agents` are those that ready tasks are given to unasked. `counts` has the tasks by status. */
+/** `coordinator` is an agent's id, or null for the person. Messages reach it at `handle`. If it is `automatic`, ready tasks are given to its `agents` unasked. `counts` has the tasks by status. */
 export interface IRunSummary {
   id: string;
   handle: string;
@@ -2386,8 +2404,10 @@ export interface IRunSummary {
   repo: string;
   coordinator: string | null;
   worktree: string | null;
+  automatic: boolean;
   agents: string[];
-  limit: number | null;
+  max_parallel: number | null;
+  paused: boolean;
   counts: Record<string, number>;
   unread: number;
   created_at: number;
@@ -2536,6 +2556,7 @@ export interface IState {
   agents: IAgent[];
   terminals: ITerminal[];
   races: IRace[];
+  runs: IRun[];
   pulls: IPullRequest[];
   links: ITicketLink[];
   hosts: IHost[];

@@ -1,0 +1,106 @@
+"""Decisions that tasks wait for."""
+
+import re
+import time
+
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.git.files import listed
+from jupyter_orca.orchestration.inputs import LINE_LIMIT, Ticket, cut
+from jupyter_orca.orchestration.mail import Mail
+from jupyter_orca.orchestration.members import USER, run_address
+from jupyter_orca.orchestration.tasks import UNSTARTED, Tasks, label
+from jupyter_orca.store.runs import GateRecord, MessageRecord
+from jupyter_orca.store.tables import Store
+
+_END = r"(?![\w-])"
+YES = re.compile(rf"(?i)(y|yes|ok|okay|approved?|accept(ed)?|go ahead|proceed|lgtm|true){_END}")
+NO = re.compile(
+    r"(?i)(n|no|no-go|nope|nah|not|never|do not|don['\u2019]?t|false|reject(ed)?|deny|denied"
+    r"|declined?|refused?|disapproved?|veto|cancel(l?ed)?|abort|stop|halt|hold|wait|later|skip"
+    rf"|block(ed)?|postpone|defer|revise|rework|redo|(request|needs) (changes|work)){_END}"
+)
+NEGATION = re.compile(rf"(?i)\b(no|not|never|cannot|\w+n['\u2019]t|reject(ed)?){_END}")
+
+
+def is_approval(answer: str, options: list[str]) -> bool:
+    """An offered choice lets the task go on, unless it is a way of saying no."""
+    words = re.sub(r"^\W+", "", answer)
+    offered = answer.casefold() in map(str.casefold, options)
+    if NO.match(words):
+        return False
+    if offered or (not options and YES.match(words)):
+        return True
+    if options:
+        raise OrcaError(
+            "invalid_argument",
+            f"{answer!r} is not one of the options: {listed(options, 20)}. Choose one, answer no, "
+            "or say with --approve or --no-approve whether the task may start.",
+        )
+    if not words or NEGATION.search(words):
+        raise OrcaError(
+            "ambiguous",
+            f"{answer!r} could mean yes or no. Begin with one of those, or add --approve or "
+            "--no-approve.",
+        )
+    return True
+
+
+class Gates:
+    def __init__(self, store: Store, tasks: Tasks, mail: Mail) -> None:
+        self._store = store
+        self._tasks = tasks
+        self._mail = mail
+
+    def add(self, gate: GateRecord) -> GateRecord:
+        with self._store.transaction():
+            task = self._store.tasks[gate.task]
+            if task.status not in UNSTARTED:
+                advice = "Stop its worker" if task.status == "dispatched" else "Reopen it"
+                raise OrcaError("refused", f"{label(task)} is {task.status}. {advice} first.")
+            self._store.gates.put(gate)
+            self._store.tasks.update(task.id, gates=[*task.gates, gate.id])
+            self._tasks.refresh(task.id)
+            return gate
+
+    def resolve(
+        self, id: str, answer: str, approve: bool | None = None, agent: str | None = None
+    ) -> GateRecord:
+        """A no can be changed later. A yes can't, since the work may have begun."""
+        store = self._store
+        with store.transaction():
+            gate = store.gates[id]
+            if agent and agent != gate.decider:
+                raise OrcaError("forbidden", f"Only the user may decide {id}, not an agent.")
+            approved = is_approval(answer, gate.options) if approve is None else approve
+            if (gate.resolution, gate.approved) == (answer, approved):
+                return gate
+            if gate.approved:
+                raise OrcaError(
+                    "conflict",
+                    f'{id} was answered "{gate.resolution}" already. To hold its task again, stop '
+                    "its worker or create another gate.",
+                )
+            # What the user has decided, no agent overrules.
+            gate = store.gates.update(
+                id, resolution=answer, approved=approved, resolved_at=time.time(), decider=agent
+            )
+            self._tasks.refresh(gate.task)
+            if not agent and store.runs[gate.run].coordinator:
+                self._tell_coordinator(gate)
+            return gate
+
+    def _tell_coordinator(self, gate: GateRecord) -> None:
+        to, effect = run_address(gate.run), "may go on" if gate.approved else "stays blocked"
+        self._mail.post(
+            MessageRecord(
+                **Ticket.new("msg").stamp(),
+                run=gate.run,
+                type="decision_gate",
+                sender=USER,
+                to=to.handle,
+                box=to.box,
+                subject=cut(f"{label(self._store.tasks[gate.task])} {effect}", LINE_LIMIT),
+                body=f"{gate.question}\n{gate.resolution}",
+                task=gate.task,
+            )
+        )
