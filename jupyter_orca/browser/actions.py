@@ -37,6 +37,7 @@ class Actions:
         view = self._window.view
         view.notice, view.loading = "", True
         view.changed()
+        self._window.failure_shown.clear()
         try:
             await self._page.goto(url, wait_until="domcontentloaded", timeout=1000 * seconds)
             # A picture that never arrives is no reason to fail.
@@ -45,8 +46,8 @@ class Actions:
         except Error as error:
             if "net::ERR_" in error.message and "ERR_ABORTED" not in error.message:
                 # Chromium's error page is still to come, and would interrupt the next navigation.
-                with suppress(Error):
-                    await self._page.wait_for_url("chrome-error://**", timeout=1000)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._window.failure_shown.wait(), 2)
             if "ERR_SOCKS" in error.message and view.notice:
                 raise OrcaError("forbidden", view.notice) from None
             if "Download is starting" in error.message:

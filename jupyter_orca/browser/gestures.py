@@ -53,11 +53,14 @@ class Hands:
         x, y = gesture.get("x", 0), gesture.get("y", 0)
         if kind == "size":
             width, height = (min(max(int(side), SMALLEST), LARGEST) for side in (x, y))
-            window.view.fitted = Metrics(width, height)
-            await window.emulate()
+            if window.view.fitted != (fitted := Metrics(width, height)):
+                window.view.fitted = fitted
+                await window.emulate()
             return
         window.attended |= kind != "move"
-        await self._hold(set(gesture.get("modifiers", ())))
+        # The viewer may be on a Mac and the browser on Linux.
+        held = gesture.get("modifiers", ())
+        await self._hold({"ControlOrMeta" if key == "Meta" else key for key in held})
         if kind == "key":
             await keyboard.press(text)
         elif kind == "text":

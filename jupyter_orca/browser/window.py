@@ -7,6 +7,7 @@ import re
 import time
 from collections.abc import Awaitable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Frame, Page, Route
@@ -33,6 +34,7 @@ class Window:
         # Whether a person acted last, who can then answer a dialog.
         self.attended = False
         self.dialog: Dialog | None = None
+        self.failure_shown = asyncio.Event()
         self._switching = asyncio.Lock()
         self._recovering = asyncio.Lock()
         self._sessions: dict[Page, CDPSession] = {}
@@ -42,6 +44,7 @@ class Window:
     async def open(self, restore: bool) -> None:
         context, view = self.context, self.view
         await context.route(re.compile(f"^{re.escape(files_origin(view.site))}"), self._serve_file)
+        await context.add_init_script(path=Path(__file__).with_name("lists.js"))
         context.on("console", lambda message: view.log(message.type, message.text))
         context.on("weberror", lambda web: view.log("error", web.error.stack or web.error.message))
         context.on("dialog", self._on_dialog)
@@ -170,6 +173,8 @@ class Window:
 
     def _on_navigation(self, frame: Frame) -> None:
         if frame is self.page.main_frame:
+            if frame.url.startswith("chrome-error:"):
+                self.failure_shown.set()
             self.later(self.locate())
 
     async def _on_dialog(self, dialog: Dialog) -> None:

@@ -18,16 +18,33 @@ const MOST_TEXT = 100_000;
 export function Outputs(props: {
   label: string;
   outputs: Record<string, unknown>[];
+  /** Gets the element that has the outputs. */
+  onComment?: (node: HTMLElement) => void;
 }): React.ReactElement {
   const [limit, setLimit] = React.useState(MOST_OUTPUTS);
   const rest = props.outputs.length - limit;
+  const shown = React.useRef<HTMLDivElement>(null);
   return (
     <figure>
-      <figcaption>{props.label}</figcaption>
+      <figcaption>
+        {props.label}
+        {props.onComment && props.outputs.length > 0 && (
+          <button
+            type="button"
+            className="jp-orca-button jp-mod-quiet"
+            title="Send the agent its picture, with your note"
+            onClick={() => props.onComment?.(shown.current!)}
+          >
+            Annotate
+          </button>
+        )}
+      </figcaption>
       {props.outputs.length === 0 && <small>None</small>}
-      {props.outputs.slice(0, limit).map((output, index) => (
-        <BoundedOutput key={index} output={output as IOutput} />
-      ))}
+      <div ref={shown}>
+        {props.outputs.slice(0, limit).map((output, index) => (
+          <BoundedOutput key={index} output={output as IOutput} />
+        ))}
+      </div>
       {rest > 0 && (
         <Button label={`Show more (${rest} left)`} onClick={() => setLimit(limit + MOST_OUTPUTS)} />
       )}

@@ -4,6 +4,8 @@ import { flushSync } from 'react-dom';
 
 import { groupBy, hasWords } from '../api/fleet';
 import type { IFileDiff, IReview } from '../api/generated';
+import { CommandIDs } from '../commands/ids';
+import { Action } from '../ui/buttons';
 import { LinkNotice, Pending, useFact } from '../ui/context';
 import { isOpen, type Remark } from './comments/places';
 import { Remarks } from './comments/remarks';
@@ -139,6 +141,7 @@ export function Review(props: IReviewProps): React.ReactElement {
           </button>
           <Toggle label="Side by side" hint="s" on={sideBySide} onChange={split} />
           <Toggle label="Keys" hint="?" on={legend} onChange={setLegend} />
+          <Action run={[CommandIDs.submitReview, worktree]} label="Submit review" />
           {review && <Send review={review} />}
         </div>
         {legend && <Legend />}
@@ -197,7 +200,7 @@ function Elsewhere({ path, remarks }: { path: string; remarks: Remark[] }): Reac
     <section className="jp-orca-elsewhere" aria-label={`Comments on ${path}`}>
       <header className="jp-orca-line">
         <span className="jp-orca-name">{path}</span>
-        <small>is not among these changes</small>
+        {!/^(https?|file|data):/.test(path) && <small>is not among these changes</small>}
       </header>
       <Remarks
         of={remarks.map(remark => ({

@@ -9,6 +9,7 @@ import { type IWriting, useReview } from '../desk';
 import { Editing } from '../editor';
 import { Markdown } from '../outputs';
 import { Composer } from './composer';
+import { ElementPicture } from './element';
 import { describe, type IPlaced, isWriting } from './places';
 
 const STATES: Record<IComment['state'], string> = {
@@ -34,7 +35,8 @@ export function Remark({ placed }: { placed: IPlaced }): React.ReactElement {
   const adrift = placed.line === null && placed.cell === null;
   const where = describe(adrift ? remark : placed);
   if (!isWriting(remark)) {
-    return <Comment comment={remark} where={where} adrift={adrift} />;
+    const about = remark.element ? remark.element.selector || `the output of ${where}` : where;
+    return <Comment comment={remark} where={about} adrift={adrift} />;
   }
   return remark.kind === 'edit' ? (
     <Editing edit={remark} />
@@ -64,7 +66,7 @@ function NewComment({ draft, where }: { draft: IWriting; where: string }): React
 function Comment(props: { comment: IComment; where: string; adrift: boolean }): React.ReactElement {
   const { engine } = useOrca();
   const { desk } = useReview();
-  const { id, text, state, code, quote } = props.comment;
+  const { id, text, state, code, quote, element } = props.comment;
   const [editing, setEditing] = React.useState(desk.typed.has(id));
   const title = `Comment on ${props.where}`;
 
@@ -96,7 +98,7 @@ function Comment(props: { comment: IComment; where: string; adrift: boolean }): 
     >
       <header className="jp-orca-line">
         <span className={`jp-orca-badge jp-mod-${state}`}>{STATES[state]}</span>
-        {(code !== 'unchanged' || state === 'sent') && (
+        {!element && (code !== 'unchanged' || state === 'sent') && (
           <span className={`jp-orca-badge jp-mod-code-${code}`}>Code {code}</span>
         )}
         <small className="jp-orca-item">on {props.where}</small>
@@ -113,6 +115,7 @@ function Comment(props: { comment: IComment; where: string; adrift: boolean }): 
           {quote}
         </pre>
       )}
+      {element?.picture && !reopen && <ElementPicture comment={props.comment} />}
       <Markdown source={text} />
     </article>
   );

@@ -1,9 +1,11 @@
 import * as React from 'react';
 
 import type { IFileDiff } from '../../api/generated';
+import { annotateOutput } from '../../browser/output';
 import { Button } from '../../ui/buttons';
 import { Pending, useOrca } from '../../ui/context';
 import { useFileArgs } from '../context';
+import { useReview } from '../desk';
 import { failureOf, useLatest, useNear } from '../loading';
 import { Markdown, Outputs } from '../outputs';
 import { bytes } from '../wording';
@@ -45,6 +47,11 @@ export function Results({ file, cell }: { file: IFileDiff; cell: ShownCell }): R
 
   const label = (noun: string, side: string) =>
     compared ? `${noun} ${side}` : isPair && !markdown ? `${noun}, unchanged` : noun;
+  const { canComment } = useReview();
+  const comment = (node: HTMLElement) => {
+    const output = { node, path: file.path, cell: new_index! + 1, source: cell.after };
+    void annotateOutput(engine, output, [engine.fleet.worktrees.get(args.worktree)!]);
+  };
   const shown = outputs.value;
   return (
     <div className="jp-orca-outputs" ref={host}>
@@ -57,7 +64,12 @@ export function Results({ file, cell }: { file: IFileDiff; cell: ShownCell }): R
         ))}
       {size === 0 ? null : shown ? (
         sides.map(side => (
-          <Outputs key={side} label={label('Output', side)} outputs={shown[side]} />
+          <Outputs
+            key={side}
+            label={label('Output', side)}
+            outputs={shown[side]}
+            onComment={side === 'after' && canComment ? comment : undefined}
+          />
         ))
       ) : held ? (
         <figure>

@@ -1,0 +1,72 @@
+import type { Engine } from '../api/engine';
+import type { IGesture, IScreen, IScreenState } from '../api/generated';
+import { PersistentSocket } from '../api/socket';
+
+/** One browser or display. `worktree` is an id, or the path of a main checkout. */
+export interface ITarget extends IScreen {
+  worktree: string;
+}
+
+export interface IShown {
+  state?: IScreenState;
+  problem?: string;
+}
+
+type Message = ['state', IScreenState] | ['problem', string];
+
+/** Draws a screen's pictures on a canvas, and passes on what the user does. */
+export class Stream {
+  private readonly socket: PersistentSocket;
+  private drawing = Promise.resolve();
+  private size?: IGesture;
+
+  constructor(
+    engine: Engine,
+    target: ITarget,
+    private readonly canvas: HTMLCanvasElement,
+    show: (shown: IShown) => void
+  ) {
+    this.socket = new PersistentSocket(engine.settings, 'viewer', {
+      opened: () => this.socket.send(['watch', target]),
+      lost: () => show({ problem: 'Not connected to the Jupyter server. Reconnecting…' }),
+      received: data => {
+        if (typeof data !== 'string') {
+          this.drawing = this.drawing.then(() => this.draw(data)).catch(console.warn);
+          return;
+        }
+        const [kind, content] = JSON.parse(data) as Message;
+        show(kind === 'state' ? { state: content } : { problem: content });
+        // A browser that has started anew doesn't know it yet.
+        if (kind === 'state' && this.size) {
+          this.send(this.size);
+        }
+      }
+    });
+  }
+
+  send(gesture: IGesture): void {
+    this.socket.send(['input', [gesture]]);
+  }
+
+  fit(width: number, height: number): void {
+    this.send((this.size = { type: 'size', x: width, y: height }));
+  }
+
+  close(): void {
+    this.socket.close();
+  }
+
+  private async draw(jpeg: ArrayBuffer): Promise<void> {
+    try {
+      const picture = await createImageBitmap(new Blob([jpeg], { type: 'image/jpeg' }));
+      const { width, height } = picture;
+      Object.assign(this.canvas, { width, height }).getContext('2d')!.drawImage(picture, 0, 0);
+      this.canvas.parentElement?.style.setProperty('--jp-orca-width', String(width));
+      this.canvas.parentElement?.style.setProperty('--jp-orca-height', String(height));
+      picture.close();
+    } finally {
+      // A page that is out of sight draws no frames, and so is sent no more pictures.
+      requestAnimationFrame(() => this.socket.send(['drawn']));
+    }
+  }
+}
