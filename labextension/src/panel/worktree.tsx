@@ -17,6 +17,8 @@ import { useWatchedRow } from './watcher';
 const MENU = [
   CommandIDs.switchWorktree,
   CommandIDs.newTerminal,
+  CommandIDs.openBrowser,
+  CommandIDs.openDisplay,
   CommandIDs.newChildWorktree,
   CommandIDs.createCheckpoint,
   CommandIDs.showCheckpoints,

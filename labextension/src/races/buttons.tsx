@@ -55,6 +55,8 @@ export function LaneButtons({ race, lane }: IRaceLane): React.ReactElement {
           [CommandIDs.switchWorktree, worktree],
           [CommandIDs.showCheckpoints, worktree],
           [CommandIDs.newTerminal, worktree],
+          [CommandIDs.openBrowser, worktree],
+          [CommandIDs.openDisplay, worktree],
           [CommandIDs.removeWorktree, worktree]
         ]}
       />
