@@ -92,6 +92,9 @@ def patch(git: GitFolder, old: str, new: str, *paths: str) -> str:
 
 
 def adds_nothing(repo: Checkout, commit: str, to: str) -> bool:
-    """Whether merging the commit would change no file, as after a squash or a rebase."""
+    """Whether the commit's line has a change and `to` has it too, as after a squash or a rebase."""
+    fork = repo.merge_base(commit, to)
+    if not fork or fork == commit or repo.tree(fork) == repo.tree(commit):
+        return fork == commit
     merged = repo.line_or_none("merge-tree", "--write-tree", "--no-messages", to, commit)
     return merged == repo.tree(to)

@@ -1,5 +1,6 @@
 """A pull request as a worktree. Its files are someone else's until the user says otherwise."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -87,12 +88,17 @@ class Checkouts:
             if not (fork := repo.merge_base(fetch_base(call, repo, remote, pull.base), head)):
                 raise OrcaError("refused", f"{pull.url} has no history in common with its base.")
             if record := self._existing(repo, pull):
-                notes = self._update(call, repo, record, head, op.trust)
+                notes = self._update(call, repo, record, (fork, head), op.trust)
+                self._tracker.link(call, record.id, project, pull)
             else:
-                record, notes = self._create(call, repo, name, pull, (fork, head), op.trust)
                 source = _fork_address(repo, remote, project, pull.fork) if pull.fork else remote
-                note(self._store, record.id, remote=source, branch=pull.branch, fetched=head)
-            self._tracker.link(call, record.id, project, pull)
+
+                def link(worktree: str) -> None:
+                    note(self._store, worktree, remote=source, branch=pull.branch, fetched=head)
+                    self._tracker.link(call, worktree, project, pull)
+
+                target = pull.base if repo.tip(pull.base) else repo.branch()
+                record, notes = self._create(call, repo, name, target, (fork, head), op.trust, link)
         return self._store.worktrees[record.id], notes
 
     def _locate(self, call: Call, repo: Checkout, given: str) -> tuple[str, Project, int]:
@@ -121,13 +127,19 @@ class Checkouts:
         return None
 
     def _create(
-        self, call: Call, repo: Checkout, name: str, pull: Pull, span: tuple[str, str], trust: bool
+        self,
+        call: Call,
+        repo: Checkout,
+        name: str,
+        target: str | None,
+        span: tuple[str, str],
+        trust: bool,
+        link: Callable[[str], None],
     ) -> tuple[WorktreeRecord, list[str]]:
         fork, head = span
         provisions, notes = Provisions(source=str(repo.path), untrusted=True), [UNTRUSTED]
         if trust:
             provisions, notes = self._provisioner.plan(call, repo, "", None, copies=1)
-        target = pull.base if repo.tip(pull.base) else repo.branch()
         record = self._creator.reserve(
             repo, name, base_commit=head if trust else fork, target=target, provisions=provisions
         )
@@ -141,6 +153,7 @@ class Checkouts:
                 checkout.run("update-ref", "HEAD", head)
                 linked.check_out(checkout, head, call.cancelled)
                 self._provisioner.provide(call, self._store.worktrees[record.id], repo.path)
+            link(record.id)
             with self._store.transaction():
                 # Its diff is from where it left its base.
                 record = self._creator.hand_over(
@@ -153,8 +166,9 @@ class Checkouts:
         return record, notes
 
     def _update(
-        self, call: Call, repo: Checkout, record: WorktreeRecord, head: str, trust: bool
+        self, call: Call, repo: Checkout, record: WorktreeRecord, span: tuple[str, str], trust: bool
     ) -> list[str]:
+        fork, head = span
         git, fetched = self._worktrees.checkout(record), link_of(self._store, record.id).fetched
         here = git.head()
         if git.is_ancestor(head, here):
@@ -181,6 +195,7 @@ class Checkouts:
             )
         if fetched:
             note(self._store, record.id, fetched=head)
+            self._store.worktrees.update(record.id, base_commit=fork)
             self._set_trust(repo, record, git, trust)
         changed = git.fields("diff-tree", "-r", "-z", "--name-only", here, head)
         self._editors.reload([Path(record.path, path) for path in changed])

@@ -6,6 +6,7 @@ from jupyter_orca.git import authoring
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.commits import align_index, differing, set_entries
 from jupyter_orca.git.files import is_within, listed
+from jupyter_orca.git.outgoing import outgoing
 from jupyter_orca.git.snapshot import tree_files
 from jupyter_orca.integrations.shipping.selection import Selection, named_paths
 from jupyter_orca.integrations.shipping.work import Work, note
@@ -74,6 +75,13 @@ class Committer:
                 "refused",
                 f"The branch {work.branch} of {work.record.name} is checked out or has other "
                 "commits now. Go on with it there, or delete it here and ship the lane again.",
+            )
+        branches = repo.line("rev-parse", "--branches").split()
+        if any(commit.is_snapshot for commit in outgoing(repo, work.start, branches).commits):
+            raise OrcaError(
+                "refused",
+                f"The race of {work.record.name} began in another lane, whose history is private. "
+                "Pick this lane, and ship that one.",
             )
         commit = self._commit_aside(call, work, selection, message)
         repo.pin(f"{work.record.id}/shipped", selection.tree, [commit])

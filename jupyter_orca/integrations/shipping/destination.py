@@ -84,7 +84,9 @@ def destination_of(
     urls, fetched = publishing.push_urls(git, remote), publishing.tracked_heads(git, remote)
     call.progress(f"Asking {without_login(remote)} what it has")
     try:
-        heads, failure = publishing.remote_heads(git, urls[0], call.env), None
+        # By its name if that leads to the same place, so that its own settings apply.
+        asked = remote if urls[0] in publishing.spellings(git, remote) else urls[0]
+        heads, failure = publishing.remote_heads(git, asked, call.env), None
     except OrcaError as error:
         heads, failure = fetched, error
     published, bases = _published(git, heads, fetched), heads

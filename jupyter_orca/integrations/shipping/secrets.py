@@ -8,7 +8,7 @@ from pathlib import Path
 from jupyter_orca.api.errors import OrcaError
 
 SECRET_NAME = re.compile(
-    r"(?i)secret|token|passw(or)?d|(api|access|private|account|signing)_?key|_key$|_pwd$"
+    r"(?i)secret|token(?!iz)|passw(or)?d|(api|access|private|account|signing)_?key|_key$|_pwd$"
 )
 SECRET_FILE = re.compile(
     r"(?i)(^|/)(\.env(\.(?!example|sample|template|dist)[\w.-]+)?|id_(rsa|dsa|ecdsa|ed25519)"
@@ -34,6 +34,16 @@ SHAPES = [
         ("a Stripe key", b"sk_live_", rb"\w{24,}"),
     )
 ]
+# Not a placeholder, and not for a server on this machine.
+SHAPES.append(
+    (
+        "an address with a password",
+        re.compile(
+            rb"://[\w.%+-]{1,100}:(?!(?i:pass|secret|your|xxx))[^\s/@$<{*\"']{8,200}@"
+            rb"(?!localhost|127\.|example\.)\w"
+        ),
+    )
+)
 SHORTEST_VALUE = 8
 LARGEST_SOURCE = 100_000
 MOST_SOURCES = 500

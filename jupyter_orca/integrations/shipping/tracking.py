@@ -17,7 +17,7 @@ from jupyter_orca.api.results.pulls import PullCheck, PullReview
 from jupyter_orca.git import publishing
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.integrations.services.directory import Services
-from jupyter_orca.integrations.services.forge import Forge, Project, Pull, PullStatus
+from jupyter_orca.integrations.services.forge import Forge, Project, Pull, PullState, PullStatus
 from jupyter_orca.integrations.shipping.destination import no_remote, push_remote
 from jupyter_orca.integrations.shipping.forges import home_of, route_from
 from jupyter_orca.integrations.shipping.work import Work, link_of, note
@@ -31,8 +31,13 @@ FRESH_SECONDS = 15
 # After a failure, and between searches for pull requests that were opened elsewhere.
 SLOW_SECONDS = 120
 SEARCHED_PULLS = 100
+SEARCHED_STATES: tuple[PullState, ...] = ("open", "merged")
 
 Listener = Callable[[str, Literal["in_review", "done"], Mapping[str, str]], object]
+
+
+def _local_branch(record: WorktreeRecord) -> str:
+    return record.checked_out or record.branch or ""
 
 
 def _linked(project: Project, pull: Pull) -> Linked:
@@ -118,15 +123,31 @@ class Tracker:
             raise no_remote(work.repo)
         route = route_from(self.services(call), work.repo, remote)
         branch = work.link.branch or work.branch
-        for pull in route.forge.list_pulls(state=None, branch=branch):
-            # An old pull request may have had a branch of this name.
-            is_ours = pull.state == "open" or (
-                work.git.is_ancestor(pull.head, work.head)
-                and not work.git.is_ancestor(pull.head, work.start)
-            )
-            if route.is_from(pull, branch) and is_ours:
-                self.link(call, work.record.id, route.forge.project, pull)
+        pulls = route.forge.list_pulls(state=None, branch=branch)
+        pushed = publishing.tracked_heads(work.repo, remote).tips.get(branch)
+        for pull in sorted(pulls, key=lambda pull: pull.state != "open"):
+            if route.is_from(pull, branch) and self._is_of(work.repo, work.record, pull, pushed):
+                self._adopt(call, work.record.id, remote, route.forge.project, pull)
                 return
+
+    def _is_of(
+        self, repo: Checkout, record: WorktreeRecord, pull: Pull, pushed: str | None
+    ) -> bool:
+        """A colleague's pull request, or an old one, may have a branch of the same name."""
+        link, is_open = link_of(self._store, record.id), pull.state == "open"
+        if is_open and link.branch == pull.branch:
+            return True
+        tip = link.replay.commit if link.replay else repo.tip(_local_branch(record))
+        theirs = repo.resolve(pull.head) or (pushed if is_open else None)
+        if not (tip and theirs and (shared := repo.merge_base(tip, theirs))):
+            return False
+        if record.external or theirs == record.base_commit:
+            return shared == theirs or (is_open and shared == tip)
+        return not repo.is_ancestor(shared, record.base_commit)
+
+    def _adopt(self, call: Call, worktree: str, remote: str, project: Project, pull: Pull) -> None:
+        note(self._store, worktree, remote=remote, branch=pull.branch)
+        self.link(call, worktree, project, pull)
 
     def refresh(self, call: Call, records: list[WorktreeRecord], *, if_due: bool) -> None:
         """One batch for each project. A failure is kept with the pull requests that it affects."""
@@ -160,20 +181,18 @@ class Tracker:
     def _discover(self, call: Call, repo: Checkout, records: list[WorktreeRecord]) -> None:
         """Only a branch that was pushed can have one, so others cost no request."""
         for remote in publishing.remote_names(repo):
-            pushed, wanted = publishing.tracked_heads(repo, remote).tips, {}
-            for record in records:
-                branch = (
-                    link_of(self._store, record.id).branch or record.checked_out or record.branch
-                )
-                if branch and branch in pushed:
-                    wanted[branch] = record.id
-            if not wanted:
-                continue
-            route = route_from(self.services(call), repo, remote)
-            for pull in route.forge.list_pulls(limit=SEARCHED_PULLS):
-                if route.is_from(pull, pull.branch) and (worktree := wanted.pop(pull.branch, None)):
-                    note(self._store, worktree, remote=remote, branch=pull.branch)
-                    self.link(call, worktree, route.forge.project, pull)
+            pushed = publishing.tracked_heads(repo, remote).tips
+            named = {link_of(self._store, r.id).branch or _local_branch(r): r for r in records}
+            wanted = {b: r for b, r in named.items() if b in pushed and self._lacks_pull(r)}
+            for state in SEARCHED_STATES:
+                if not wanted:
+                    break
+                route = route_from(self.services(call), repo, remote)
+                for pull in route.forge.list_pulls(state=state, limit=SEARCHED_PULLS):
+                    record = wanted.get(pull.branch) if route.is_from(pull, pull.branch) else None
+                    if record and self._is_of(repo, record, pull, pushed[pull.branch]):
+                        del wanted[pull.branch]
+                        self._adopt(call, record.id, remote, route.forge.project, pull)
 
     def _renew(self, call: Call, project: Project, links: list[PullRecord]) -> None:
         numbers = {link.worktree: link.pull.number for link in links if link.pull}

@@ -43,8 +43,9 @@ function toggled(paths: string[], path: string, on: boolean): string[] {
 /** What the user may not expect. `paths` are those to ship as they are all the same. */
 export function Exposures(props: IPaths & { of: IExposure[] }): React.ReactElement {
   const { of, paths, onChange } = props;
-  const order = Object.keys(LOOKS);
-  const sorted = [...of].sort((a, b) => order.indexOf(a.treatment) - order.indexOf(b.treatment));
+  // In an order that ticking a box doesn't change: what is committed first.
+  const key = ({ path, commits }: IExposure) => `${commits.length || !path ? 0 : 1}${path ?? ''}`;
+  const sorted = [...of].sort((a, b) => key(a).localeCompare(key(b)));
   // An included file that is too large for a snapshot is no longer looked at, yet stays listed.
   const unlisted = paths.filter(path => !of.some(it => it.path === path && !it.commits.length));
   const include = (path: string) => (
