@@ -77,7 +77,7 @@ def _run(words: list[str], as_json: bool) -> int:
     parser = Parser(declaration, f"{PROGRAM} {command_name(declaration.operation)}")
     parser.epilog = "With --json, the result or the error is printed as one JSON object."
     values = parser.parse(flags)
-    wait = values.pop("wait", False)
+    wait = declaration.operation in WAITS and values.pop("wait", False)
     operation = declaration(**values)
     refuse_inside_lane(operation)
 
