@@ -59,6 +59,8 @@ def _run(
 @handler
 def list_ports(engine: Engine, call: Call, op: ops.ListPorts) -> list[results.ListeningPort]:
     site = site_of(engine, call, op)
+    if (record := engine.store.worktrees.get(site.id)) and record.host:
+        return engine.ssh.hosts.ports(record)
     return listening_ports(site.id, site.folder)
 
 

@@ -139,7 +139,7 @@ class Link:
         return greeting
 
     def _control(self, verb: str, forwarding: str) -> None:
-        control = ["ssh", "-F", "none", "-S", str(self._folder / "control"), "-O", verb]
+        control = ["ssh", "-F", "/dev/null", "-S", str(self._folder / "control"), "-O", verb]
         done = subprocess.run(
             [*control, "-L", forwarding, "host"],
             stdin=subprocess.DEVNULL,

@@ -96,8 +96,12 @@ export const CommandIDs = {
   sendReviews: 'orca:send-reviews',
   submitReview: 'orca:submit-review',
 
-  showHosts: 'orca:show-hosts',
   addHost: 'orca:add-host',
+  connectHost: 'orca:connect-host',
+  removeHost: 'orca:remove-host',
+  startMachine: 'orca:start-machine',
+  moveWorktree: 'orca:move-worktree',
+  forwardPorts: 'orca:forward-ports',
   showPorts: 'orca:show-ports',
 
   openBrowser: 'orca:open-browser',

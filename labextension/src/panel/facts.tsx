@@ -31,7 +31,7 @@ export function Facts({ worktree }: { worktree: IWorktree }): React.ReactElement
   const marks = possible.filter(mark => !!mark);
   const where = [
     branch !== name && branch,
-    ready && ports.length > 0 && `ports ${ports[0]}–${ports.at(-1)}`
+    ready && !worktree.host && ports.length > 0 && `ports ${ports[0]}–${ports.at(-1)}`
   ];
   return (
     <>

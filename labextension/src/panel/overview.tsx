@@ -4,6 +4,7 @@ import * as React from 'react';
 import { hasCode } from '../api/engine';
 import { CommandIDs } from '../commands/ids';
 import { MAIN, type Places } from '../files/places';
+import { HostList } from '../hosts/list';
 import { Action, MoreActions } from '../ui/buttons';
 import { LinkNotice, Pending, useLoaded, useOrca, useSignal, useView } from '../ui/context';
 import { Repository } from './repository';
@@ -11,6 +12,7 @@ import { Watcher, WatcherContext } from './watcher';
 
 const MENU = [
   CommandIDs.addRepository,
+  CommandIDs.addHost,
   CommandIDs.nextAgent,
   CommandIDs.showConversations,
   CommandIDs.showUsage,
@@ -60,6 +62,7 @@ export function Overview(props: { folders: FileBrowserModel; places: Places }): 
       {(current ? [current, ...others] : others).map(repository => (
         <Repository key={repository.path} repository={repository} current={place} />
       ))}
+      <HostList />
     </WatcherContext.Provider>
   );
 }

@@ -6,6 +6,7 @@ import { CommandIDs } from '../commands/ids';
 import { Collisions } from '../conflicts/collisions';
 import { Answer } from '../dashboard/answer';
 import { LaneButtons, RaceButtons } from '../races/buttons';
+import { HostLine } from '../hosts/list';
 import { PullLine } from '../shipping/line';
 import { TicketLine } from '../tickets/origin';
 import { AgentBadge, Badge, Unread } from '../ui/badge';
@@ -91,6 +92,7 @@ function Lane({ race, lane }: IRaceLane): React.ReactElement {
         {race.picked === name && <span className="jp-orca-best">Picked</span>}
       </div>
       {agent?.question ? <Answer agent={agent} /> : isOpen(race) && <Detail text={lane.detail} />}
+      <HostLine worktree={worktree} />
       <Notes of={lane.flags} />
       <Collisions worktree={worktree} />
       <LaneButtons race={race} lane={lane} />

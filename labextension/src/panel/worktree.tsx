@@ -5,6 +5,7 @@ import { CommandIDs } from '../commands/ids';
 import { Answer } from '../dashboard/answer';
 import { hasFailed } from '../dashboard/attention';
 import { agentMenu } from '../dashboard/card';
+import { HostLine } from '../hosts/list';
 import { PullLine } from '../shipping/line';
 import { TicketLine } from '../tickets/origin';
 import { AgentBadge, Unread } from '../ui/badge';
@@ -24,6 +25,7 @@ const MENU = [
   CommandIDs.showCheckpoints,
   CommandIDs.undoMerge,
   CommandIDs.editWorktree,
+  CommandIDs.moveWorktree,
   CommandIDs.pinWorktree,
   CommandIDs.unpinWorktree,
   CommandIDs.archiveWorktree,
@@ -70,6 +72,7 @@ export const Worktree = React.memo(function Worktree(props: {
           <MoreActions of={name} items={MENU.map(command => [command, id])} />
         </div>
         <TicketLine work={id} />
+        <HostLine worktree={id} />
         <Facts worktree={worktree} />
         <div className="jp-orca-buttons">
           <Action run={[CommandIDs.retryCreation, id]} label="Retry" primary />

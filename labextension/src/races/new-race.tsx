@@ -3,6 +3,7 @@ import * as React from 'react';
 import type { Args, Engine } from '../api/engine';
 import type { IProject, IRace } from '../api/generated';
 import { perform } from '../commands/perform';
+import { HostField } from '../hosts/field';
 import { TicketPreview } from '../tickets/origin';
 import { DataField, linesOf, TrustField, trustOf } from '../ui/fields';
 import { Checkbox, Field, showForm, TextField, type Values } from '../ui/form';
@@ -59,6 +60,7 @@ function raceArgs(project: IProject, initial: Values, values: Values): Args<'rac
     agents: entrantsOf(project, values),
     context: values.traceback?.trim() ? { traceback: values.traceback } : {},
     name: values.name || undefined,
+    host: values.host || undefined,
     trust: trustOf(values),
     ...(edited('check') && { check: values.check }),
     ...(metric && scoringEdited && { [values.goal!]: metric }),
@@ -135,6 +137,7 @@ function RaceFields(props: {
         </div>
         <TrustField values={values} />
         <TextField values={values} name="name" label="Name" placeholder="From the prompt" />
+        <HostField fleet={engine.fleet} values={values} />
       </div>
       <details
         className="jp-orca-more"

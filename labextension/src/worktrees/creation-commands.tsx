@@ -5,6 +5,7 @@ import type { IProject, IWorktree } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { perform } from '../commands/perform';
 import { WORKTREE } from '../commands/subjects';
+import { HostField } from '../hosts/field';
 import { TicketPreview } from '../tickets/origin';
 import type { IOrca } from '../tokens';
 import { DataField, linesOf, ParentField } from '../ui/fields';
@@ -42,6 +43,7 @@ export async function askForWorktree(
           current_files: !!values.current_files,
           // Sent back, the configured data would pass as the user's own, unapproved.
           data: values.data === data ? undefined : linesOf(values.data),
+          host: values.host || undefined,
           background: true
         },
         { doing: `Creating ${values.name}…`, repo }
@@ -145,6 +147,7 @@ function CreationFields(props: {
         label="Take the current files, uncommitted ones too"
       />
       <DataField values={values} />
+      <HostField fleet={engine.fleet} values={values} />
     </>
   );
 }
