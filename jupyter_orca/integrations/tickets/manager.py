@@ -124,7 +124,7 @@ class Tickets:
         name: str | None,
         origin: str | None,
     ) -> tuple[RaceRecord, list[str]]:
-        """As the starter does, with the ticket that the name or the prompt's first word links to."""
+        """As the starter does, with any ticket that the name or the prompt's start links to."""
         asked = request.prompt
         if name and parse_link(name):
             asked, name = f"{name.strip()}\n{asked}", None
