@@ -1,5 +1,6 @@
 """Questions about the dependencies between tasks."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
@@ -34,6 +35,12 @@ def lineage(store: Store, ids: Iterable[str]) -> list[TaskRecord]:
             deps[id] = store.tasks[id].deps
             waiting += deps[id]
     return store.tasks.select(TopologicalSorter(deps).static_order())
+
+
+def inputs_digest(store: Store, task: TaskRecord) -> str:
+    """It changes when the results that the task starts from do."""
+    results = sorted(repr(each.work.files) for each in lineage(store, task.deps) if each.work)
+    return hashlib.sha256(ascii(results).encode()).hexdigest()[:12]
 
 
 def overlaps(tasks: list[TaskRecord], unfinished: Mapping[str, list[str]] = {}) -> list[Overlap]:

@@ -8,6 +8,7 @@ from jupyter_orca.agents.status import status_of
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.workers import WorkerStart
 from jupyter_orca.config.settings import Settings
+from jupyter_orca.orchestration.graph import inputs_digest
 from jupyter_orca.orchestration.inputs import LINE_LIMIT, Ticket, bounded, cut
 from jupyter_orca.orchestration.members import Member, Members
 from jupyter_orca.orchestration.origins import Origins
@@ -73,6 +74,7 @@ class Hiring:
             launch=launch,
             origin=origin,
             retry_of=op.retry_of,
+            inherited=inputs_digest(self._store, task),
             placement=placement,
             worktree=worktree and worktree.id,
             agent=taken,
@@ -89,7 +91,10 @@ class Hiring:
             run.origin, run, name, model=model, effort=effort, host=run.host
         )
         last = self._store.dispatches.select(task.attempts[-1:])
-        begun = [d for d in last if d.state == "stopped" and d.base and d.launch.name == name]
+        inherited = inputs_digest(self._store, task)
+        begun = [d for d in last if d.state == "stopped" and d.base and d.inherited == inherited]
+        # In files that another CLI's sandbox let it write, this one may find commands to run.
+        begun = [d for d in begun if d.launch.name == name or not run.origin.sandboxed]
         worktree = self._store.worktrees.get(begun[0].worktree or "") if begun else None
         goes_on = worktree and is_intact(worktree)
         base = self._configured_base(run, run.worktree)
@@ -101,6 +106,7 @@ class Hiring:
             launch=launch,
             origin=run.origin,
             retry_of=last[0].id if last else None,
+            inherited=inherited,
             placement=None if goes_on else placement,
             worktree=worktree.id if worktree and goes_on else None,
         )
@@ -110,6 +116,12 @@ class Hiring:
         """In an earlier attempt's worktree, what that one changed is part of the result."""
         for earlier in self._store.dispatches.select(self._store.tasks[dispatch.task].attempts):
             if dispatch.worktree and earlier.worktree == dispatch.worktree and earlier.base:
+                if earlier.inherited != dispatch.inherited:
+                    raise OrcaError(
+                        "stale",
+                        f"The results that {dispatch.task} starts from have changed since "
+                        f"{earlier.id} worked there. Use `new-child`.",
+                    )
                 kept = {"start": earlier.start, "base": earlier.base}
                 dispatch = replace(dispatch, conflicts=earlier.conflicts, **kept)
         return dispatch

@@ -128,7 +128,6 @@ class Workplaces:
         placement: Placement,
         parent: WorktreeRecord | None,
     ) -> Start:
-        fixed = self._store.runs[dispatch.run].start
         if placement.base:
             if commit := repo.resolve(placement.base):
                 return Start(commit=commit)
@@ -137,7 +136,7 @@ class Workplaces:
                 f"There is no branch or commit {placement.base!r}. "
                 f"Choose from: {listed(repo.branches(), 10)}.",
             )
-        if fixed:
+        if fixed := self._store.runs[dispatch.run].start:
             return fixed
         if parent:
             return self._inheritance.start_at(parent, sandboxed=dispatch.origin.sandboxed)

@@ -140,6 +140,8 @@ class DispatchRecord(Requested, frozen=True, kw_only=True):
     start: Start | None = None
     # The files that it began with. Once they are set, the worktree is prepared.
     base: Snapshot | None = None
+    # Tells whether the results of its dependencies are still those that went into `base`.
+    inherited: str = ""
     conflicts: list[str] = []
     agent: str | None = None
     # Its agent was running before, and may get the task as a message.
