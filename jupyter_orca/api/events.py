@@ -4,6 +4,7 @@ from typing import Literal, TypedDict
 
 from jupyter_orca.api.results.agents import Agent
 from jupyter_orca.api.results.hosts import Host
+from jupyter_orca.api.results.plans import PlanBrief
 from jupyter_orca.api.results.pulls import PullRequest
 from jupyter_orca.api.results.races import Race
 from jupyter_orca.api.results.runs import Run
@@ -19,6 +20,7 @@ class Changes(TypedDict):
     terminals: list[Terminal]
     races: list[Race]
     runs: list[Run]
+    plans: list[PlanBrief]
     pulls: list[PullRequest]
     links: list[TicketLink]
     hosts: list[Host]

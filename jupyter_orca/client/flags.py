@@ -17,11 +17,18 @@ WAITS = {
     "agent.run": "agent.wait",
     "agent.send": "agent.wait",
     "automations.run": "automations.wait",
+    "plan.create": "plan.wait",
+    "plan.integrate": "plan.wait",
+    "plan.retry": "plan.wait",
+    "plan.revise": "plan.wait",
+    "plan.skip": "plan.wait",
+    "plan.start": "plan.wait",
     "race.again": "race.wait",
     "race.next_round": "race.wait",
     "race.refine": "race.wait",
     "race.send": "race.wait",
     "race.start": "race.wait",
+    "recipe.run": "plan.wait",
     "worktree.retry": "worktree.wait",
 }
 # Groups whose `--id` may be left off its value, if that comes first.

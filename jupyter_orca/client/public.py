@@ -11,7 +11,9 @@ from jupyter_orca.api.operations.races import StartRace
 from jupyter_orca.api.operations.system import Approve
 from jupyter_orca.api.results.common import Outcome
 from jupyter_orca.api.results.history import PastRace
+from jupyter_orca.api.results.plans import Plan as PlanView
 from jupyter_orca.api.results.races import Race as RaceView
+from jupyter_orca.api.results.runs import Run as RunView
 from jupyter_orca.api.results.system import Approval
 from jupyter_orca.api.table import OPERATIONS
 from jupyter_orca.client.arguments import part_names, several
@@ -23,6 +25,7 @@ from jupyter_orca.client.nesting import inside_lane
 from jupyter_orca.client.race import Race, change
 from jupyter_orca.client.race_table import history_table
 from jupyter_orca.client.records import Records, as_object
+from jupyter_orca.client.run import Plan, ShownRun, plan_from
 from jupyter_orca.client.session import origin, run, say
 from jupyter_orca.client.text import render
 
@@ -67,12 +70,16 @@ def _perform(operation: Operation[Any]) -> Any:
             return change(operation)
     if operation.result_type() is RaceView:
         return change(operation)
+    if operation.result_type() is PlanView:
+        return plan_from(operation)
 
     result, result_type = run(operation), operation.result_type()
     if isinstance(operation, Approve):
         return _show_approvals(result)
     if result_type == list[RaceView]:
         return Records([Race(race["id"]) for race in result], lambda: render(result_type, result))
+    if result_type is RunView:
+        return ShownRun(as_object(result_type, result))
     if result_type == list[PastRace]:
         return history_table(result)
     if result_type == list[Outcome]:
@@ -92,7 +99,7 @@ def _name(argument: str, value: Any) -> Any:
     """What the engine calls a thing that was passed as its record or object."""
     if isinstance(value, list | tuple):
         return [_name(argument, each) for each in value]
-    if isinstance(value, Race):
+    if isinstance(value, Race | Plan):
         return value.id
     if isinstance(value, Lane):
         field = {"lane": "name", "id": "agent", "terminal": "terminal"}.get(argument)
@@ -144,7 +151,7 @@ def _function(declaration: type[Operation[Any]], name: str) -> Callable[..., Any
 
 def _names() -> dict[str, Any]:
     names: dict[str, Any] = {
-        kind.__name__: kind for kind in (Agent, Lane, OrcaError, Parquet, Race, Sample)
+        kind.__name__: kind for kind in (Agent, Lane, OrcaError, Parquet, Plan, Race, Sample)
     }
     for name, declaration in OPERATIONS.items():
         if declaration.internal:
@@ -164,6 +171,14 @@ def _names() -> dict[str, Any]:
         "\n\nNotes\n-----\n`agents` may be a dict from lane names to agents or `Agent` objects."
         "\n`context` is a dict of variables, which are described without their values, unless"
         " given as `Sample(value)` or `Parquet(table)`. An exception gives its traceback."
+    )
+    names["plans"].get = _function(OPERATIONS["plan.show"], "get")
+    names["plans"].get.__doc__ = "Find a plan again by its name or id, or any run by its id."
+    names["plan"] = _function(OPERATIONS["plan.create"], "plan")
+    names[
+        "plan"
+    ].__doc__ += (
+        "\n\nReturns\n-------\nPlan\n    At once. The same call again returns the same plan."
     )
     return names
 

@@ -31,12 +31,12 @@ def describe(
     )
 
 
-def require(approval: Approval) -> None:
+def require(approval: Approval, source: str = "orca.yaml") -> None:
     if not approval["approved"]:
         files = f" (with {', '.join(approval['files'])})" if approval["files"] else ""
         raise OrcaError(
             "approval_required",
-            f"orca.yaml sets {approval['subject']} to `{approval['text']}`{files}, which is new "
+            f"{source} sets {approval['subject']} to `{approval['text']}`{files}, which is new "
             "or has changed. Read and approve it with `jupyter-orca approve`, or "
             "`orca.approve()` in a cell.",
         )

@@ -4,21 +4,24 @@ import logging
 import sqlite3
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from jupyter_orca.agents.manager import Agents
 from jupyter_orca.agents.status import UNDER_WAY, status_of
+from jupyter_orca.api.declaration import Operation
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.browser.manager import Screens
 from jupyter_orca.conversations.manager import Conversations
 from jupyter_orca.conversations.moves import Moves
 from jupyter_orca.engine.events import Events
+from jupyter_orca.engine.recipe_steps import recipe_steps
 from jupyter_orca.integrations.shipping.manager import Shipping
 from jupyter_orca.integrations.tickets.manager import Tickets
 from jupyter_orca.orchestration.automations.contests import Contests
 from jupyter_orca.orchestration.automations.manager import Automations
 from jupyter_orca.orchestration.automations.prompts import Prompts
 from jupyter_orca.orchestration.automations.tidying import Tidying
+from jupyter_orca.orchestration.plans.manager import Plans
 from jupyter_orca.orchestration.runs import Runs
 from jupyter_orca.races.checks import Checks
 from jupyter_orca.races.manager import Races
@@ -31,6 +34,7 @@ from jupyter_orca.review.diffs import Diffs
 from jupyter_orca.review.marks import Marks
 from jupyter_orca.store.records import Record
 from jupyter_orca.store.tables import Store
+from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environment.environments import Environments
 from jupyter_orca.worktrees.environment.shells import Shells
 from jupyter_orca.worktrees.environment.switchboard import Switchboard
@@ -145,6 +149,18 @@ class Engine:
             self.referee,
             self.events,
         )
+        self.plans = Plans(
+            store,
+            worktrees,
+            self.creator,
+            self.trash,
+            environments,
+            self.landings,
+            agents,
+            self.checks,
+            self.runs,
+            recipe_steps(self.tickets, self.perform),
+        )
         self.automations = Automations(
             store,
             worktrees,
@@ -180,6 +196,7 @@ class Engine:
             self.trash.start,
             self.tickets.start,
             self.shipping.start,
+            self.plans.start,
             self.repositories.start,
             self.activity.start,
             self.pool.start,
@@ -197,6 +214,11 @@ class Engine:
         _recover_each(self.store.races.all(), lambda race: self.races.settle(race.id))
         self.merges.recover()
         self.starter.recover()
+
+    def perform(self, call: Call, operation: Operation[Any]) -> Any:
+        from jupyter_orca.engine.dispatch import HANDLERS  # which imports this module
+
+        return HANDLERS[type(operation)](self, call, operation)
 
     def working_agents(self) -> int:
         return sum(status_of(agent) in UNDER_WAY for agent in self.store.agents.all())

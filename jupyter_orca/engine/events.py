@@ -12,6 +12,7 @@ from jupyter_orca.api.results.worktrees import Repository
 from jupyter_orca.git.files import listed
 from jupyter_orca.integrations.shipping.views import pull_views
 from jupyter_orca.integrations.tickets.links import link_view
+from jupyter_orca.orchestration.plans.briefs import briefs
 from jupyter_orca.orchestration.views import run_of, run_view
 from jupyter_orca.races.standings import race_view
 from jupyter_orca.remote.hosts import host_view
@@ -123,6 +124,7 @@ class Events:
             agents=[agent_view(record) for record in store.agents.select(ids)],
             terminals=[terminal_view(r) for r in store.terminals.select(ids) if r.worktree],
             races=[race_view(store, record) for record in store.races.select(ids)],
+            plans=briefs(store, ids),
             runs=[run_view(store, record) for record in store.runs.select(ids)],
             pulls=pull_views(store, ids),
             links=[link_view(record) for record in store.links.select(ids) if record.work],

@@ -6,8 +6,10 @@ from msgspec import Struct
 
 from jupyter_orca.api.results.common import Trust
 from jupyter_orca.api.results.plans import StepKind
+from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.races import Rules, Verdict
 from jupyter_orca.store.records import Record
+from jupyter_orca.store.runs import Origin
 
 
 class Item(Struct, frozen=True, kw_only=True):
@@ -23,39 +25,35 @@ class Item(Struct, frozen=True, kw_only=True):
     task: str | None = None
 
 
-class Planner(Struct, frozen=True, kw_only=True):
-    worktree: str
-    agent: str
-    # How many turns it had ended when it was last asked, and how often it was corrected since.
-    turns: int = 0
-    corrections: int = 0
-
-
 class Merge(Struct, frozen=True, kw_only=True):
     """One task's way onto the integration branch. `merging` and `undoing` are intents."""
 
     state: Literal["merging", "conflict", "checking", "broken", "merged", "undoing", "left_out"]
     since: float
+    # The task's change, and the files of an earlier attempt whose place it takes.
+    base: Snapshot | None = None
+    files: Snapshot | None = None
+    earlier: Snapshot | None = None
     landing: str | None = None
     reversal: str | None = None
     detail: str = ""
     verdict: Verdict | None = None
-    # The agent that is repairing what the check found.
-    fixer: str | None = None
+    # An agent is repairing what the check found. Afterwards it runs again.
+    fixing: bool = False
 
 
 class Integration(Struct, frozen=True, kw_only=True):
-    worktree: str
     rules: Rules
+    origin: Origin
     # By task, in the order in which they were taken up.
     merges: dict[str, Merge] = {}
-    # Whether the check passed before the latest merge. None until that has been found out.
+    # Whether the check passed before the merge at hand. None until it has first run.
     passing: bool | None = None
-    # The last merge whose failing check the user has accepted.
-    accepted: str | None = None
 
 
 class PlanRecord(Record, frozen=True, kw_only=True):
+    """A run that was made without a plan gets one with its own id, and with no items."""
+
     name: str
     repo: str
     # The folder of the call, whose checkout the work starts from.
@@ -66,17 +64,28 @@ class PlanRecord(Record, frozen=True, kw_only=True):
     since: float
     # The call that attaches to this plan, and the edits and revisions that it has had.
     key: str | None = None
+    arguments: str = ""
     applied: list[str] = []
     items: list[Item] = []
     agents: list[str] = []
     trust: Trust | None = None
+    # Where its workers run. Planning and merging happen on this machine.
+    host: str | None = None
     check: str | None = None
     protect: list[str] | None = None
     # The recipe's name, if the check is from one that needs approval.
     check_from: str | None = None
-    planner: Planner | None = None
+    # The check is meant from the repository's root, not from `folder`.
+    check_at_root: bool = False
+    # The agent that asked for it, if the user didn't.
+    owner: str | None = None
+    # Who plans, in which worktree, and how often it was corrected since it was last asked.
+    planner: str | None = None
+    study: str | None = None
+    corrections: int = 0
     run: str | None = None
+    # Where the results are merged.
+    worktree: str | None = None
     integration: Integration | None = None
-    stopped: bool = False
     detail: str = ""
     notes: list[str] = []

@@ -63,15 +63,15 @@ def _joined(row: BoardRow, plots: str) -> str:
     return part("row", f"<tr>{cells}</tr><tr>{below}</tr>", "tbody", row["mod"])
 
 
-def _codes(values: list[str]) -> str:
+def codes(values: list[str]) -> str:
     return " ".join(f"<code>{escape(value)}</code>" for value in values)
 
 
-def _fact(label: str, content: str) -> str:
+def fact(label: str, content: str) -> str:
     return f"{part('fact', f'{label} {content}', 'span')} " if content else ""
 
 
-def _prose(name: str, text: str) -> str:
+def prose(name: str, text: str) -> str:
     """The end of a long text is behind a fold."""
     text = text.strip()
     if len(text) <= LONGEST_UNFOLDED:
@@ -85,17 +85,17 @@ def _heading(race: Race) -> str:
     tags = [race["state"], labels.round_of(race), *race["tags"]]
     title = " ".join(part("tag", escape(tag), "span") for tag in tags if tag)
     facts = (
-        _fact("Check", _codes([race["check"]] if race["check"] else []))
-        + _fact("Mean ± standard deviation of", f"{race['repeats']} runs" * (race["repeats"] > 1))
-        + _fact("Protected", _codes(race["protected"]))
-        + _fact("Holdout", _codes([race["holdout"]] if race["holdout"] else []))
-        + _fact("Withheld", _codes(race["withheld"]))
+        fact("Check", codes([race["check"]] if race["check"] else []))
+        + fact("Mean ± standard deviation of", f"{race['repeats']} runs" * (race["repeats"] > 1))
+        + fact("Protected", codes(race["protected"]))
+        + fact("Holdout", codes([race["holdout"]] if race["holdout"] else []))
+        + fact("Withheld", codes(race["withheld"]))
     )
     criteria = "".join(f"<li>{escape(criterion)}</li>" for criterion in race["criteria"])
     return part(
         "heading",
         part("title", f"<strong>{escape(race['name'])}</strong> {title}")
-        + _prose("prompt", race["prompt"])
+        + prose("prompt", race["prompt"])
         + part("criteria", criteria, "ul")
         + part("facts", facts),
     )
@@ -148,7 +148,7 @@ def _lane_row(race: Race, lane: Lane) -> BoardRow:
             "tokens": labels.tokens(lane),
             **_scores(race, lane, lane),
         },
-        detail=_prose("explanation", lane["explanation"])
+        detail=prose("explanation", lane["explanation"])
         + _detail(race, lane, labels.detail(lane), labels.settings(lane))
         + "".join(part("flag", f"⚠ {escape(flag)}") for flag in lane["flags"]),
     )
@@ -174,7 +174,7 @@ def _outcome(race: Race) -> str:
     return (
         part("summary", escape(race["summary"]))
         + "".join(part("note", escape(note)) for note in notes)
-        + part("facts", _fact("Ignored files, not yet copied:", _codes(race["artefacts"])))
-        + part("facts", _fact("It installed", _codes(race["packages"])))
+        + part("facts", fact("Ignored files, not yet copied:", codes(race["artefacts"])))
+        + part("facts", fact("It installed", codes(race["packages"])))
         + part("commands", escape("\n".join(race["install_commands"])), "pre")
     )

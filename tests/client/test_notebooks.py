@@ -95,11 +95,11 @@ def ticks(count):
 race = orca.race("Lower it", "held")
 display(race)
 board = live._shown[race.id]
-until(lambda: board.race["lanes"][0]["status"] == "working")
+until(lambda: board.view["lanes"][0]["status"] == "working")
 orca.shutdown()
 open({str(release)!r}, "w").close()
 """
-    revived = "until(lambda: not any_running()); print(board.race['state'])"
+    revived = "until(lambda: not any_running()); print(board.view['state'])"
     left_alone = "orca.shutdown(); ticks(4); print(connection._connect())"
     cells = execute(set_up, revived, left_alone).cells
     assert [shown(cell) for cell in cells[1:]] == ["finished\n", "None\n"]

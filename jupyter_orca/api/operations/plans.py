@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from jupyter_orca.api.declaration import Flag, Operation
-from jupyter_orca.api.operations.common import RepoFolder, Timeout, TrustLevel
+from jupyter_orca.api.operations.common import HostName, RepoFolder, Timeout, TrustLevel
 from jupyter_orca.api.operations.merges import Edit
 from jupyter_orca.api.results.common import Text
 from jupyter_orca.api.results.landings import Choice, Conflict
@@ -34,6 +34,7 @@ class CreatePlan(Operation[Plan], operation="plan.create", access="execute"):
     trust: TrustLevel = None
     protect: Protect = None
     name: Name = None
+    host: HostName = None
     repo: RepoFolder = None
     origin: Origin = None
 
@@ -165,5 +166,6 @@ class RunRecipe(Operation[Plan], operation="recipe.run", access="execute"):
     protect: Protect = None
     start: Annotated[bool, "Start at once, without a chance to edit the tasks"] = True
     name: Name = None
+    host: HostName = None
     repo: RepoFolder = None
     origin: Origin = None

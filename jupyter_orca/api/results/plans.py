@@ -77,7 +77,7 @@ class Decision(TypedDict):
     """
 
     id: str
-    kind: Literal["gate", "question", "draft", "conflict", "check", "failure"]
+    kind: Literal["gate", "question", "conflict", "check", "failure"]
     task: str | None
     title: str
     text: str

@@ -26,6 +26,7 @@ def approve(engine: Engine, call: Call, op: ops.Approve) -> list[Approval]:
     if check := settings.repository.race.check:
         items.append(check_approval(check, repo.path, approved))
     items += scripts.approvals(settings, repo.path, approved)
+    items += engine.plans.drafting.cookbook.approvals(repo.path, approved)
     if set(op.digests) - {item["digest"] for item in items}:
         raise OrcaError("stale", "orca.yaml or its files changed while you read. Look again.")
     if chosen := [item for item in items if op.yes or item["digest"] in op.digests]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from graphlib import CycleError, TopologicalSorter
+from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from jupyter_orca.api.operations.plans import EditPlan
 from jupyter_orca.api.results.plans import Proposal
 from jupyter_orca.config.schema import TextLoader
 from jupyter_orca.git.files import listed
+from jupyter_orca.orchestration.graph import refuse_cycle
 from jupyter_orca.store.plans import Item
 
 MOST_TASKS = 1000
@@ -102,7 +103,7 @@ def vetted(given: Iterable[Item]) -> list[Item]:
                 f"The task {item.name} needs {unknown[0][:80]!r}, but there is no such task. "
                 f"There are: {listed(names, 20)}."
             )
-    in_order(items)
+    refuse_cycle({item.name: item.needs for item in items})
     return items
 
 
@@ -112,11 +113,7 @@ def in_order(items: list[Item]) -> list[Item]:
     sorter = TopologicalSorter({item.name: [] for item in items})  # so that ties keep their order
     for item in items:
         sorter.add(item.name, *item.needs)
-    try:
-        return [named[name] for name in sorter.static_order()]
-    except CycleError as error:
-        cycle = " → ".join(reversed(error.args[1]))
-        raise invalid(f"These tasks need each other: {cycle}. Remove one of the links.") from None
+    return [named[name] for name in sorter.static_order()]
 
 
 def edited(items: list[Item], edit: EditPlan, folder: Path) -> list[Item]:

@@ -3,6 +3,7 @@ import type {
   IChanged,
   IHost,
   ILane,
+  IPlanBrief,
   IPullRequest,
   IRace,
   IRepository,
@@ -20,6 +21,7 @@ export interface IRaceLane {
 /** What the engine has told us, by id. Immutable, so React can tell when it has changed. */
 export class Fleet {
   static readonly empty = new Fleet(
+    new Map(),
     new Map(),
     new Map(),
     new Map(),
@@ -47,7 +49,8 @@ export class Fleet {
     readonly terminals: ReadonlyMap<string, ITerminal>,
     readonly pulls: ReadonlyMap<string, IPullRequest>,
     readonly links: ReadonlyMap<string, ITicketLink>,
-    readonly hosts: ReadonlyMap<string, IHost>
+    readonly hosts: ReadonlyMap<string, IHost>,
+    readonly plans: ReadonlyMap<string, IPlanBrief>
   ) {
     for (const race of races.values()) {
       race.lanes.forEach(lane => this.lanes.set(lane.worktree, { race, lane }));
@@ -79,7 +82,8 @@ export class Fleet {
       merge(known.terminals, event.terminals, id),
       merge(known.pulls, event.pulls, id),
       merge(known.links, event.links, id),
-      merge(known.hosts, event.hosts, id)
+      merge(known.hosts, event.hosts, id),
+      merge(known.plans, event.plans, id)
     );
   }
 

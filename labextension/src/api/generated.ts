@@ -571,7 +571,7 @@ export interface IOperations {
   };
   /** Have a planner agent split an objective into tasks, for you to edit and start. */
   'plan.create': {
-    args: { objective: string; agents?: string[]; check?: string | null; planner?: string | null; trust?: Trust | null; protect?: string[] | null; name?: string | null; repo?: string | null; origin?: string | null };
+    args: { objective: string; agents?: string[]; check?: string | null; planner?: string | null; trust?: Trust | null; protect?: string[] | null; name?: string | null; host?: string | null; repo?: string | null; origin?: string | null };
     result: IPlan;
   };
   /** List the repository's plans, and its runs that have none. */
@@ -651,7 +651,7 @@ export interface IOperations {
   };
   /** Start the tasks and gates of a recipe. */
   'recipe.run': {
-    args: { recipe: string; inputs?: Record<string, string>; agents?: string[]; check?: string | null; trust?: Trust | null; protect?: string[] | null; start?: boolean; name?: string | null; repo?: string | null; origin?: string | null };
+    args: { recipe: string; inputs?: Record<string, string>; agents?: string[]; check?: string | null; trust?: Trust | null; protect?: string[] | null; start?: boolean; name?: string | null; host?: string | null; repo?: string | null; origin?: string | null };
     result: IPlan;
   };
   /** Commit, push and open a pull request. If the branch has one, it is brought up to date. */
@@ -1370,6 +1370,7 @@ export interface IChanged {
   terminals: ITerminal[];
   races: IRace[];
   runs: IRun[];
+  plans: IPlanBrief[];
   pulls: IPullRequest[];
   links: ITicketLink[];
   hosts: IHost[];
@@ -1536,7 +1537,7 @@ export interface ICounts {
 /** Something in a run that waits for the user. A `gate` is resolved and a `question` replied to, by this `id`. The others are settled in the run's view. */
 export interface IDecision {
   id: string;
-  kind: 'gate' | 'question' | 'draft' | 'conflict' | 'check' | 'failure';
+  kind: 'gate' | 'question' | 'conflict' | 'check' | 'failure';
   task: string | null;
   title: string;
   text: string;
@@ -2557,6 +2558,7 @@ export interface IState {
   terminals: ITerminal[];
   races: IRace[];
   runs: IRun[];
+  plans: IPlanBrief[];
   pulls: IPullRequest[];
   links: ITicketLink[];
   hosts: IHost[];

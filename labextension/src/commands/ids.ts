@@ -80,6 +80,13 @@ export const CommandIDs = {
   showRuns: 'orca:show-runs',
   openRun: 'orca:open-run',
   newPlan: 'orca:new-plan',
+  startPlan: 'orca:start-plan',
+  revisePlan: 'orca:revise-plan',
+  integrateRun: 'orca:integrate-run',
+  resolveRun: 'orca:resolve-run',
+  showRunLog: 'orca:show-run-log',
+  stopRun: 'orca:stop-run',
+  discardRun: 'orca:discard-run',
   startRecipe: 'orca:start-recipe',
 
   showQueue: 'orca:show-queue',

@@ -92,7 +92,7 @@ function Dialog(props: IProps & { question: IQuestion }): React.ReactElement {
 }
 
 /** False for a moment after the buttons appear, move in their list or slide under the pointer. */
-function useArming(place: number | undefined): [boolean, React.PointerEventHandler] {
+export function useArming(place: number | undefined): [boolean, React.PointerEventHandler] {
   const [slides, slid] = React.useReducer((count: number) => count + 1, 0);
   const [settled, setSettled] = React.useState('');
   const position = [place, slides].join();

@@ -1,6 +1,6 @@
 // Which agents the user has to look at, and in what order.
 import { type Fleet, groupBy } from '../api/fleet';
-import type { IAgent } from '../api/generated';
+import type { IAgent, IDecision, IPlanBrief } from '../api/generated';
 import { isUnderWay } from '../ui/badge';
 
 export const COLUMNS = ['Needs You', 'Working', 'Done', 'Idle'] as const;
@@ -54,6 +54,25 @@ export function columnsOf(fleet: Fleet): Columns {
     sorted.set(fleet, Object.fromEntries(columns) as Columns);
   }
   return sorted.get(fleet)!;
+}
+
+/** A question, a gate or an obstacle in a run. */
+export interface IWaiting {
+  plan: IPlanBrief;
+  decision: IDecision;
+}
+
+const decisions = new WeakMap<Fleet['plans'], Map<string, IWaiting>>();
+
+/** By id, longest wait first. */
+export function decisionsOf({ plans }: Fleet): ReadonlyMap<string, IWaiting> {
+  if (!decisions.has(plans)) {
+    const all = [...plans.values()]
+      .flatMap(plan => plan.decisions.map(decision => ({ plan, decision })))
+      .sort((a, b) => a.decision.since - b.decision.since);
+    decisions.set(plans, new Map(all.map(each => [each.decision.id, each])));
+  }
+  return decisions.get(plans)!;
 }
 
 /** Such as "race/codex-2", or "codex in fix-login". */

@@ -6,7 +6,15 @@ import { CommandIDs } from '../commands/ids';
 import { statusLabel } from '../ui/badge';
 import { Action } from '../ui/buttons';
 import { LinkNotice, useOrca, useView } from '../ui/context';
-import { type ColumnName, COLUMNS, columnsOf, repositoryOf, titleOf } from './attention';
+import {
+  type ColumnName,
+  COLUMNS,
+  columnsOf,
+  decisionsOf,
+  type IWaiting,
+  repositoryOf,
+  titleOf
+} from './attention';
 import { Column } from './column';
 import { KEY_HELP, onBoardKey } from './keys';
 
@@ -27,6 +35,7 @@ export function Board(): React.ReactElement {
   React.useEffect(() => void (lastFilter = filter), [filter]);
   const columns = columnsOf(fleet);
   const total = COLUMNS.reduce((sum, name) => sum + columns[name].length, 0);
+  const waiting = [...decisionsOf(fleet).values()];
   return (
     <div className="jp-orca-board" tabIndex={-1} onKeyDown={event => onBoardKey(event, commands)}>
       <div className="jp-orca-toolbar">
@@ -41,19 +50,20 @@ export function Board(): React.ReactElement {
         <Action run={[CommandIDs.markAllRead, '']} label="Mark all read" />
         <span className="jp-orca-toolbar-text" />
         <DesktopPermission />
+        <Action run={[CommandIDs.showRuns, '']} label="Runs" />
         <Action run={[CommandIDs.showConversations, '']} label="Conversations" />
         <Action run={[CommandIDs.showUsage, '']} label="Usage" />
         <Action run={[CommandIDs.showAccounts, '']} label="Accounts" />
       </div>
       <LinkNotice />
-      {link === 'connected' && total === 0 && (
+      {link === 'connected' && total + waiting.length === 0 && (
         <div className="jp-orca-empty">
           <h2>No agents yet</h2>
           <p>Start a race, or run an agent in a worktree. Those of all repositories show here.</p>
           <Action run={[CommandIDs.showPanel, '']} label="Show races and worktrees" />
         </div>
       )}
-      {total > 0 && (
+      {total + waiting.length > 0 && (
         <>
           <div className="jp-orca-board-columns">
             {COLUMNS.map(name => (
@@ -61,6 +71,7 @@ export function Board(): React.ReactElement {
                 key={`${name} ${filter}`}
                 name={name}
                 agents={filter ? columns[name].filter(matches(filter, fleet)) : columns[name]}
+                waiting={name === 'Needs You' ? waiting.filter(mentions(filter)) : []}
                 fleet={fleet}
                 empty={filter ? 'None matches.' : EMPTY[name]}
               />
@@ -84,6 +95,11 @@ function matches(filter: string, fleet: Fleet): (agent: IAgent) => boolean {
       ...[agent.model ?? '', agent.account ?? ''],
       ...[agent.unread ? 'unread' : '', agent.stalled ? 'stalled' : '']
     );
+}
+
+function mentions(filter: string): (waiting: IWaiting) => boolean {
+  return ({ plan, decision: { kind, title, text } }) =>
+    hasWords(filter, plan.name, kind, title, text);
 }
 
 /** Browsers let a page ask only in answer to a click. */

@@ -16,6 +16,7 @@ import {
   repositoryOf,
   titleOf
 } from './attention';
+import { returnFocus } from './focus';
 import { draftFor, Reply, startDraft } from './reply';
 
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact' });
@@ -68,18 +69,18 @@ function Frame(props: { agent: IAgent; left: boolean; place?: number; tabStop: b
       {left ? (
         <small>{moved}</small>
       ) : (
-        <Content
-          agent={agent}
-          title={title}
-          place={props.place}
-          focus={() => frame.current?.focus()}
-        />
+        <Content agent={agent} title={title} place={props.place} frame={frame} />
       )}
     </article>
   );
 }
 
-function Content(props: { agent: IAgent; title: string; place?: number; focus: () => void }) {
+function Content(props: {
+  agent: IAgent;
+  title: string;
+  place?: number;
+  frame: React.RefObject<HTMLElement>;
+}) {
   const { agent, title } = props;
   const { id, worktree, task, question, tokens } = agent;
   const repository = useFact(({ fleet }) => repositoryOf(agent, fleet));
@@ -120,8 +121,8 @@ function Content(props: { agent: IAgent; title: string; place?: number; focus: (
         <Reply
           agent={agent}
           draft={draft}
-          onClose={() => {
-            props.focus();
+          onClose={sent => {
+            returnFocus(props.frame.current, sent);
             setDraft(undefined);
           }}
         />

@@ -2,14 +2,17 @@ import * as React from 'react';
 
 import type { Fleet } from '../api/fleet';
 import type { IAgent } from '../api/generated';
-import { type ColumnName, columnOf } from './attention';
+import { type ColumnName, decisionsOf, type IWaiting } from './attention';
 import { Card } from './card';
+import { DecisionCard } from './decision-card';
 
 const PAGE = 50;
 
 interface IProps {
   name: ColumnName;
   agents: IAgent[];
+  /** The decisions of runs, which are listed among the agents. */
+  waiting: IWaiting[];
   fleet: Fleet;
   /** Said when there are none. */
   empty: string;
@@ -19,12 +22,13 @@ interface IProps {
  * Under the pointer no card moves: one that leaves keeps its room, and new ones come last. One that
  * leaves with the keyboard's focus keeps its room too, so that the next key can't reach another.
  */
-export function Column({ name, agents, fleet, empty }: IProps): React.ReactElement {
+export function Column({ name, agents, waiting, fleet, empty }: IProps): React.ReactElement {
   const [held, setHeld] = React.useState(false);
   const [focused, setFocused] = React.useState<string>();
   const [limit, setLimit] = React.useState(PAGE);
   const [order, setOrder] = React.useState<string[]>([]);
-  const wanted = agents.slice(0, limit).map(({ id }) => id);
+  const all = [...agents, ...waiting.map(it => it.decision)].sort((a, b) => a.since - b.since);
+  const wanted = all.slice(0, limit).map(({ id }) => id);
   const ids = arranged(order, wanted, held, focused);
   if (ids.join() !== order.join()) {
     setOrder(ids);
@@ -45,9 +49,8 @@ export function Column({ name, agents, fleet, empty }: IProps): React.ReactEleme
     setFocused(target.matches(':focus-visible') ? card?.dataset.agent : undefined);
   };
 
-  const shown = ids.flatMap(id => fleet.agents.get(id) ?? []);
   const tabStop = focused && ids.includes(focused) ? focused : ids.at(0);
-  const hidden = agents.length - shown.filter(agent => columnOf(agent) === name).length;
+  const hidden = all.filter(({ id }) => !ids.includes(id)).length;
   return (
     <section
       className="jp-orca-column"
@@ -58,19 +61,30 @@ export function Column({ name, agents, fleet, empty }: IProps): React.ReactEleme
       onBlur={() => setFocused(undefined)}
     >
       <h2>
-        {name} <span className="jp-orca-tally">{agents.length}</span>
+        {name} <span className="jp-orca-tally">{all.length}</span>
       </h2>
       <div ref={list} className="jp-orca-cards" tabIndex={-1}>
-        {shown.map((agent, index) => (
-          <Card
-            key={agent.id}
-            agent={agent}
-            column={name}
-            place={agent.question ? index : undefined}
-            tabStop={agent.id === tabStop}
-          />
-        ))}
-        {shown.length === 0 && <p className="jp-orca-empty">{empty}</p>}
+        {ids.map((id, index) => {
+          const agent = fleet.agents.get(id);
+          return agent ? (
+            <Card
+              key={id}
+              agent={agent}
+              column={name}
+              place={agent.question ? index : undefined}
+              tabStop={id === tabStop}
+            />
+          ) : (
+            <DecisionCard
+              key={id}
+              id={id}
+              waiting={decisionsOf(fleet).get(id)}
+              place={index}
+              tabStop={id === tabStop}
+            />
+          );
+        })}
+        {ids.length === 0 && <p className="jp-orca-empty">{empty}</p>}
         {hidden > 0 && (
           <button type="button" className="jp-orca-button" onClick={() => setLimit(2 * limit)}>
             Show {Math.min(hidden, limit)} more

@@ -23,7 +23,7 @@ export function onBoardKey(event: React.KeyboardEvent<HTMLElement>, commands: Co
   const target = event.target as HTMLElement;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   const inFilter = target.matches('input');
-  if (event.ctrlKey || event.metaKey || event.altKey || target.matches('textarea')) {
+  if (event.ctrlKey || event.metaKey || event.altKey || target.closest('.jp-orca-reply')) {
     return;
   }
   const card = target.closest<HTMLElement>('[data-agent]');

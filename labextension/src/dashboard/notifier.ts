@@ -1,9 +1,8 @@
 import { Notification as Toast } from '@jupyterlab/apputils';
 
-import type { IAgent, OrcaEvent } from '../api/generated';
-import { CommandIDs } from '../commands/ids';
+import type { OrcaEvent } from '../api/generated';
 import type { IOrca } from '../tokens';
-import { isListed, needsYou, occasionOf, titleOf } from './attention';
+import { type INews, newsOf, stillTrue } from './news';
 
 /** What happens within this time is told at once, and what is over by then is not told. */
 const GATHER_MS = 1000;
@@ -16,11 +15,11 @@ export type Preferences = typeof DEFAULTS;
 
 interface IAudience {
   preferences(): Preferences;
-  /** The agent whose terminal or conversation the user is looking at. */
+  /** The agent or the run that the user is looking at. */
   watched(): string | undefined;
 }
 
-/** Tells the user once of each agent that comes to need them, or finishes. */
+/** Tells the user once of each agent or run that comes to need them, or finishes. */
 export class Notifier {
   private known?: Map<string, string>;
   private readonly needed: Bulletin;
@@ -40,7 +39,8 @@ export class Notifier {
   private learn(): void {
     const { epoch, fleet } = this.orca.engine.view;
     if (epoch > 0) {
-      this.known = new Map([...fleet.agents].map(([id, agent]) => [id, occasionOf(agent)]));
+      const all = newsOf([...fleet.agents.values()], [...fleet.plans.values()], fleet);
+      this.known = new Map(all.map(({ id, occasion }) => [id, occasion]));
     }
   }
 
@@ -51,14 +51,13 @@ export class Notifier {
     if (!this.known) {
       return this.learn();
     }
-    for (const agent of event.agents) {
-      const occasion = occasionOf(agent);
-      if (this.known.get(agent.id) !== occasion) {
-        this.known.set(agent.id, occasion);
-        if (needsYou(agent)) {
-          this.needed.add(agent);
-        } else if (agent.status === 'done' && this.audience.preferences().notifyWhenDone) {
-          this.finished.add(agent);
+    for (const news of newsOf(event.agents, event.plans, this.orca.engine.fleet)) {
+      if (this.known.get(news.id) !== news.occasion) {
+        this.known.set(news.id, news.occasion);
+        if (news.kind === 'needed') {
+          this.needed.add(news);
+        } else if (news.kind === 'finished' && this.audience.preferences().notifyWhenDone) {
+          this.finished.add(news);
         }
       }
     }
@@ -67,9 +66,9 @@ export class Notifier {
   }
 }
 
-/** What was shown about some agents, as they were then. */
+/** What was shown about some agents or runs. */
 interface INotice {
-  agents: IAgent[];
+  items: INews[];
   time: number;
   toast?: string;
   desktop?: Notification;
@@ -77,7 +76,7 @@ interface INotice {
 
 /** One kind of news. A burst of it is one notification, which goes once it is out of date. */
 class Bulletin {
-  private pending = new Map<string, IAgent>();
+  private pending = new Map<string, INews>();
   private notices: INotice[] = [];
   private timer?: number;
 
@@ -88,13 +87,13 @@ class Bulletin {
     private readonly plural: string
   ) {}
 
-  add(agent: IAgent): void {
-    this.pending.set(agent.id, agent);
+  add(news: INews): void {
+    this.pending.set(news.id, news);
     this.timer ??= window.setTimeout(() => this.publish(), GATHER_MS);
   }
 
   withdraw(): void {
-    const outdated = this.notices.filter(({ agents }) => !agents.some(it => this.current(it)));
+    const outdated = this.notices.filter(({ items }) => !items.some(it => this.current(it)));
     this.notices = this.notices.filter(notice => !outdated.includes(notice));
     for (const { toast, desktop } of outdated) {
       desktop?.close();
@@ -104,17 +103,14 @@ class Bulletin {
     }
   }
 
-  /** The agent as it is now, if the news of it still holds. */
-  private current(then: IAgent): IAgent | undefined {
-    const { fleet } = this.orca.engine;
-    const now = fleet.agents.get(then.id);
-    return now && isListed(now, fleet) && occasionOf(now) === occasionOf(then) ? now : undefined;
+  private current(then: INews): INews | undefined {
+    return stillTrue(then, this.orca.engine.fleet);
   }
 
   private publish(): void {
     const watched = this.audience.watched();
-    const stillSo = (agents: IAgent[]) => agents.flatMap(agent => this.current(agent) ?? []);
-    const news = stillSo([...this.pending.values()]).filter(({ id }) => id !== watched);
+    const stillSo = (items: INews[]) => items.flatMap(item => this.current(item) ?? []);
+    const news = stillSo([...this.pending.values()]).filter(({ place }) => place !== watched);
     this.pending = new Map();
     this.timer = undefined;
     if (news.length === 0) {
@@ -122,24 +118,25 @@ class Bulletin {
     }
     let notice = this.notices.at(-1);
     if (!notice || performance.now() - notice.time >= SHOWN_MS) {
-      this.notices.push((notice = { agents: [], time: 0 }));
+      this.notices.push((notice = { items: [], time: 0 }));
     }
-    const agents = [...stillSo(notice.agents), ...news];
-    notice.agents = [...new Map(agents.map(agent => [agent.id, agent])).values()];
+    const items = [...stillSo(notice.items), ...news];
+    notice.items = [...new Map(items.map(item => [item.id, item])).values()];
     notice.time = performance.now();
     this.show(notice);
   }
 
   private show(notice: INotice): void {
-    const { agents } = notice;
+    const { items } = notice;
     const { commands, engine } = this.orca;
     const { notifications, desktopNotifications } = this.audience.preferences();
-    const [first] = agents;
-    const alone = agents.length === 1;
-    const names = agents.slice(0, NAMED).map(agent => titleOf(agent, engine.fleet));
-    const title = alone ? `${names[0]} ${whatOf(first)}` : `${agents.length} agents ${this.plural}`;
-    const body = alone ? first.detail : names.join(', ') + (agents.length > NAMED ? ', …' : '');
-    const open = () => void commands.execute(CommandIDs.showDashboard, { id: first.id });
+    const [first] = items;
+    const alone = items.length === 1;
+    const names = items.slice(0, NAMED).map(({ name }) => name);
+    const who = items.some(({ id }) => !engine.fleet.agents.has(id)) ? 'things' : 'agents';
+    const title = alone ? `${first.name} ${first.what}` : `${items.length} ${who} ${this.plural}`;
+    const body = alone ? first.detail : names.join(', ') + (items.length > NAMED ? ', …' : '');
+    const open = () => void commands.execute(first.command, { id: first.id });
 
     if (notifications) {
       const message = body ? `${title}\n${body}` : title;
@@ -150,29 +147,13 @@ class Bulletin {
     }
     if (desktopNotifications && desktopPermission() === 'granted' && !document.hasFocus()) {
       // One of the same tag is replaced without a sound, also if another page of ours showed it.
-      const tag = notice.desktop?.tag ?? `${first.id} ${occasionOf(first)}`;
+      const tag = notice.desktop?.tag ?? `${first.id} ${first.occasion}`;
       notice.desktop = new Notification(title, { body, tag });
       notice.desktop.onclick = () => {
         window.focus();
         open();
       };
     }
-  }
-}
-
-function whatOf({ status, stalled, guess }: IAgent): string {
-  if (stalled) {
-    return 'has stalled';
-  }
-  switch (status) {
-    case 'failed':
-      return 'failed';
-    case 'rate_limited':
-      return 'has hit its limit';
-    case 'done':
-      return guess ? 'seems to have finished' : 'has finished';
-    default:
-      return guess ? 'seems to need you' : 'needs you';
   }
 }
 

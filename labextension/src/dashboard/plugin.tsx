@@ -14,11 +14,11 @@ import { IOrca } from '../tokens';
 import { announce } from '../ui/dialogs';
 import { dashboardIcon } from '../ui/icons';
 import { orcaWidget } from '../ui/widget';
-import { columnsOf } from './attention';
+import { columnsOf, decisionsOf } from './attention';
 import { addAttentionCommands } from './commands';
 import { reserveKeyInTerminals } from './keys';
 import { DEFAULTS, desktopPermission, Notifier } from './notifier';
-import { agentInFront, markAsRead } from './reading';
+import { markAsRead, subjectInFront } from './reading';
 import { Counts } from './status';
 import { DashboardTab } from './tab';
 
@@ -77,17 +77,23 @@ function addDashboard({ shell }: JupyterFrontEnd, orca: IOrca, restorer: ILayout
 function addNextAgent({ shell }: JupyterFrontEnd, { engine, commands, actions }: IOrca): void {
   actions.register(CommandIDs.nextAgent, {
     label: 'Go to Next Agent That Needs You',
-    caption: 'Open the terminal of the one that has waited longest, and then each in turn',
+    caption: 'Open the terminal or the run that has waited longest, and then each in turn',
     run: () => {
-      const waiting = columnsOf(engine.fleet)['Needs You'];
+      const { fleet } = engine;
+      const runs = [...decisionsOf(fleet).values()].map(({ plan, decision }) => ({
+        id: plan.id,
+        since: decision.since
+      }));
+      const all = [...columnsOf(fleet)['Needs You'], ...runs].sort((a, b) => a.since - b.since);
+      const waiting = [...new Set(all.map(({ id }) => id))];
       if (waiting.length === 0) {
         return announce('No agent needs you.');
       }
-      const here = waiting.findIndex(agent => agent === agentInFront(shell, engine));
-      const { id } = waiting[(here + 1) % waiting.length];
-      const hasTerminal = commands.isEnabled(CommandIDs.openAgentTerminal, { id });
-      const command = hasTerminal ? CommandIDs.openAgentTerminal : CommandIDs.showDashboard;
-      return commands.execute(command, { id });
+      const id = waiting[(waiting.indexOf(subjectInFront(shell) ?? '') + 1) % waiting.length];
+      const command = [CommandIDs.openRun, CommandIDs.openAgentTerminal].find(each =>
+        commands.isEnabled(each, { id })
+      );
+      return commands.execute(command ?? CommandIDs.showDashboard, { id });
     }
   });
   reserveKeyInTerminals(commands, CommandIDs.nextAgent);
@@ -99,7 +105,7 @@ function addNotifications(app: JupyterFrontEnd, orca: IOrca, registry: ISettingR
   const preferences = () => ({ ...DEFAULTS, ...settings?.composite });
   new Notifier(orca, {
     preferences,
-    watched: () => (document.hasFocus() ? agentInFront(app.shell, orca.engine)?.id : undefined)
+    watched: () => (document.hasFocus() ? subjectInFront(app.shell) : undefined)
   });
   orca.actions.register(CommandIDs.allowDesktopNotifications, {
     label: 'Allow Desktop Notifications for Agents',

@@ -1,14 +1,13 @@
 import type { JupyterFrontEnd } from '@jupyterlab/application';
 
 import type { Engine } from '../api/engine';
-import type { IAgent } from '../api/generated';
 import { Tab } from '../ui/tabs';
 import { canDismiss, occasionOf } from './attention';
 
-/** The agent whose terminal or conversation is the current tab. */
-export function agentInFront(shell: JupyterFrontEnd.IShell, engine: Engine): IAgent | undefined {
+/** What the current tab is about: for a terminal or a conversation, that is its agent's id. */
+export function subjectInFront(shell: JupyterFrontEnd.IShell): string | undefined {
   const tab = shell.currentWidget;
-  return tab instanceof Tab && tab.isVisible ? engine.fleet.agents.get(tab.subject) : undefined;
+  return tab instanceof Tab && tab.isVisible ? tab.subject : undefined;
 }
 
 /** Takes the unread mark from the agent that the user is looking at. */
@@ -16,7 +15,9 @@ export function markAsRead(shell: JupyterFrontEnd.IShell, engine: Engine): void 
   // Once for each occasion, so that a mark which the user puts back stays.
   let marked = '';
   const look = () => {
-    const agent = document.hasFocus() ? agentInFront(shell, engine) : undefined;
+    const agent = document.hasFocus()
+      ? engine.fleet.agents.get(subjectInFront(shell) ?? '')
+      : undefined;
     const occasion = agent ? `${agent.id} ${occasionOf(agent)}` : '';
     if (!agent) {
       marked = '';

@@ -30,7 +30,7 @@ export function startDraft({ id, question }: IAgent): IDraft {
 export function Reply(props: {
   agent: IAgent;
   draft: IDraft;
-  onClose: () => void;
+  onClose: (sent: boolean) => void;
 }): React.ReactElement {
   const { agent, onClose } = props;
   const { engine } = useOrca();
@@ -53,7 +53,7 @@ export function Reply(props: {
   };
   const close = () => {
     drafts.delete(agent.id);
-    onClose();
+    onClose(false);
   };
   const { text, question } = draft;
   const outdated = question !== undefined && question !== agent.question?.id && !sending;
@@ -68,7 +68,7 @@ export function Reply(props: {
       await (question && !outdated
         ? answer(engine, agent, question, { text })
         : followUp(engine, agent, text));
-      onClose();
+      onClose(true);
     } catch (error) {
       drafts.set(agent.id, draft);
       setProblem(messageOf(error));

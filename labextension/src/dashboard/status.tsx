@@ -2,12 +2,14 @@ import * as React from 'react';
 
 import { CommandIDs } from '../commands/ids';
 import { useFact, useOrca } from '../ui/context';
-import { columnsOf } from './attention';
+import { columnsOf, decisionsOf } from './attention';
 
 /** The counts in the status bar. */
 export function Counts(): React.ReactElement | null {
   const { commands } = useOrca();
-  const needed = useFact(({ fleet }) => columnsOf(fleet)['Needs You'].length);
+  const needed = useFact(
+    ({ fleet }) => columnsOf(fleet)['Needs You'].length + decisionsOf(fleet).size
+  );
   const working = useFact(({ fleet }) => columnsOf(fleet).Working.length);
   const unread = useFact(({ fleet }) => {
     const { Done, Idle } = columnsOf(fleet);

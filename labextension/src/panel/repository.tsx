@@ -3,6 +3,7 @@ import * as React from 'react';
 import { isOpen } from '../api/fleet';
 import type { IRepository } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
+import { Runs } from '../runs/list';
 import { Action, MoreActions } from '../ui/buttons';
 import { useView } from '../ui/context';
 import { Fold } from '../ui/fold';
@@ -68,6 +69,8 @@ export function Repository(props: {
           ))}
         </Fold>
       )}
+
+      <Runs repo={path} />
 
       <div className="jp-orca-heading">
         <h3>Worktrees</h3>

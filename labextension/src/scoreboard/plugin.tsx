@@ -8,7 +8,7 @@ import { IOrca } from '../tokens';
 import { raceIcon } from '../ui/icons';
 import { Tab } from '../ui/tabs';
 import { orcaWidget } from '../ui/widget';
-import { RACE_MIME_TYPE, RaceRenderer } from './renderer';
+import { showInCells } from './renderer';
 import { Scoreboard } from './view';
 
 export const scoreboardPlugin: JupyterFrontEndPlugin<void> = {
@@ -19,12 +19,10 @@ export const scoreboardPlugin: JupyterFrontEndPlugin<void> = {
   activate: (_app, orca: IOrca, rendermime: IRenderMimeRegistry) => {
     const { engine, actions, tabs } = orca;
 
-    rendermime.addFactory({
-      // An output only names a race. All that is drawn comes from the user's own engine.
-      safe: true,
-      mimeTypes: [RACE_MIME_TYPE],
-      defaultRank: 0,
-      createRenderer: () => new RaceRenderer(orca, rendermime)
+    showInCells(orca, rendermime, {
+      noun: 'race',
+      exists: (fleet, id) => fleet.races.has(id),
+      draw: id => <Scoreboard id={id} inCell />
     });
 
     const open = tabs.register('scoreboard', id => {

@@ -1,22 +1,40 @@
 import type { IRenderMime, IRenderMimeRegistry } from '@jupyterlab/rendermime';
 import { Panel } from '@lumino/widgets';
-import * as React from 'react';
+import type * as React from 'react';
 
+import type { Fleet } from '../api/fleet';
 import type { IOrca } from '../tokens';
 import { orcaWidget } from '../ui/widget';
-import { Scoreboard } from './view';
 
-export const RACE_MIME_TYPE = 'application/vnd.jupyter-orca.race+json';
+interface ILiveView {
+  /** The output's type is named after it, and has the id under this key. */
+  noun: 'race' | 'run';
+  exists(fleet: Fleet, id: string): boolean;
+  draw(id: string): React.ReactElement;
+}
 
-/** A cell's scoreboard. It needs no kernel. A race that this engine lacks is shown as saved. */
-export class RaceRenderer extends Panel implements IRenderMime.IRenderer {
+const mimeTypeOf = ({ noun }: ILiveView) => `application/vnd.jupyter-orca.${noun}+json`;
+
+export function showInCells(orca: IOrca, rendermime: IRenderMimeRegistry, view: ILiveView): void {
+  rendermime.addFactory({
+    // An output only has an id. All that is drawn comes from the user's own engine.
+    safe: true,
+    mimeTypes: [mimeTypeOf(view)],
+    defaultRank: 0,
+    createRenderer: () => new LiveRenderer(orca, rendermime, view)
+  });
+}
+
+/** A cell's live view. It needs no kernel. What this engine lacks is shown as it was saved. */
+class LiveRenderer extends Panel implements IRenderMime.IRenderer {
   private model?: IRenderMime.IMimeModel;
-  /** The race that is live, or the HTML that stands in for it. */
+  /** The id that is live, or the HTML that stands in for it. */
   private shown?: string;
 
   constructor(
     private readonly orca: IOrca,
-    private readonly rendermime: IRenderMimeRegistry
+    private readonly rendermime: IRenderMimeRegistry,
+    private readonly view: ILiveView
   ) {
     super();
     // The notebook would take Enter on a button for its shortcut that edits the cell.
@@ -34,13 +52,14 @@ export class RaceRenderer extends Panel implements IRenderMime.IRenderer {
   }
 
   private async draw(): Promise<void> {
-    const { model } = this;
+    const { model, view } = this;
     const { fleet, link } = this.orca.engine.view;
     if (!model || link === 'loading') {
       return;
     }
-    const id = (model.data[RACE_MIME_TYPE] as { race?: string } | null)?.race ?? '';
-    const live = fleet.races.has(id);
+    const output = model.data[mimeTypeOf(view)] as Record<string, string | undefined> | null;
+    const id = output?.[view.noun] ?? '';
+    const live = view.exists(fleet, id);
     const wanted = live ? id : (model.data['text/html'] as string | undefined);
     if (wanted === this.shown) {
       return;
@@ -48,7 +67,7 @@ export class RaceRenderer extends Panel implements IRenderMime.IRenderer {
     this.shown = wanted;
     this.widgets.at(0)?.dispose();
     if (live) {
-      this.addWidget(orcaWidget(this.orca, <Scoreboard id={id} inCell />));
+      this.addWidget(orcaWidget(this.orca, view.draw(id)));
     } else {
       const saved = this.rendermime.createRenderer('text/html');
       this.addWidget(saved);

@@ -27,3 +27,6 @@ export const dashboardIcon = icon(
   'dashboard',
   'M2 3h6v5H2zm0 6.5h6v5H2zM2 16h6v5H2zM9.5 3h5.5v5H9.5zm7 0H22v5h-5.5zm0 6.5H22v5h-5.5z'
 );
+
+/** One task above two. */
+export const runIcon = icon('run', 'M8 2h8v6h-3v3h6v5h3v6h-8v-6h3v-3H7v3h3v6H2v-6h3v-5h6V8H8z');

@@ -1,0 +1,199 @@
+"""Start a plan, and carry out the user's decisions about its run."""
+
+import time
+
+from msgspec.structs import replace
+
+from jupyter_orca.agents.prompts import checked_prompt
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.operations.plans import MergePlan
+from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.files import listed
+from jupyter_orca.orchestration.inputs import Ticket
+from jupyter_orca.orchestration.plans.checking import Checking
+from jupyter_orca.orchestration.plans.integrator import Integrator
+from jupyter_orca.orchestration.plans.items import in_order, invalid
+from jupyter_orca.orchestration.plans.places import Places
+from jupyter_orca.orchestration.plans.standing import Standing
+from jupyter_orca.orchestration.runs import Runs
+from jupyter_orca.store.plans import Integration, PlanRecord
+from jupyter_orca.store.runs import RunRecord, Start, TaskRecord
+from jupyter_orca.store.tables import Store
+from jupyter_orca.worktrees.calls import Call
+
+LOG_SHOWN = 6000
+REPAIR = """\
+The results of several tasks are being merged in this folder. Since the merge of "{task}", the \
+check fails:
+{check}
+
+Find the cause and repair it, keeping what each task was meant to do. Don't weaken the check. \
+Together the tasks are for this objective:
+{objective}
+
+The end of the check's output:
+{log}"""
+
+
+def find_task(standing: Standing, name: str) -> TaskRecord:
+    tasks = standing.tasks.values()
+    found = [task for task in tasks if name in (task.id, standing.name(task))]
+    found = found or [task for task in tasks if task.title == name]
+    if len(found) > 1:
+        raise OrcaError("ambiguous", f"{name!r} could be {listed(task.id for task in found)}.")
+    if not found:
+        known = listed(map(standing.name, tasks), 20) or "none that have started"
+        raise OrcaError("not_found", f"There is no task {name!r}. There are: {known}.")
+    return found[0]
+
+
+class Steering:
+    def __init__(
+        self, store: Store, runs: Runs, places: Places, checking: Checking, integrator: Integrator
+    ) -> None:
+        self._store = store
+        self._runs = runs
+        self._places = places
+        self._checking = checking
+        self._integrator = integrator
+
+    def start(self, call: Call, plan: PlanRecord) -> None:
+        """The run and its tasks appear at once, or not at all."""
+        integration = self._integration(call, plan, None)
+        worktree = self._store.worktrees[self._store.plans[plan.id].worktree or ""]
+        run = RunRecord(
+            **Ticket.new("run").stamp(),
+            repo=plan.repo,
+            objective=plan.objective,
+            origin=integration.origin,
+            start=Start(commit=worktree.base_commit, files=worktree.base_files),
+            automatic=True,
+            agents=plan.agents,
+            trust=plan.trust,
+            host=plan.host,
+            allow_exact=list(filter(None, [integration.rules.check_command])),
+        )
+        if worktree.base_files:
+            Checkout.at(plan.repo).pin(f"{run.id}/start", worktree.base_files.tree, [])
+        check = integration.rules.check_command
+        told = f"\n\nOnce merged, your work is checked with: {check}" if check else ""
+        ids: dict[str, str] = {}
+        with self._store.transaction():
+            self._runs.add(run)
+            for item in in_order(plan.items):
+                task = TaskRecord(
+                    **Ticket.new("task").stamp(),
+                    run=run.id,
+                    title=item.title,
+                    spec=item.spec + told if item.kind == "agent" else item.spec or item.title,
+                    name=item.name,
+                    deps=[ids[name] for name in item.needs],
+                    manual=item.kind != "agent",
+                    agent=item.agent,
+                )
+                ids[item.name] = self._runs.tasks.add(task).id
+            self._store.plans.update(
+                plan.id,
+                state="started",
+                since=time.time(),
+                detail="",
+                run=run.id,
+                integration=integration,
+                items=[replace(item, task=ids[item.name]) for item in plan.items],
+            )
+
+    def integrate(self, call: Call, plan: PlanRecord, op: MergePlan) -> None:
+        if not plan.run:
+            raise OrcaError("refused", f"{plan.name} has no results to merge. Start it first.")
+        if op.protect is not None:
+            plan = replace(plan, protect=op.protect)
+        if op.check is not None:
+            plan = replace(plan, check=op.check, check_from=None, check_at_root=True)
+        if not plan.integration:
+            self._checking.rules(plan)
+            plan = self._store.plans.put(plan)
+            integration = self._integration(call, plan, self._store.runs[plan.run or ""])
+            self._store.plans.update(plan.id, integration=integration)
+            return
+        if plan != self._store.plans[plan.id]:
+            integration = replace(plan.integration, rules=self._checking.rules(plan))
+            plan = self._store.plans.put(replace(plan, integration=integration))
+        self._go_on(call, plan, op)
+
+    def skip(self, call: Call, plan: PlanRecord, name: str) -> None:
+        standing = Standing(self._store, plan)
+        task = find_task(standing, name)
+        if not plan.integration:
+            raise OrcaError("refused", f"Nothing of {plan.name} is being merged yet.")
+        merge = standing.merges.get(task.id)
+        if merge and merge.state == "merged":
+            raise OrcaError(
+                "refused", f"{task.title} is merged already. Drop its changes in the review."
+            )
+        if merge and merge.state != "left_out":
+            self._places.stop_agent(plan.worktree)
+            self._integrator.take_back(call, plan, task.id, merge)
+        self._integrator.leave_out(plan.id, task.id)
+
+    def retry(self, call: Call, plan: PlanRecord, name: str) -> None:
+        standing = Standing(self._store, plan)
+        task = find_task(standing, name)
+        refused = [gate for gate in standing.gates(task) if gate.approved is False]
+        if task.id in standing.merges or not (refused or task.status == "failed" or task.held):
+            status = standing.status(task).replace("_", " ")
+            raise OrcaError("refused", f"{task.title} has not failed: its status is {status}.")
+        if refused:
+            call.refuse_agents("ask a declined gate again")
+        with self._store.transaction():
+            for gate in refused:
+                self._store.gates.update(
+                    gate.id,
+                    resolution=None,
+                    approved=None,
+                    resolved_at=None,
+                    created_at=time.time(),
+                )
+            self._store.tasks.update(task.id, crashes=0)
+            self._runs.tasks.reopen(task.id)
+
+    def _integration(self, call: Call, plan: PlanRecord, run: RunRecord | None) -> Integration:
+        rules = self._checking.rules(plan)
+        worktree = self._places.make(call, plan, "worktree", plan.name, run)
+        self._checking.keep_data(plan, worktree)
+        return Integration(rules=rules, origin=self._runs.origins.of(call, plan.id))
+
+    def _go_on(self, call: Call, plan: PlanRecord, op: MergePlan) -> None:
+        """With nothing in the way it does nothing, as when a notebook is run again."""
+        task, merge = Standing(self._store, plan).at_hand or ("", None)
+        if op.accept and op.fix:
+            raise invalid("Give `accept` or `fix`, not both.")
+        if not merge or merge.state not in ("conflict", "broken"):
+            return
+        title = self._store.tasks[task].title
+        if merge.state == "conflict":
+            if op.accept or op.fix:
+                raise OrcaError("refused", f"{title} has conflicts. Settle them with `resolve`.")
+            self._integrator.merge(call, plan, task, op)
+        elif op.resolve or op.edit:
+            raise OrcaError("refused", f"{title} has no conflicts: it fails the check.")
+        elif op.accept:
+            self._places.stop_agent(plan.worktree)
+            self._integrator.settle(plan.id, task, "merged")
+        elif not op.fix:
+            self._integrator.note(plan.id, task, state="checking")
+        elif not merge.fixing:
+            self._repair(call, plan, title)
+            self._integrator.note(plan.id, task, fixing=True)
+
+    def _repair(self, call: Call, plan: PlanRecord, title: str) -> None:
+        assert plan.integration
+        check = plan.integration.rules.check_command or ""
+        launch = replace(self._places.launch(call, plan, None), allow_exact=[check])
+        log = "".join(
+            c for c in self._checking.log(plan)[-LOG_SHOWN:] if c.isprintable() or c == "\n"
+        )
+        text = REPAIR.format(task=title, check=check, objective=plan.objective, log=log)
+        worktree = self._integrator.worktree(plan)
+        self._places.stop_agent(worktree.id)
+        prompt = checked_prompt(text, launch)
+        self._places.run_agent(call, worktree, launch, prompt, f"Repair the check after {title}")

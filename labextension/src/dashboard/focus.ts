@@ -1,0 +1,7 @@
+/** After a reply the user may still be typing, and on a card a letter would answer a request. */
+export function returnFocus(card: HTMLElement | null, sent: boolean): void {
+  const { activeElement, body } = document;
+  if (card && (card.contains(activeElement) || activeElement === body)) {
+    (sent ? card.closest<HTMLElement>('.jp-orca-board') : card)?.focus();
+  }
+}

@@ -1,0 +1,134 @@
+// The forms that begin a plan or a recipe.
+import * as React from 'react';
+
+import type { IProject, IRecipe } from '../api/generated';
+import { CommandIDs } from '../commands/ids';
+import { perform } from '../commands/perform';
+import type { IOrca } from '../tokens';
+import { TrustField, trustOf } from '../ui/fields';
+import { Checkbox, Field, showForm, TextField, type Values } from '../ui/form';
+
+const AGENT = 'agent:';
+const INPUT = 'input:';
+
+export function addStartingCommands({ engine, actions }: IOrca, open: (id: string) => void): void {
+  actions.addForRepository(CommandIDs.newPlan, {
+    label: 'New Plan…',
+    caption: 'Have an agent split an objective into tasks, for you to edit and start',
+    run: project =>
+      showForm({
+        title: 'New plan',
+        accept: 'Plan',
+        fields: values => (
+          <>
+            <TextField
+              values={values}
+              name="objective"
+              label="Objective"
+              hint="A planner proposes tasks. None of them starts until you say so."
+              rows={5}
+            />
+            <Crew project={project} values={values} />
+          </>
+        ),
+        submit: async values => {
+          const args = { objective: values.objective ?? '', ...crewOf(project, values) };
+          const task = { doing: 'Starting the planner…', repo: project.path };
+          open((await perform(engine, 'plan.create', args, task)).id);
+        }
+      })
+  });
+
+  actions.addForRepository(CommandIDs.startRecipe, {
+    label: 'Start Recipe…',
+    caption: 'Start the tasks and gates of a recipe',
+    run: async project => {
+      const recipes = await engine.call('recipe.list', { repo: project.path });
+      await showForm({
+        title: 'Start a recipe',
+        accept: 'Start',
+        fields: values => (
+          <>
+            <RecipeFields recipes={recipes} values={values} />
+            <Crew project={project} values={values} />
+            <Checkbox values={values} name="edit" label="Let me edit the tasks first" />
+          </>
+        ),
+        submit: async values => {
+          const { name, inputs } = recipes.find(each => each.name === values.recipe)!;
+          const args = {
+            recipe: name,
+            inputs: Object.fromEntries(inputs.map(it => [it.name, values[INPUT + it.name] ?? ''])),
+            start: !values.edit,
+            ...crewOf(project, values)
+          };
+          const task = { doing: `Starting ${name}…`, repo: project.path };
+          open((await perform(engine, 'recipe.run', args, task)).id);
+        }
+      });
+    }
+  });
+}
+
+function RecipeFields({ recipes, values }: { recipes: IRecipe[]; values: Values }) {
+  const [name, setName] = React.useState(values.recipe ?? recipes[0].name);
+  const recipe = recipes.find(each => each.name === name)!;
+  return (
+    <>
+      <Field
+        label="Recipe"
+        hint={recipe.problem || `${recipe.description} ${recipe.tasks.join(' · ')}`}
+      >
+        <select name="recipe" value={name} onChange={({ target }) => setName(target.value)}>
+          {recipes.map(each => (
+            <option key={each.name} value={each.name}>
+              {each.name} ({each.source})
+            </option>
+          ))}
+        </select>
+      </Field>
+      {recipe.inputs.map(input => (
+        <TextField
+          key={`${name} ${input.name}`}
+          values={values}
+          name={INPUT + input.name}
+          label={input.name}
+          hint={input.description}
+          placeholder={input.default ?? undefined}
+        />
+      ))}
+    </>
+  );
+}
+
+function Crew({ project, values }: { project: IProject; values: Values }) {
+  return (
+    <>
+      <fieldset className="jp-orca-needs">
+        <legend>Agents that take the tasks (none: as configured)</legend>
+        {project.agents
+          .filter(({ installed }) => installed)
+          .map(({ name, label }) => (
+            <Checkbox key={name} values={values} name={AGENT + name} label={label} />
+          ))}
+      </fieldset>
+      <TextField
+        values={values}
+        name="check"
+        label="Check"
+        placeholder="As configured"
+        hint="A command or a notebook. It runs after each task’s result is merged."
+      />
+      <TrustField values={values} />
+    </>
+  );
+}
+
+function crewOf({ path, agents }: IProject, values: Values) {
+  return {
+    repo: path,
+    agents: agents.map(({ name }) => name).filter(name => values[AGENT + name]),
+    check: values.check || undefined,
+    trust: trustOf(values)
+  };
+}

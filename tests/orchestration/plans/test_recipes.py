@@ -1,0 +1,103 @@
+"""Recipes, their gates and their approval."""
+
+import pytest
+
+import jupyter_orca as orca
+from jupyter_orca.orchestration.plans.cookbook import Found
+from tests.support import commit, git, shell_agents, wait_for, write
+from tests.support.plans import WORKER, done, lines, statuses
+from tests.support.races import refused, set_error
+
+TEAM = f"""printf '%s\\n' "$1" >> "$HOME/prompts"; case "$1" in
+Design*) {done("Halve the error")};;
+Implement*) {set_error(5)}; {done("Halved it, @everyone")};;
+*) cp model.py test_model.py; {done("Added a test")};;
+esac"""
+OWN = """\
+inputs: {word: {}}
+check: sh check.sh
+tasks:
+  - {name: say, spec: "echo '{{word}} {{ ref(x) }}' > said"}
+"""
+
+
+def test_a_ticket_becomes_a_pull_request_only_by_the_users_word(forges, repo, home):
+    hub = forges.github.project(repo)
+    issue = hub.add_issue("The error is too high", "It is ten.")
+    shell_agents(home, team=TEAM)
+    with refused("invalid_argument", "needs the input `ticket`"):
+        orca.recipes.run("ticket", agents="team")
+
+    plan = orca.recipes.run("ticket", {"ticket": issue.url}, "team", "python evaluate.py").wait(120)
+    (gate,) = plan.decisions
+    assert (gate.text, plan["design"].result) == ("Implement this design?", "Halve the error")
+    assert any(line.endswith("> It is ten.") for line in lines(home, "prompts"))
+    plan.answer(gate, "No").wait(60)
+    assert (plan["approve-design"].status, plan["implement"].status) == ("declined", "pending")
+
+    plan.retry("approve-design").answer(gate, "Yes")
+    (gate,) = plan.wait(120).decisions
+    assert (gate.title, plan["qa"].status, plan["qa"].passed) == ("Pull request", "merged", True)
+    plan.answer(gate, "No").wait(60)
+    assert "No pull request was opened" in plan["report"].result
+    assert not hub.pulls and git(hub.bare, "branch", "--format=%(refname:short)") == "main"
+
+    plan.retry("pull-request").answer(gate, "Yes").wait(120)
+    (pull,) = hub.pulls.values()
+    assert "The error is too high" in pull.title
+    assert f"Closes {issue.url}" in pull.body and "Added a test" in pull.body
+    assert " @everyone" not in pull.body
+    assert git(hub.bare, "diff", "--name-only", "main", plan.branch) == "model.py\ntest_model.py"
+    assert pull.url in plan["report"].result
+
+
+def test_a_repositorys_check_runs_only_as_approved(repo, home, tmp_path):
+    shell_agents(home, worker=WORKER)
+    files = {".orca/recipes/own.yaml": OWN, ".orca/recipes/ticket.yaml": OWN, "check.sh": "true\n"}
+    commit(repo, files | {".orca/recipes/bad.yaml": "tasks: [{name: a, spec: b, trust: full}]"})
+    listed = {each.name: each for each in orca.recipes.list()}
+    assert (listed["ticket"].source, listed["own"].source) == ("shipped", "repository")
+    assert "unknown key `trust`" in listed["bad"].problem
+
+    def start(recipe="own", **options):
+        return orca.recipes.run(recipe, {"word": "hi"}, "worker", **options)
+
+    with refused("approval_required", "the check of recipe own"):
+        start()
+    orca.approve(yes=True)
+    draft = start(start=False)
+    write(repo, {"check.sh": f"touch {tmp_path / 'ran'}\n"})
+    with refused("approval_required", "check.sh"):
+        draft.start()
+    write(tmp_path, {"stray.yaml": OWN})
+    with refused("approval_required", "recipe stray"):
+        start(tmp_path / "stray.yaml")
+    assert not (tmp_path / "ran").exists() and not lines(home, "started")
+
+    orca.approve(yes=True)
+    assert start() == draft
+    wait_for(lambda: statuses(draft) == {"say": "merged"})
+    assert (tmp_path / "ran").exists()
+    assert git(repo, "show", f"{draft.branch}:said") == "hi {{ ref(x) }}"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "Expected `object`"),
+        ("tasks: []", "from 1 to 1000 tasks"),
+        ("tasks: [{name: a}]", "no `spec`"),
+        ("tasks: [{name: ../a, spec: x}]", "can't name a task"),
+        ("tasks: [{name: a, spec: x}, {name: a, spec: y}]", "Two tasks"),
+        ("tasks: [{name: a, spec: x, needs: [b]}]", "no such task"),
+        ("tasks: [{name: a, spec: x, needs: [a]}]", "a → a"),
+        ("tasks: [{name: a, spec: x, gate: y}]", "only asks"),
+        ("tasks: [{name: a, use: shell}]", "Invalid enum value"),
+        ("{inputs: {x: {}}, check: 'ls {{x}}', tasks: [{name: a, spec: x}]}", "a command"),
+        ("tasks: [", "can't be read"),
+    ],
+)
+def test_a_faulty_recipe_names_its_fault(tmp_path, text, cause):
+    write(tmp_path, {"r.yaml": text})
+    with refused("invalid_argument", cause):
+        Found("r", "user", tmp_path / "r.yaml").read()
