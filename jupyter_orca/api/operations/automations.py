@@ -3,9 +3,9 @@
 from typing import Annotated, Literal
 
 from jupyter_orca.api.declaration import Flag, Operation
-from jupyter_orca.api.operations.common import Data, HostName, RepoFolder, Timeout, TrustLevel
+from jupyter_orca.api.operations.common import Data, HostName, RepoFolder, Timeout
 from jupyter_orca.api.results.automations import Automation, AutomationRun
-from jupyter_orca.api.results.common import Text
+from jupyter_orca.api.results.common import Text, Trust
 
 AutomationId = Annotated[str, "The automation's name or id"]
 Prompt = Annotated[str | None, "The task"]
@@ -32,6 +32,7 @@ Inputs = Annotated[dict[str, str] | None, "The values that the recipe asks for",
 Model = Annotated[str | None, "The provider's model"]
 Effort = Annotated[str | None, "How hard the provider's model thinks"]
 Account = Annotated[str | None, "The provider's account"]
+GivenTrust = Annotated[Trust | Literal[""] | None, "What agents may do unasked (default: auto-edit)"]
 Allow = Annotated[list[str] | None, "Commands that agents may run unasked"]
 Network = Annotated[bool | None, "Let agents use the network unasked"]
 Workspace = Annotated[str | None, "A worktree for every run (default: a new one each time)"]
@@ -67,7 +68,7 @@ class CreateAutomation(Operation[Automation], operation="automations.create", ac
     model: Model = None
     effort: Effort = None
     account: Account = None
-    trust: TrustLevel = None
+    trust: GivenTrust = None
     allow: Allow = None
     network: Network = None
     data: Data = None
@@ -107,7 +108,7 @@ class EditAutomation(Operation[Automation], operation="automations.edit", access
     model: Model = None
     effort: Effort = None
     account: Account = None
-    trust: TrustLevel = None
+    trust: GivenTrust = None
     allow: Allow = None
     network: Network = None
     data: Data = None

@@ -76,12 +76,17 @@ def _job(old: Job, op: Arguments) -> Job:
     given = _given(op, Job)
     if not (op.reuse_session or op.fresh_session):
         del given["reuse_session"]
+    if op.trust == "":
+        given["trust"] = None
     if op.minimize or op.maximize:
         given |= {"minimize": op.minimize or "", "maximize": op.maximize or ""}
     if op.workspace_mode == "new-per-run" and op.workspace:
         raise _invalid("With a `workspace`, the `workspace_mode` is existing.")
     if op.workspace_mode == "new-per-run" or op.workspace == "":
         given = {"workspace": "", "reuse_session": False} | given
+    if op.provider is not None and op.provider != old.provider:
+        # They belong to the agent that it had.
+        given = {"model": "", "effort": "", "account": ""} | given
     job, defaults = replace(old, **given), asdict(Job())
     for key, kinds in KINDS_OF.items():
         if job.kind not in kinds:
