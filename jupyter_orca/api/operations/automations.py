@@ -26,13 +26,15 @@ Agents = Annotated[
 Check = Annotated[str | None, "The check of a race or a recipe"]
 Minimize = Annotated[str | None, "The race's metric, lowest first"]
 Maximize = Annotated[str | None, "The race's metric, highest first"]
-Protect = Annotated[list[str] | None, "Paths that the check takes from your files"]
+Protect = Annotated[list[str] | Literal[""] | None, "Paths that the check takes from your files"]
 Recipe = Annotated[str | None, "A recipe to run in place of a prompt: its name or file"]
 Inputs = Annotated[dict[str, str] | None, "The values that the recipe asks for", Flag("input")]
 Model = Annotated[str | None, "The provider's model"]
 Effort = Annotated[str | None, "How hard the provider's model thinks"]
 Account = Annotated[str | None, "The provider's account"]
-GivenTrust = Annotated[Trust | Literal[""] | None, "What agents may do unasked (default: auto-edit)"]
+GivenTrust = Annotated[
+    Trust | Literal[""] | None, "What agents may do unasked (default: auto-edit)"
+]
 Allow = Annotated[list[str] | None, "Commands that agents may run unasked"]
 Network = Annotated[bool | None, "Let agents use the network unasked"]
 Workspace = Annotated[str | None, "A worktree for every run (default: a new one each time)"]

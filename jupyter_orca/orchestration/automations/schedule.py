@@ -137,7 +137,7 @@ def _expand(parts: dict[str, str], start: datetime, since: datetime) -> Iterator
 def _start(trigger: str, now: datetime) -> str:
     """Unless the rule has a start, that is its first time from now."""
     given, parts = _parts(trigger)
-    hour = now.hour if parts["FREQ"] in SECONDS else int(USUAL_TIME[:2])
+    hour = 0 if "BYHOUR" in parts else now.hour if parts["FREQ"] in SECONDS else int(USUAL_TIME[:2])
     start = now.replace(hour=hour, minute=0, second=0, microsecond=0)
     # dateutil would search thousands of years for a time that never comes, in the rule's steps.
     days = {key: parts[key] for key in DAY_PARTS if key in parts}

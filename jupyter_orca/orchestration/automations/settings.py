@@ -76,8 +76,7 @@ def _job(old: Job, op: Arguments) -> Job:
     given = _given(op, Job)
     if not (op.reuse_session or op.fresh_session):
         del given["reuse_session"]
-    if op.trust == "":
-        given["trust"] = None
+    given |= {key: None for key in ("trust", "protect") if given.get(key) == ""}
     if op.minimize or op.maximize:
         given |= {"minimize": op.minimize or "", "maximize": op.maximize or ""}
     if op.workspace_mode == "new-per-run" and op.workspace:

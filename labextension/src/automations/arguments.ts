@@ -56,6 +56,7 @@ export function argumentsOf(values: Values, initial: Values): Args<'automations.
     linesOf(values[name]).join() === linesOf(initial[name]).join()
       ? undefined
       : linesOf(values[name]);
+  const protect = edited('protect');
   const agents = kind === 'prompt' ? [] : linesOf(values.agents);
   if (kind === 'race' && agents.length === 0) {
     throw new Error('The race has no lanes. Name at least one agent.');
@@ -94,7 +95,7 @@ export function argumentsOf(values: Values, initial: Values): Args<'automations.
           base_branch: workspace ? '' : text('base_branch'),
           [workspace && values.reuse_session ? 'reuse_session' : 'fresh_session']: true
         }
-      : { check: text('check'), protect: edited('protect') }),
+      : { check: text('check'), protect: protect?.length === 0 ? '' : protect }),
     ...(kind === 'race' && { minimize: '', maximize: '', [values.goal!]: text('metric') })
   };
 }

@@ -86,7 +86,11 @@ function Fields(props: { engine: Engine; project: IProject; recipes: IRecipe[]; 
       </div>
       <Only when={kind !== 'recipe'}>{text('prompt', 'Prompt', { rows: 3 })}</Only>
       <Only when={kind === 'recipe'}>
-        {choice('recipe', 'Recipe', recipes.map(({ name }) => name))}
+        {choice(
+          'recipe',
+          'Recipe',
+          recipes.map(({ name }) => name)
+        )}
         {inputs.map(name => (
           <TextField key={name} values={values} name={name} label={name.slice('input:'.length)} />
         ))}

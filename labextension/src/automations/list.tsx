@@ -29,7 +29,9 @@ export function Automations({ repo }: { repo: string }): React.ReactElement {
         <Action run={[CommandIDs.newAutomation, repo]} label="New automation" primary />
       </div>
       {automations.length === 0 && (
-        <p className="jp-orca-empty">An automation runs a prompt, a race or a recipe on a schedule.</p>
+        <p className="jp-orca-empty">
+          An automation runs a prompt, a race or a recipe on a schedule.
+        </p>
       )}
       {automations.map(automation => (
         <Card key={automation.id} automation={automation} />

@@ -27,7 +27,12 @@ export const automationsPlugin: JupyterFrontEndPlugin<void> = {
     };
     const openQueue = orca.tabs.register('queue', id => page(id, 'Queue', listIcon, <Queue />));
     const openAutomations = orca.tabs.register('automations', repo =>
-      page(repo, `Automations of ${PathExt.basename(repo)}`, historyIcon, <Automations repo={repo} />)
+      page(
+        repo,
+        `Automations of ${PathExt.basename(repo)}`,
+        historyIcon,
+        <Automations repo={repo} />
+      )
     );
 
     orca.actions.register(CommandIDs.showQueue, {
