@@ -14,6 +14,7 @@ const MENU = [
   CommandIDs.addRepository,
   CommandIDs.addHost,
   CommandIDs.nextAgent,
+  CommandIDs.showQueue,
   CommandIDs.showConversations,
   CommandIDs.showUsage,
   CommandIDs.showAccounts

@@ -32,6 +32,7 @@ export function Repository(props: {
         of={`the repository ${name}`}
         items={[
           [CommandIDs.showTickets, path],
+          [CommandIDs.showAutomations, path],
           [CommandIDs.showHistory, path],
           [CommandIDs.showDiskUse, path],
           [CommandIDs.approve, path],
