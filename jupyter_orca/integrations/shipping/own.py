@@ -1,7 +1,7 @@
 """The user's uncommitted work that a lane or worktree began with, and how to do without it."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 
 from jupyter_orca.git.authoring import store_blob
 from jupyter_orca.git.commits import differing
@@ -35,6 +35,7 @@ class OwnWork:
         self.began: Mapping[str, Version] = {}
         self.committed: Mapping[str, Version] = {}
         self.paths: set[str] = set()
+        self._merged = cache(self._merge)
         if not (files := work.record.base_files):
             return
         self._commit = work.start
@@ -76,20 +77,20 @@ class OwnWork:
             return committed
         if version is None or version == committed:
             return version
-        if not (began and committed) or {began.mode, committed.mode, version.mode} - {
-            REGULAR,
-            EXECUTABLE,
-        }:
-            raise Entangled
-        sides = read_blobs(self._git, [began.digest, committed.digest, version.digest])
+        if began and committed and (merged := self._merged(path, began, committed, version)):
+            return merged
+        raise Entangled
+
+    def _merge(self, path: str, began: Version, committed: Version, now: Version) -> Version | None:
+        if {began.mode, committed.mode, now.mode} - {REGULAR, EXECUTABLE}:
+            return None
+        sides = read_blobs(self._git, [began.digest, committed.digest, now.digest])
         try:
             merged = merge_notebooks(*sides) if is_notebook(path) else merge_text(*sides)
-        except (NotebookConflict, BrokenNotebook) as error:
-            raise Entangled from error
-        if merged is None:
-            raise Entangled
-        mode = committed.mode if version.mode == began.mode else version.mode
-        return Version(mode, store_blob(self._git, merged))
+        except (NotebookConflict, BrokenNotebook):
+            return None
+        mode = committed.mode if now.mode == began.mode else now.mode
+        return None if merged is None else Version(mode, store_blob(self._git, merged))
 
     def is_in(self, path: str, version: Version | None) -> bool:
         """Whether this version holds some of the user's uncommitted work."""

@@ -70,7 +70,8 @@ def work_of(
         if link.replay:
             name, head = link.replay.branch, link.replay.commit
         else:
-            name, head = free_branch(repo, branch or record.name), race.head
+            named = next((each.branch for each in store.links.all() if each.work == race.id), None)
+            name, head = free_branch(repo, branch or named or record.name), race.head
         return Work(record, link, race, repo, git, name, head, race.head)
     git = worktrees.checkout(record)
     if unfinished := git.unfinished_operation():
