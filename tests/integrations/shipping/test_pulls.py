@@ -181,6 +181,23 @@ def test_writes_that_are_cut_short_happen_once(forges, repo):
     assert orca.ship.push("later").head == hub.tip("later")
 
 
+def test_pull_requests_from_elsewhere_are_linked_by_their_commits(forges, repo):
+    hub = forges.github.project(repo)
+    for name in ("open", "squashed", "namesake"):
+        folder = worktree_with(name, {})
+        commit(folder, {f"{name}.py": "1\n"})
+        git(folder, "push", "-q", "origin", name)
+        hub.add_pull(name)
+    hub.merge(2)
+    git(folder, "reset", "-q", "--hard", "main")
+    commit(folder, {"unrelated.py": "1\n"})
+    found = {pull.worktree_name: pull.state for pull in orca.pulls.list()}
+    assert found == {"open": "open", "squashed": "merged"}
+    assert failure(orca.pulls.show, "namesake").code == "not_found"
+    assert not orca.worktrees.remove("squashed").branch_kept
+    assert orca.worktrees.remove("namesake").branch_kept
+
+
 def test_a_lane_goes_from_a_fork_with_its_scoreboard(forges, repo, home):
     hub = forges.github.project(repo, remote="upstream")
     mine = forges.github.project(repo, path="me/models")
