@@ -67,7 +67,8 @@ def _sources(page: Page, found: TicketSources) -> None:
 def _links(page: Page, links: list[TicketLink]) -> None:
     rows = ([each["work"], *_row(each["ticket"])[:3], each["ticket"]["url"]] for each in links)
     page.table(("WORK", "KEY", "STATE", "TITLE", "LINK"), rows)
-    page.notes(f"{e['ticket']['key']} was not moved: {e['problem']}" for e in links if e["problem"])
+    stuck = (each for each in links if each["problem"])
+    page.notes(f"{each['ticket']['key']} may not have moved: {each['problem']}" for each in stuck)
 
 
 def _worktree(page: Page, made: TicketWorktree) -> None:

@@ -68,7 +68,7 @@ def test_from_a_ticket_to_a_worktree_and_a_race(forges, lab, jupyter, repo, home
     lab.dialog.get_by_label("scribe").fill("1")
     lab.shot("new-race")
     press(lab.dialog, "Start race")
-    expect(lab.panel).to_contain_text("ENG-1 was not moved")
+    expect(lab.panel).to_contain_text("ENG-1 may not have moved")
     lab.shot("not-moved")
     press(lab.panel, "Try again")
     expect(lab.panel).to_contain_text("Lower the error · In Progress")

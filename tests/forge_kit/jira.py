@@ -2,7 +2,6 @@
 
 import base64
 import re
-from dataclasses import replace
 
 from tests.forge_kit.network import Answer, Service
 from tests.forge_kit.projects import mentions, new_issue
@@ -22,8 +21,8 @@ class Jira(Service):
 
     def __init__(self, host, cloud):
         self.host, self.cloud, self.token = host, cloud, f"token-for-{host}"
-        self._prefix = "" if cloud else "/jira"
-        self.url = f"https://{host}{self._prefix}"
+        self.subfolder = "" if cloud else "/jira"
+        self.url = f"https://{host}{self.subfolder}"
         self.issues, self.boards, self.workflow = {}, {}, dict(WORKFLOW)
 
     def add_issue(self, title, body="", project="DATA", column="To Do", closed=False, **more):
@@ -40,10 +39,6 @@ class Jira(Service):
         pair = base64.b64encode(f"{self.user}:{self.token}".encode()).decode()
         expected = f"Basic {pair}" if self.cloud else f"Bearer {self.token}"
         return request.headers.get("Authorization") == expected
-
-    def answer(self, request):
-        assert request.path.startswith(f"{self._prefix}/rest/")
-        return super().answer(replace(request, target=request.target.removeprefix(self._prefix)))
 
     def refusal(self, status):
         # Cloud answers a wrong login as it would a stranger, who sees nothing.

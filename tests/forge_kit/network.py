@@ -9,7 +9,7 @@ import ssl
 import threading
 import traceback
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote
 
@@ -51,7 +51,7 @@ class Answer(Exception):
 class Service:
     """A method whose docstring is `VERB /path` answers that, and is given the path's groups."""
 
-    page_size = 100
+    page_size, subfolder = 100, ""
 
     @property
     def hosts(self):
@@ -61,6 +61,8 @@ class Service:
         return request.headers.get("Authorization", "").split(" ")[-1] == self.token
 
     def answer(self, request):
+        assert request.path.startswith(self.subfolder)
+        request = replace(request, target=request.target.removeprefix(self.subfolder))
         if not self.authorized(request):
             return self.refusal(401)
         for name in dir(type(self)):
@@ -164,7 +166,7 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_CONNECT(self):
-        network, self.host = self.server.network, self.path.removesuffix(":443")
+        network, self.host = self.server.network, self.path.rpartition(":")[0]
         if self.host not in network.services:
             if "Chrome" not in self.headers.get("User-Agent", ""):
                 network.faults.append(f"A request was made to {self.host}")

@@ -77,7 +77,9 @@ class Services:
             return Bitbucket(
                 api, project, _bitbucket_statuses.setdefault((self._home, project), {})
             )
-        return GitHub(api, project) if project.service == "github" else GitLab(api, project)
+        if project.service == "gitlab":
+            return GitLab(api, project, self.hosts.subfolder(project.host))
+        return GitHub(api, project)
 
     def issues(self, project: Project) -> Tracker:
         if project.service == "bitbucket":
@@ -86,7 +88,9 @@ class Services:
                 "Bitbucket is used for pull requests only. Take issues from Jira or Linear.",
             )
         api = self._forge_api(project)
-        return (GitHubIssues if project.service == "github" else GitLabIssues)(api, project)
+        if project.service == "gitlab":
+            return GitLabIssues(api, project, self.hosts.subfolder(project.host))
+        return GitHubIssues(api, project)
 
     def linear(self, team: str | None = None) -> Linear:
         root = self._address(self._settings.linear.api or LINEAR_API).removesuffix("/graphql")

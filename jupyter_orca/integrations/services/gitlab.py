@@ -54,16 +54,17 @@ def inert(text: str) -> str:
     return re.sub(r"(?m)^([ \t]*)(/[A-Za-z_]+)(?=\s|$)", r"\1\\\2", text.replace("\r", ""))
 
 
-def project_address(path: str) -> str:
-    return f"projects/{quote(path, safe='')}"
-
-
 class GitLabProject:
     """What GitLab's forge and tracker share."""
 
-    def __init__(self, api: Api, project: Project) -> None:
-        self._api, self.project = api, project
-        self._root, self._what = project_address(project.path), f"project {project.path}"
+    def __init__(self, api: Api, project: Project, subfolder: str) -> None:
+        """Where GitLab is served from a subfolder, that is in links and remotes, not in names."""
+        self._api, self.project, self._prefix = api, project, f"{subfolder}/"
+        self._path = project.path.removeprefix(self._prefix)
+        self._root, self._what = self._address(project.path), f"project {self._path}"
+
+    def _address(self, path: str) -> str:
+        return f"projects/{quote(path.removeprefix(self._prefix), safe='')}"
 
     def _each(self, path: str, what: str, **query: object) -> Iterator[Any]:
         page = "1"
@@ -92,7 +93,7 @@ class GitLab(GitLabProject):
         found: dict[int, Any] = {}
         for batch in batches(numbers, size):
             query, iids = SEVERAL.format(count=len(batch), fields=fields), list(map(str, batch))
-            data = self._api.graphql(query, self._what, path=self.project.path, iids=iids)
+            data = self._api.graphql(query, self._what, path=self._path, iids=iids)
             if not data["project"]:
                 raise self._api.missing(self._what)
             found |= {int(node["iid"]): node for node in data["project"]["mergeRequests"]["nodes"]}
@@ -142,7 +143,7 @@ class GitLab(GitLabProject):
         }
         if fork:
             request["target_project_id"] = self._api.get(self._root, self._what)["id"]
-        path = f"{project_address(fork or self.project.path)}/merge_requests"
+        path = f"{self._address(fork or self.project.path)}/merge_requests"
         made = self._api.write("POST", path, request, self._what)
         return Pull(
             number=made["iid"],
@@ -185,7 +186,7 @@ class GitLab(GitLabProject):
         jobs, page = dig(pipeline, "jobs", "nodes") or [], dig(pipeline, "jobs", "pageInfo")
         if page and page["hasNextPage"]:
             path = ["project", "mergeRequest", "headPipeline", "jobs"]
-            place = {"path": self.project.path, "iid": node["iid"], "after": page["endCursor"]}
+            place = {"path": self._path, "iid": node["iid"], "after": page["endCursor"]}
             jobs.extend(self._api.nodes(MORE_JOBS, path, self._what, **place))
         # A pipeline whose own file is wrong fails without any job.
         return [self._check(job) for job in jobs or [pipeline | {"name": "pipeline"}]]
@@ -205,10 +206,10 @@ class GitLab(GitLabProject):
 
     def check_log(self, check: str) -> str:
         if job := re.fullmatch(r"BUILD:/(.+)/-/jobs/(\d+)", check):
-            path = f"{project_address(job[1])}/jobs/{job[2]}/trace"
+            path = f"{self._address(job[1])}/jobs/{job[2]}/trace"
             return log_text(self._api.request("GET", path, None, "log of that job").body)
         if run := re.fullmatch(r"PIPELINE:/(.+)/-/pipelines/(\d+)", check):
-            found = self._api.get(f"{project_address(run[1])}/pipelines/{run[2]}", "such pipeline")
+            found = self._api.get(f"{self._address(run[1])}/pipelines/{run[2]}", "such pipeline")
             return summary(found.get("yaml_errors"), found["web_url"])
         return "This job ran in another pipeline or service, and GitLab keeps no log of it."
 
@@ -251,7 +252,7 @@ class GitLab(GitLabProject):
 
     def _request_changes(self, number: int) -> None:
         what = self._named(number)
-        data = self._api.graphql(REQUEST_CHANGES, what, path=self.project.path, iid=str(number))
+        data = self._api.graphql(REQUEST_CHANGES, what, path=self._path, iid=str(number))
         if errors := dig(data, "mergeRequestRequestChanges", "errors"):
             raise OrcaError(
                 "refused",

@@ -70,6 +70,10 @@ class Hosts:
         only_login = next(iter(self._gh)) if len(self._gh) == 1 else None
         return self._named("github", "GH_HOST") or only_login or "github.com"
 
+    def subfolder(self, host: str) -> str:
+        stored = dig(self._glab, "hosts", host, "subfolder")
+        return str(self.variables(host).get("GITLAB_SUBFOLDER") or stored or "").strip("/")
+
     def behind(self, ssh_host: str) -> str:
         """The web host for one that git reaches by SSH, perhaps under an alias."""
         if self.service(ssh_host):

@@ -90,7 +90,7 @@ class Links:
         try:
             state = self.report(link.id, env)
         except OrcaError as error:
-            return [f"{link.ticket['key']} was not moved: {error} Then use `ticket report`."]
+            return [f"{link.ticket['key']} may not have moved: {error} Then use `ticket report`."]
         return [f"{link.ticket['key']} is now {state}."] if state else []
 
     def of(self, work: str) -> LinkRecord | None:

@@ -89,6 +89,13 @@ class Tickets:
                         return desk
         return here
 
+    def clone_of(self, call: Call, repo: str) -> str:
+        """The folder that `repo` means, if it is the OWNER/NAME of a clone that we know."""
+        if (call.cwd / os.path.expanduser(repo)).exists() or not re.fullmatch(PATH, repo, re.ASCII):
+            return repo
+        desk = self.desk(call, repo)
+        return str(desk.repo.path) if desk.repo and desk.remote_for(repo) else repo
+
     def create(
         self, call: Call, repo: Checkout, details: Details, op: FromTicket
     ) -> tuple[WorktreeRecord, list[str]]:

@@ -24,7 +24,7 @@ export function TicketLine({ work }: { work: string }): React.ReactElement | nul
       </p>
       {problem && (
         <p className="jp-orca-note">
-          {ticket.key} was not moved: {problem} <Button label="Try again" onClick={retry} />
+          {ticket.key} may not have moved: {problem} <Button label="Try again" onClick={retry} />
         </p>
       )}
     </>

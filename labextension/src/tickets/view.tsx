@@ -108,7 +108,7 @@ function Finder(props: {
         <input
           type="search"
           aria-label="Search tickets"
-          placeholder="Search, or paste a key or a link"
+          placeholder="Words, a key or a link"
           spellCheck={false}
           value={typed}
           onChange={event => setTyped(event.target.value)}

@@ -1,5 +1,8 @@
 """Where tokens come from, and where they never go."""
 
+import json
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -49,6 +52,25 @@ def test_a_token_in_a_variable_goes_only_to_its_own_host(forges, services, name,
     server.token = "from-the-variable"
     own = services(**{token: server.token, host: server.host, "CLICOLOR_FORCE": "1"})
     assert own.forge(project).list_pulls() == []
+
+
+def test_enterprise_hosts_with_a_port_a_subfolder_or_an_ssh_name(forges, services):
+    config = Path.home() / ".config"
+    forges.gitlab.subfolder = "/code"
+    gitlab = {"token": forges.gitlab.token, "subfolder": "code", "ssh_host": "ssh-only.test"}
+    write(config, {"glab-cli/config.yml": json.dumps({"hosts": {"gitlab.test:8443": gitlab}})})
+    # gh stores no login for a host with a port.
+    caller = services(GH_HOST="github.test:8443", GH_ENTERPRISE_TOKEN=forges.github.token)
+    for server in (forges.github, forges.gitlab):
+        server.project().add_issue("Found")
+    for remote in (
+        "https://github.test:8443/acme/models.git",
+        "https://gitlab.test:8443/code/acme/models.git",
+        "git@ssh-only.test:acme/models.git",
+    ):
+        project = caller.project(remote)
+        assert caller.issues(project).get("1").ticket["title"] == "Found"
+        assert caller.forge(project).statuses([5]) == {}
 
 
 def test_a_next_page_is_never_asked_of_another_host(forges, services):

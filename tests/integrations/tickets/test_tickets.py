@@ -168,7 +168,7 @@ def test_progress_goes_back_once_switched_on(forges, repo, service, review):
 
     forges.fail(502, when=lambda request: request.is_write)
     made = orca.worktrees.create(first.url)
-    assert "was not moved" in made.notes[0] and orca.tickets.links()[0].problem
+    assert "may not have moved" in made.notes[0] and orca.tickets.links()[0].problem
     assert orca.tickets.report(made.name).problem is None and first.column == "In Progress"
 
     commit(Path(made.path), {"model.py": "ERROR = 1.0\n"})
