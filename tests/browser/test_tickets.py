@@ -59,7 +59,7 @@ def test_from_a_ticket_to_a_worktree_and_a_race(forges, lab, jupyter, repo, home
     lab.shot("board-dark")
 
     tab.get_by_label("Service").select_option("linear")
-    tab.get_by_label("Move this repository’s tickets").check()
+    tab.get_by_label("in review and done").check()
     wait_for(lambda: jupyter.call("ticket.sources")["progress"])
     press(tab, "Issues")
     forges.fail(503, when=lambda request: request.is_write)

@@ -19,7 +19,7 @@ from jupyter_orca.api.results.tickets import (
 )
 from jupyter_orca.api.results.worktrees import Worktree
 from jupyter_orca.engine.core import Engine
-from jupyter_orca.engine.dispatch import HANDLERS, handler
+from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.integrations.services.links import parse_link
 from jupyter_orca.integrations.tickets import listing
@@ -129,9 +129,7 @@ def from_ticket(engine: Engine, call: Call, op: ops.FromTicket) -> TicketWorktre
                 "A pull request opens from its own branch, on this machine and without your data. "
                 "Leave out `base`, `parent`, `current_files`, `data` and `host`.",
             )
-        view = HANDLERS[CheckOutPull](
-            engine, call, CheckOutPull(ticket["url"], op.name, repo=op.repo)
-        )
+        view = engine.perform(call, CheckOutPull(ticket["url"], op.name, repo=op.repo))
     else:
         view = worktree_view(*engine.tickets.create(call, repo, details, op))
         link = parse_link(ticket["url"])
@@ -140,7 +138,7 @@ def from_ticket(engine: Engine, call: Call, op: ops.FromTicket) -> TicketWorktre
     if op.agent:
         try:
             run = RunAgent(view["id"], op.agent, prompt, op.trust)
-            agent = HANDLERS[RunAgent](engine, call, run)["id"]
+            agent = engine.perform(call, run)["id"]
         except OrcaError as error:
             step = f"{view['name']} was created; start an agent in it with `agent run`."
             raise OrcaError(error.code, f"{error.message} {step}") from error

@@ -13,9 +13,11 @@ type Mode = TicketKind | 'board';
 export function Tickets({ repo }: { repo: string }): React.ReactElement {
   const connected = useFact(({ link }) => link === 'connected');
   // Once shown, it stays through a lost connection, with what was typed into it.
-  const started = React.useRef(false);
-  started.current ||= connected;
-  return started.current ? <Sources repo={repo} /> : <LinkNotice />;
+  const [started, setStarted] = React.useState(false);
+  if (connected && !started) {
+    setStarted(true);
+  }
+  return started ? <Sources repo={repo} /> : <LinkNotice />;
 }
 
 function Sources({ repo }: { repo: string }): React.ReactElement {
@@ -68,8 +70,10 @@ function Finder(props: {
   const { service } = source;
   const modes = modesOf(source);
   const [mode] = modes.find(([each]) => each === chosen.mode) ?? modes[0];
-  const [progress, setProgress] = React.useState(found.progress);
-  React.useEffect(() => setProgress(found.progress), [found]);
+  // What was ticked holds until a refresh brings the engine's word.
+  const [ticked, setTicked] = React.useState({ over: found, on: found.progress });
+  const progress = ticked.over === found ? ticked.on : found.progress;
+  const setProgress = (on: boolean) => setTicked({ over: found, on });
   const track = (on: boolean) => {
     setProgress(on);
     engine.call('ticket.set', { repo, progress: on }).catch((error: unknown) => {
