@@ -43,6 +43,7 @@ class Hiring:
                 "invalid_argument",
                 "`name`, `base_branch`, `comment` and `host` are for a new worktree only.",
             )
+        worktree: WorktreeRecord | None
         if op.terminal:
             if any((op.agent, op.model, op.effort, op.trust)):
                 raise OrcaError("invalid_argument", "The agent in a `terminal` stays as it is.")
@@ -62,7 +63,7 @@ class Hiring:
                 model=op.model or (task.model if own else None),
                 effort=op.effort or (task.effort if own else None),
                 trust=op.trust,
-                host=placement.host if placement else worktree and worktree.host,
+                host=place.host if (place := placement or worktree) else None,
             )
             if worktree and call.sandboxed:
                 self._require_same_sandbox(member, run, worktree, launch)
@@ -76,7 +77,7 @@ class Hiring:
             retry_of=op.retry_of,
             inherited=inputs_digest(self._store, task),
             placement=placement,
-            worktree=worktree and worktree.id,
+            worktree=worktree.id if worktree else None,
             agent=taken,
             borrowed=taken is not None,
         )

@@ -40,8 +40,12 @@ def user_address(run: str) -> Address:
     return Address(USER, f"user:{run}")
 
 
+def task_address(task: str) -> Address:
+    return Address(f"task:{task}", f"task:{task}")
+
+
 def worker_address(dispatch: DispatchRecord) -> Address:
-    return Address(f"dispatch:{dispatch.id}", f"task:{dispatch.task}")
+    return Address(f"dispatch:{dispatch.id}", task_address(dispatch.task).box)
 
 
 class Members:
@@ -165,8 +169,9 @@ class Members:
             return [run_address(self.run_around(member, other.id, run.id).id)]
         if about := store.dispatches.get(id) or store.tasks.get(id):
             self.run_around(member, about.run, run.id)
-            is_attempt = isinstance(about, DispatchRecord)
-            return [worker_address(about) if is_attempt else Address(f"task:{id}", f"task:{id}")]
+            return [
+                worker_address(about) if isinstance(about, DispatchRecord) else task_address(id)
+            ]
         agent = self.agent_at(to)
         if agent and member.call.sandboxed and not self.belongs(agent, run):
             raise OrcaError("forbidden", f"{to} has no part in {run.id}.")

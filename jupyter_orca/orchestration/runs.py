@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from jupyter_orca.agents.manager import Agents
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.orchestration import RunCreate, TaskUpdate
+from jupyter_orca.api.results.runs import WorkerState
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.orchestration import inputs
 from jupyter_orca.orchestration.attempts import Attempts, open_attempt
@@ -87,7 +88,7 @@ class Runs:
             origin=self.origins.of(call),
             coordinator=member.agent,
             terminal=member.terminal,
-            worktree=parent and parent.id,
+            worktree=parent.id if parent else None,
             automatic=op.auto or bool(op.agents),
             trust=op.trust,
             host=self._worktrees.sites.admit(call, op.host),
@@ -177,7 +178,7 @@ class Runs:
                 raise OrcaError("stale", f"A worker has just begun on {label(task)}. Look again.")
             if op.status and (attempt := open_attempt(store, task)):
                 detail = f"Its task was set to {op.status}."
-                state = "succeeded" if op.status == "completed" else "stopped"
+                state: WorkerState = "succeeded" if op.status == "completed" else "stopped"
                 self.attempts.end(attempt.id, state, detail, released=True, work=work)
             self._set_status(member, task, op, work)
             self._edit(task.id, op)
