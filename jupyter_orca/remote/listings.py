@@ -110,7 +110,7 @@ def apply(root: Path, changes: Changes, blobs: RawStore) -> list[str]:
     # Deletions come first, since a file may take a folder's place.
     for path, (old, new) in sorted(changes.items(), key=lambda item: item[1][1] is not None):
         with suppress(FileNotFoundError, IsADirectoryError, PermissionError):
-            if is_plain(path) and _swap(root, path, old, new, blobs):
+            if is_plain(path) and (not new or new.digest.isalnum()) and _swap(root, path, old, new, blobs):
                 done.append(path)
     return done
 

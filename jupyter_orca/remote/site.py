@@ -259,7 +259,7 @@ class SshSite(Site):
                 # As when a disk is full. Its turn is not over until its files are here.
                 detail = f"Its files could not be exchanged with {self.name}: {error}"
                 sites.mark(id, Absence(status="unreachable", detail=detail))
-                self._tender(id).due = time.monotonic() + IDLE_SECONDS
+                self._tender(id).rest(IDLE_SECONDS)
         for console in own:
             if not self._runs(console.id):
                 self._consoles.pop(console.id, None)
@@ -281,14 +281,14 @@ class SshSite(Site):
         else:
             self.connection.wake.wait(IDLE_SECONDS)
         for id in {console.worktree for console in consoles.values()}:
-            if time.monotonic() >= self._tender(id).due:
-                self._tender(id).due = time.monotonic() + IDLE_SECONDS
+            if self._tender(id).is_due:
                 self._workers.kick(id)
 
     def _take(self, console: Console, news: News) -> None:
         if not self._runs(console.id):
             return
         console.take(news)
+        self._tender(console.worktree).stir()
         end, needs_files = console.held_back()
         if needs_files or console.lost:
             self._workers.kick(console.worktree)

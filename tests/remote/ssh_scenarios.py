@@ -6,14 +6,14 @@ import signal
 import sys
 from pathlib import Path
 
-import pytest
 import yaml
 
 import jupyter_orca as orca
 from tests.support import commit, git, shell_agents, wait_for, write
+from tests.support import sshd as hosts
 from tests.support.jupyter import DIRECT
 from tests.support.races import SCORED, gate, refused, set_error
-from tests.support.sshd import ADDRESS, HOME, Sshd, new_key
+from tests.support.sshd import ADDRESS, HOME, new_key
 
 EVALUATE = """\
 import json, os
@@ -21,14 +21,7 @@ from model import ERROR
 assert os.environ["WHERE"] == "far" and "SECRET" not in os.environ
 print(json.dumps({"rmse": ERROR + float(open("data/offset").read())}))
 """
-
-
-@pytest.fixture
-def sshd(repo, tmp_path, tmp_path_factory):
-    server = Sshd(tmp_path_factory.mktemp("far"), tmp_path).start()
-    yield server
-    server.power_off()
-    assert "Traceback" not in server.engine_logs(), server.engine_logs()
+sshd = hosts.sshd
 
 
 def add_host(sshd, name="box"):

@@ -9,6 +9,8 @@ import socket
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from tests.support import wait_for
 
 HOME = "/run/far"
@@ -123,3 +125,11 @@ class Sshd:
 
     def engine_logs(self):
         return "".join(map(Path.read_text, self.home.glob(".jupyter-orca/*/home/engine.log")))
+
+
+@pytest.fixture
+def sshd(repo, tmp_path, tmp_path_factory):
+    server = Sshd(tmp_path_factory.mktemp("far"), tmp_path).start()
+    yield server
+    server.power_off()
+    assert "Traceback" not in server.engine_logs(), server.engine_logs()

@@ -22,8 +22,10 @@ from jupyter_orca.worktrees.environment.shells import Shells
 from jupyter_orca.worktrees.environment.switchboard import transcript_copy
 from jupyter_orca.worktrees.manager import is_intact
 
-# While programs run, files are compared this often, and we rest ten times as long as that took.
-LOOK_SECONDS = 1.5
+# While programs print or files here change, they are compared this often, and we rest ten times
+# as long as that took. In silence the pauses double.
+LOOK_SECONDS = 1.0
+LONGEST_PAUSE = 60
 REST = 10
 # Input up to this size is a key, which needn't wait for files.
 KEY_BYTES = 4
@@ -46,7 +48,8 @@ class Tender:
         environments: Environments,
     ) -> None:
         self.mirror = mirror
-        self.due = 0.0
+        self._looked = self._least = self._pause = 0.0
+        self._edited = 0
         self._home = home
         self._far = far
         self._store = store
@@ -67,7 +70,7 @@ class Tender:
         held = {console: (console.lost, *console.held_back()) for console in consoles}
         ending = any(lost or ends for lost, _, ends in held.values())
         started = [console for console in consoles if console.is_started]
-        if started and (ending or time.monotonic() >= self.due):
+        if started and (ending or self.is_due):
             self.level(whole=ending)
             for console in started:
                 self._copy_transcripts(console)
@@ -80,7 +83,21 @@ class Tender:
         if is_intact(self.mirror.record):
             self.mirror.level(whole=whole)
             self._send_leaflets()
-        self.due = time.monotonic() + max(LOOK_SECONDS, min(60, REST * (time.monotonic() - began)))
+        self.rest(max(LOOK_SECONDS, min(LONGEST_PAUSE, REST * (time.monotonic() - began))))
+
+    @property
+    def is_due(self) -> bool:
+        if (record := self._store.worktrees.get(self.mirror.id)) and record.edited != self._edited:
+            self._edited = record.edited
+            self.stir()
+        return time.monotonic() >= self._looked + max(self._least, self._pause)
+
+    def stir(self) -> None:
+        self._pause = 0
+
+    def rest(self, least: float) -> None:
+        self._looked, self._least = time.monotonic(), least
+        self._pause = min(LONGEST_PAUSE, 2 * self._pause or LOOK_SECONDS)
 
     def end_unstarted(self, console: Console, code: int, message: str) -> None:
         console.end_unstarted(code, message)

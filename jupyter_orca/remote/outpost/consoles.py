@@ -80,7 +80,7 @@ class Consoles:
 
     def has_program(self, name: str) -> bool:
         call = self._login.call
-        return bool(call.which(name) or call.which(str(Path(call.python).with_name(name or "."))))
+        return bool(call.which(name) or call.which(str(Path(call.python).parent / name)))
 
     def open(self, terminal: TerminalRecord, program: Program, variables: Overrides) -> None:
         """Does nothing for a terminal that was opened before."""
