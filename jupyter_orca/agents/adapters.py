@@ -38,15 +38,18 @@ class Failure(NamedTuple):
     rate_limited: bool
 
 
-def claude_options(launch: Launch, place: Place) -> list[str]:
-    hook = {"type": "command", "command": hook_command()}
+def claude_rules(launch: Launch) -> list[str]:
     # In a rule `*` matches anything, which would grant more than the one command.
     rules = [f"Bash({command})" for command in launch.allow_exact if "*" not in command]
     rules += [f"Bash({command}{rest})" for command in launch.allow for rest in ("", " *")]
-    rules += ["WebFetch", "WebSearch"] if launch.network else []
+    return rules + (["WebFetch", "WebSearch"] if launch.network else [])
+
+
+def claude_options(launch: Launch, place: Place) -> list[str]:
+    hook = {"type": "command", "command": hook_command()}
     settings = {
         "hooks": {event: [{"hooks": [hook]}] for event in [*HOOK_EVENTS, "StopFailure"]},
-        "permissions": {"allow": rules},
+        "permissions": {"allow": claude_rules(launch)},
         "sandbox": {"filesystem": {"allowWrite": [str(place.requests)]}},
     }
     return ["--settings", json.dumps(settings)]
@@ -67,13 +70,17 @@ def codex_options(launch: Launch, place: Place) -> list[str]:
             f'"/<session-flags>/config.toml:{name}:0:0"={{trusted_hash="sha256:{digest}"}}'
         )
     settings.append(f"hooks.state={{{','.join(hashes)}}}")
-    # Both read the user's profile, which may put another Python ahead of the worktree's on PATH.
-    settings += ["allow_login_shell=false", "features.shell_snapshot=false"]
     # It counts the tips that it has shown in the user's config.toml.
     settings.append("tui.show_tooltips=false")
+    return codex_settings(launch, settings, [place.venv, place.requests])
+
+
+def codex_settings(launch: Launch, settings: list[str], folders: list[Path]) -> list[str]:
+    # Both read the user's profile, which may put another Python ahead of the worktree's on PATH.
+    settings = [*settings, "allow_login_shell=false", "features.shell_snapshot=false"]
     if launch.network:
         settings.append("sandbox_workspace_write.network_access=true")
-    writable = [place.venv, place.requests] if launch.trust == "auto-edit" else []
+    writable = folders if launch.trust == "auto-edit" else []
     options = [("-c", setting) for setting in settings] + [("--add-dir", str(p)) for p in writable]
     return [word for option in options for word in option]
 

@@ -89,6 +89,8 @@ class Launcher:
         env, usual_folder, config_folder = _with_account(agent, self.preflight(agent))
         resume = status.has_conversation(agent)
         inline = prompt if prompt and prompts.goes_on_command_line(launch, prompt, resume) else None
+        if headless := self._shells.host.sites.is_headless(worktree):
+            inline = prompt
         session = agent.session if resume and agent.session else str(uuid.uuid4())
         start = AgentStart(
             id=agent.id, launch=launch, prompt=inline, session=session, resume=resume
@@ -97,7 +99,7 @@ class Launcher:
         terminal = TerminalRecord(id=new_id("term"), worktree=worktree.id, title=launch.name)
 
         def born(agent: AgentRecord) -> AgentRecord:
-            known = session in argv or self._claim_folder(agent)
+            known = not headless and (session in argv or self._claim_folder(agent))
             rest = agent.queue[1:] if queued else agent.queue
             agent = replace(
                 with_task(agent, prompt),
@@ -108,6 +110,7 @@ class Launcher:
                 guess=False,
                 takes_paste=False,
                 pasted=False,
+                headless=headless,
                 outcome="idle",
                 rate_limited=False,
                 detail="",

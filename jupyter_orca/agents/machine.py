@@ -106,6 +106,9 @@ def after_exit(agent: AgentRecord, code: int | None, time: float) -> AgentRecord
         outcome, detail = "stopped", "" if busy else detail
     elif code is None and busy:
         outcome, detail = "failed", "Its terminal was lost. Resume it, or send it a prompt."
+    elif agent.headless and busy:
+        outcome = "failed" if code else "done"
+        ended = replace(ended, rate_limited=bool(code and LIMIT_WORDS.search(detail)))
     elif code and (busy or not agent.launch.preset):
         outcome, detail = "failed", ""
     elif busy and not agent.launch.preset:

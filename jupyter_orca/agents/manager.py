@@ -108,7 +108,7 @@ class Agents:
             with self._store.transaction():
                 agent = self._store.agents[id]
                 if agent.process != "exited" or agent.queue or agent.held:
-                    if agent.process == "live":
+                    if agent.process == "live" and not agent.headless:
                         prompts.keys_for(prompt, agent.launch, agent.takes_paste)
                     queued = replace(with_task(agent, prompt), queue=[*agent.queue, prompt])
                     return self._ledger.change(id, lambda _: queued)
@@ -182,6 +182,8 @@ class Agents:
         self._environments.refresh(self._store.worktrees[agent.worktree], call)
         # Refuse before anything changes, so that a finished agent doesn't turn `failed`.
         self._launcher.preflight(agent)
+        if site := self._worktrees.sites.of(self._store.worktrees[agent.worktree]):
+            site.before_prompt()
         with self._store.transaction():
             agent = self._ledger.update(id, stopping=False)
             if unsent := agent.unsent:

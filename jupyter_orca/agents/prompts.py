@@ -53,7 +53,7 @@ def goes_on_command_line(launch: Launch, prompt: str, resume: bool) -> bool:
     return has_placeholder(template) and _size(prompt) <= ARGUMENT_LIMIT
 
 
-def _guarded(prompt: str, preset: Preset) -> str:
+def guarded(prompt: str, preset: Preset) -> str:
     if prompt.lstrip().startswith(tuple(preset.command_marks)):
         prompt = f"Prompt: {prompt}"
     # The CLIs trim these spaces. The first keeps it from being an option or a command, the last
@@ -66,23 +66,31 @@ def _fill(word: str, values: dict[str, str]) -> str:
     return re.sub(r"\{(\w+)\}", lambda match: values.get(match[1], match[0]), word)
 
 
+def preset_options(launch: Launch, env: dict[str, str], *, as_root: bool) -> list[str]:
+    """For its trust, model and effort. Options that are variables go into `env`."""
+    preset = preset_of(launch)
+    assert preset
+    levels = preset.trust | (preset.trust_as_root if as_root else {})
+    values = {"model": launch.model or "", "effort": launch.effort or ""}
+    wanted = [preset.model if launch.model else [], preset.effort if launch.effort else []]
+    options = []
+    for word in chain(levels[launch.trust], *wanted):
+        if word.startswith("$"):
+            name, _, value = word[1:].partition("=")
+            env[name] = _fill(value, values)
+        else:
+            options.append(_fill(word, values))
+    return options
+
+
 def preset_command(
     launch: Launch, prompt: str | None, session: str, resume: bool, place: Place
 ) -> list[str]:
     """The command line. Options that are variables go into `place.env`."""
     preset = preset_of(launch)
     assert preset
-    levels = preset.trust | (preset.trust_as_root if os.geteuid() == 0 else {})
-    values = {"model": launch.model or "", "effort": launch.effort or "", "session": session}
-    values["prompt"] = _guarded(prompt or "", preset)
-    wanted = [preset.model if launch.model else [], preset.effort if launch.effort else []]
-    options = []
-    for word in chain(levels[launch.trust], *wanted):
-        if word.startswith("$"):
-            name, _, value = word[1:].partition("=")
-            place.env[name] = _fill(value, values)
-        else:
-            options.append(_fill(word, values))
+    values = {"session": session, "prompt": guarded(prompt or "", preset)}
+    options = preset_options(launch, place.env, as_root=os.geteuid() == 0)
     argv = list(launch.command)
     for word in preset.resume if resume else preset.start:
         if word == "{options}":
@@ -96,7 +104,11 @@ def custom_command(launch: Launch, prompt: str | None, prompt_file: Path) -> lis
     prompt = prompt or ""
     if any("{prompt_file}" in word for word in launch.command):
         write_file(prompt_file.parent, prompt_file, prompt)
-    values = {"prompt": prompt, "prompt_file": str(prompt_file), "model": launch.model or ""}
+    return filled_command(launch, prompt, str(prompt_file))
+
+
+def filled_command(launch: Launch, prompt: str, prompt_file: str) -> list[str]:
+    values = {"prompt": prompt, "prompt_file": prompt_file, "model": launch.model or ""}
     values["effort"] = launch.effort or ""
     argv: list[str] = []
     for word in launch.command:
@@ -109,7 +121,7 @@ def keys_for(prompt: str, launch: Launch, takes_paste: bool) -> bytes:
     """What to write to a running agent, before Enter."""
     if preset := preset_of(launch):
         # Ctrl-U clears a line that was left in the input box.
-        return f"\x15\x1b[200~{_guarded(prompt, preset)}\x1b[201~".encode()
+        return f"\x15\x1b[200~{guarded(prompt, preset)}\x1b[201~".encode()
     if takes_paste:
         return f"\x1b[200~{prompt}\x1b[201~".encode()
     if max(map(_size, prompt.split("\n"))) > TYPED_LINE_LIMIT:

@@ -101,7 +101,7 @@ def is_stuck(agent: AgentRecord) -> bool:
 
 def takes_prompt(agent: AgentRecord) -> bool:
     """Never at a dialog: the Enter after a paste would answer it."""
-    if agent.process != "live" or agent.dialogs or agent.stopping:
+    if agent.process != "live" or agent.dialogs or agent.stopping or agent.headless:
         return False
     if agent.held or agent.restarting or agent.absence:
         return False

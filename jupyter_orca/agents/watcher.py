@@ -91,7 +91,7 @@ class Watcher:
 
     def _look(self, agent: AgentRecord, sight: Sight) -> None:
         terminal = self._ledger.store.terminals[agent.terminal or ""]
-        if terminal.host and not self._ledger.host.is_current(terminal.id):
+        if agent.absence or (terminal.host and not self._ledger.host.is_current(terminal.id)):
             # Silence on the line is not the agent's.
             sight.began = time.time()
             return

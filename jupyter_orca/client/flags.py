@@ -99,7 +99,8 @@ class Parser(argparse.ArgumentParser):
             # Where None asks for a default, the flag alone gives an empty list instead.
             options |= {"action": "extend", "nargs": "*" if argument.default is None else "+"}
         elif get_origin(kind) is dict:
-            options |= {"action": _Assign, "nargs": "+", "type": _pair, "metavar": "K=V"}
+            pair = _amount if get_args(kind)[1] is float else _pair
+            options |= {"action": _Assign, "nargs": "+", "type": pair, "metavar": "K=V"}
         elif get_origin(kind) is Literal:
             options |= {"choices": get_args(kind), "metavar": None}
         elif kind in (int, float):
@@ -129,6 +130,11 @@ def _pair(word: str) -> tuple[str, str]:
     if not (name and equals):
         raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not {_text(word)!r}")
     return name, value
+
+
+def _amount(word: str) -> tuple[str, float]:
+    name, value = _pair(word)
+    return name, _number(float, value)
 
 
 def _removal(name: str) -> tuple[str, None]:

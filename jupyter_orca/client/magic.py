@@ -45,6 +45,9 @@ def _start(shell: Any, line: str, cell: str) -> None:
         return
     wait = values.pop("wait", False)
     values["context"] = _context(shell.user_ns, values)
+    # The name of a variable, such as `client`, stands for its value.
+    if values.get("cluster") in shell.user_ns:
+        values["cluster"] = shell.user_ns[values["cluster"]]
     race = shell.user_ns["race"] = NAMES["race"](cell.strip("\n"), **values)
     display(race)
     if wait:

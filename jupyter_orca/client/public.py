@@ -7,6 +7,7 @@ from typing import Any
 
 from jupyter_orca.api.declaration import Operation
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.operations.clusters import ConnectCluster
 from jupyter_orca.api.operations.races import StartRace
 from jupyter_orca.api.operations.system import Approve
 from jupyter_orca.api.results.common import Outcome
@@ -17,6 +18,7 @@ from jupyter_orca.api.results.runs import Run as RunView
 from jupyter_orca.api.results.system import Approval
 from jupyter_orca.api.table import OPERATIONS
 from jupyter_orca.client.arguments import part_names, several
+from jupyter_orca.client.clusters import cluster_address, way_to
 from jupyter_orca.client.context import Parquet, Sample, described
 from jupyter_orca.client.entrants import Agent, entrants
 from jupyter_orca.client.inert import InertRace, empty_result, say_inert
@@ -63,7 +65,10 @@ def _perform(operation: Operation[Any]) -> Any:
             setattr(operation, argument.name, [value])
         elif argument.name in ("take", "drop"):
             setattr(operation, argument.name, part_names(value))
+    if isinstance(operation, ConnectCluster):
+        return as_object(operation.result_type(), run(way_to(operation.cluster)))
     if isinstance(operation, StartRace):
+        operation.cluster = cluster_address(operation.cluster)
         operation.agents = entrants(operation.agents)
         operation.origin = operation.origin or origin()
         with described(operation):

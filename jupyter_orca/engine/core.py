@@ -28,6 +28,7 @@ from jupyter_orca.races.manager import Races
 from jupyter_orca.races.pacing.queue import Queue
 from jupyter_orca.races.referee import Referee
 from jupyter_orca.races.starting import Starter
+from jupyter_orca.remote.dask.manager import Clusters
 from jupyter_orca.remote.manager import Ssh
 from jupyter_orca.review.comments.manager import Comments
 from jupyter_orca.review.diffs import Diffs
@@ -101,6 +102,7 @@ class Engine:
         self.moves = Moves(store, agents, environments, self.diffs, self.conversations)
         self.checks = Checks(store, worktrees, shells, environments)
         self.referee = Referee(store, worktrees, agents, self.checks)
+        self.clusters = Clusters(store, worktrees, shells, environments, self.referee)
         admission = self.referee.dispatcher.admission
         self.queue = Queue(store, worktrees, shells, environments, agents, self.moves, admission)
         self.runs = Runs(
@@ -182,6 +184,7 @@ class Engine:
         for step in (
             self.shells.start,
             self.ssh.start,
+            self.clusters.start,
             self._recover,
             self.provisioner.start,
             self.comments.start,
@@ -225,7 +228,8 @@ class Engine:
 
     def is_busy(self) -> bool:
         """An agent is working, a check is running, or a machine is yet to be destroyed."""
-        return bool(self.working_agents() or self.shells.of(None) or self.ssh.is_busy())
+        checking = self.shells.of(None) or self.clusters.busy
+        return bool(self.working_agents() or checking or self.ssh.is_busy())
 
     def is_needed(self) -> bool:
         """Whether an engine in the background has a reason to stay."""

@@ -106,7 +106,7 @@ class Depot(GitFolder):
             changes = nul_joined(gone + present)
             self.run("update-index", "--replace", "-z", "--index-info", stdin=changes)
         if tree or files:
-            self.run(f"--work-tree={folder}", "checkout-index", "--all", "--force")
+            self.run("-C", str(folder), "--work-tree=.", "checkout-index", "--all", "--force")
 
     def become_checkout(self, source: "Depot", tree: str, excluded: Iterable[str]) -> None:
         """As a folder's `.git`, turn into an ordinary repository with the tree as its commit."""

@@ -17,8 +17,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from jupyter_orca.notebooks.document import Json
-
+# It also runs on a cluster's workers, which may lack what our other modules import.
+Json = dict[str, Any]
 # The file for the plots, as JSON.
 PLOTS_VARIABLE = "ORCA_PLOTS_FILE"
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/svg+xml")

@@ -63,7 +63,7 @@ def task_text(request: RaceRequest, lane: LaneRecord) -> str:
     )
 
 
-def _check_lines(race: RaceRecord, baseline_file: Path) -> list[str]:
+def _check_lines(race: RaceRecord, baseline_file: Path | None) -> list[str]:
     rules = race.rules
     if not rules.check_command:
         return []
@@ -76,7 +76,7 @@ def _check_lines(race: RaceRecord, baseline_file: Path) -> list[str]:
         lines.append(f"It {reports} the metric {rules.metric}; {better} is better.")
     if race.baseline:
         lines.append(baseline_sentence(race))
-    else:
+    elif baseline_file:
         lines.append(f"The result for the unchanged files will soon be in {baseline_file}.")
     if fixed := rules.unscored + rules.provisions.data + rules.provisions.included:
         lines.append(f"The check ignores your changes to: {listed(fixed, 20)}.")
@@ -87,7 +87,7 @@ def lane_prompt(race: RaceRecord, lane: LaneRecord, baseline_file: Path) -> str:
     request, provisions, lines = race.request, race.rules.provisions, []
     if request.folder:
         lines.append(f"The task was written in the folder {request.folder}.")
-    lines += _check_lines(race, baseline_file)
+    lines += _check_lines(race, None if lane.host else baseline_file)
     if provisions.mounts:
         lines.append(f"Read-only: {listed(provisions.mounts, 20)}.")
     if provisions.links:

@@ -12,7 +12,7 @@ from jupyter_orca.git.files import delete_tree, listed
 from jupyter_orca.notebooks.run import PLOTS_VARIABLE
 from jupyter_orca.races.folders import RaceFolder
 from jupyter_orca.races.scoring.baseline import Baseline, missing_files
-from jupyter_orca.races.scoring.bench import Bench, Cancelled, Overdue, Trial
+from jupyter_orca.races.scoring.bench import Bench, Cancelled, Courier, Couriers, Overdue, Trial
 from jupyter_orca.races.scoring.memory import KILLED, MEANWHILE, kill_cause, memory_kills
 from jupyter_orca.races.scoring.metrics import judge, tail
 from jupyter_orca.races.scoring.noise import combine
@@ -24,6 +24,7 @@ from jupyter_orca.worktrees.copies import clear, copy_paths
 from jupyter_orca.worktrees.environment.environments import Environments, Layer, RaceVariables
 from jupyter_orca.worktrees.environment.shells import Shells
 from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.sites import Check
 
 OUTPUTS = ("stdout", "stderr", "plots")
 
@@ -44,6 +45,7 @@ class Checks:
         self._shells = shells
         self._environments = environments
         self._baseline_locks = Locks()
+        self.couriers: Couriers = lambda host: None
 
     def folder(self, race: str) -> RaceFolder:
         return RaceFolder(self._worktrees.home, race)
@@ -72,6 +74,17 @@ class Checks:
 
     def run(self, trial: Trial) -> Verdict:
         """Raises `Cancelled`, or an error if there is no verdict that others can be held to."""
+        race, lane, overrides = trial.race, trial.lane, trial.variables.overrides
+        if site := self._worktrees.sites.for_check(race, lane):
+            return site.check(
+                Check(
+                    race, lane, trial.files, overrides, trial.cancelled, trial.slot, trial.holdout
+                )
+            )
+        return self.prepare_and_run(trial)
+
+    def prepare_and_run(self, trial: Trial) -> Verdict:
+        """In a copy that is made here. It runs here too, unless a courier takes it away."""
         if trial.lane:
             try:
                 return self._repeat(trial)
@@ -104,7 +117,13 @@ class Checks:
         return []
 
     def _baseline(self, race: RaceRecord) -> Baseline:
-        return Baseline(self._store, self._worktrees, self._shells, self._environments, race)
+        return Baseline(
+            self._store, self._worktrees, self._shells, self._environments, race, self.couriers
+        )
+
+    def _courier(self, trial: Trial) -> Courier | None:
+        race = trial.race
+        return self.couriers(race.request.check_host or (trial.lane or race.lanes[0]).host)
 
     def _repeat(self, trial: Trial) -> Verdict:
         """Each run has a fresh copy, so that none gains by what an earlier one cached."""
@@ -119,6 +138,8 @@ class Checks:
     def _lacking(self, trial: Trial, verdict: Verdict) -> list[str]:
         """The user's ignored files, if the baseline failed only for want of them."""
         tried, named = missing_files(trial.race, self._worktrees.home, verdict.detail)
+        if self._courier(trial):  # they may hold secrets
+            return named
         if untried := [path for path in named if path not in tried]:
             return untried
         try:
@@ -135,14 +156,23 @@ class Checks:
         try:
             delete_tree(place)
             plots.unlink(missing_ok=True)
-            beneath = self._fill(trial, root)
+            beneath = self._fill(trial, root, data=not (courier := self._courier(trial)))
             copy_paths(Path(race.checkout), extra, root)
-            like = trial.lane or self._store.worktrees[race.lanes[0].worktree]
-            venv = place / f"{race.id}_check{trial.slot}"
-            env = self._environments.for_scratch(like, trial.own_variables, root, venv, beneath)
+            env = {} if courier else self._activate(trial, root, beneath)
             env[PLOTS_VARIABLE] = str(plots)
             verdict = self._judge(
-                Bench(self._store, self._shells, trial, root, env, stdout, stderr)
+                Bench(
+                    self._store,
+                    self._shells,
+                    trial,
+                    root,
+                    env,
+                    stdout,
+                    stderr,
+                    courier,
+                    beneath,
+                    plots,
+                )
             )
             return replace(verdict, plots=len(_read_plots(plots)))
         finally:
@@ -150,13 +180,19 @@ class Checks:
             if not self._store.closed:
                 delete_tree(place)
 
-    def _fill(self, trial: Trial, root: Path) -> Layer | None:
+    def _activate(self, trial: Trial, root: Path, beneath: Layer | None) -> dict[str, str]:
+        like = trial.lane or self._store.worktrees[trial.race.lanes[0].worktree]
+        venv = root.with_name(f"{trial.race.id}_check{trial.slot}")
+        return self._environments.for_scratch(like, trial.own_variables, root, venv, beneath)
+
+    def _fill(self, trial: Trial, root: Path, *, data: bool) -> Layer | None:
         race, lane, folder = trial.race, trial.lane, self.folder(trial.race.id)
         if lane:
-            fill(self._worktrees, race, lane, trial.files, folder.data, root, lane.base_commit)
+            frozen = folder.data if data else None
+            fill(self._worktrees, race, lane, trial.files, frozen, root, lane.base_commit)
             layer: Layer | None = Layer(self._environments.venv(lane), Path(lane.path))
         else:
-            layer = self._baseline(race).fill(trial, root)
+            layer = self._baseline(race).fill(trial, root, data=data)
         if trial.holdout:
             copy_paths(folder.holdout_files, race.rules.provisions.withheld, root)
             (root / race.request.folder).mkdir(parents=True, exist_ok=True)
@@ -180,7 +216,7 @@ class Checks:
             limit,
             f"{what} ran past its `check_timeout` of {limit:g} s.",
         )
-        memory_ran_out = memory_kills() > kills
+        memory_ran_out = not bench.courier and memory_kills() > kills
         if code == KILLED:
             return Verdict(passed=False, detail=f"{what} {kill_cause(memory_ran_out)}")
         if holdout and file and not file.exists():

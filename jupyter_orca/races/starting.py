@@ -42,6 +42,7 @@ from jupyter_orca.worktrees.names import checked_name, slug, unique
 from jupyter_orca.worktrees.provisions.ignored import absent_data_notes
 from jupyter_orca.worktrees.provisions.large_files import dvc_outputs
 from jupyter_orca.worktrees.provisions.provisioning import Provisioner
+from jupyter_orca.worktrees.sites import LOCAL
 
 
 class Starter:
@@ -210,6 +211,10 @@ class Starter:
             call, checkout, request.folder, request.data, copies=copies
         )
         provisions = with_context(provisions, request, copies, home)
+        for host in {request.check_host, *(entry.lane.host for entry in entries)} - {LOCAL}:
+            if site := self._worktrees.sites.get(host):
+                launches = [entry.launch for entry in entries if entry.lane.host == host]
+                notes += site.vet_race(request, provisions, launches)
         approved = self._worktrees.approved(repo)
         rules = settle_rules(request, checkout, settings, approved, provisions)
         rules, holdout_notes = with_holdout(rules, request, checkout, home)

@@ -94,5 +94,7 @@ class AgentRecord(Record, frozen=True, kw_only=True):
     # Another engine runs it on this host, and knows its state. Its requests are sent there.
     guest: bool = False
     absence: Absence | None = None
+    # Its process takes one prompt and no input, and its exit ends the turn.
+    headless: bool = False
     stalled: bool = False
     unread: bool = False

@@ -46,7 +46,6 @@ MIGRATIONS = [
     CREATE TABLE trackings (id TEXT PRIMARY KEY, record TEXT NOT NULL);
     CREATE TABLE pulls (id TEXT PRIMARY KEY, record TEXT NOT NULL);
     CREATE TABLE hosts (id TEXT PRIMARY KEY, record TEXT NOT NULL);
-    CREATE TABLE clusters (id TEXT PRIMARY KEY, record TEXT NOT NULL);
     CREATE TABLE receivers (id TEXT PRIMARY KEY, record TEXT NOT NULL);
     """,
 ]

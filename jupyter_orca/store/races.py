@@ -12,6 +12,11 @@ from jupyter_orca.store.provisions import Provisions
 from jupyter_orca.store.records import Record
 
 
+def is_cluster(host: str | None) -> bool:
+    """A Dask cluster goes by its scheduler's address."""
+    return "://" in (host or "")
+
+
 class Verdict(Struct, frozen=True, kw_only=True):
     """What came of a check. Over several `runs`, the metrics are means."""
 
@@ -111,6 +116,7 @@ class RaceRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     tags: list[str] = []
     host: str | None = None
     check_host: str | None = None
+    cluster_retries: int | None = None
     resources: dict[str, float] = {}
 
 

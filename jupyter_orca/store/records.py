@@ -105,6 +105,8 @@ class TerminalRecord(Record, frozen=True, kw_only=True):
     worktree: str | None
     title: str
     host: str | None = None
+    # It runs here, and stands in for a program on that host.
+    relays: str | None = None
     running: bool = True
     exit_code: int | None = None
     # How much of the terminal's event log has been applied.

@@ -14,7 +14,6 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.files import is_local
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.automations import AutomationRecord, FiringRecord
-from jupyter_orca.store.clusters import ClusterRecord
 from jupyter_orca.store.conversations import ConversationRecord
 from jupyter_orca.store.hosts import HostRecord
 from jupyter_orca.store.migrations import migrate
@@ -134,7 +133,6 @@ class Store:
             self.trackings = Table(self, "trackings", TrackingRecord)
             self.pulls = Table(self, "pulls", PullRecord)
             self.hosts = Table(self, "hosts", HostRecord)
-            self.clusters = Table(self, "clusters", ClusterRecord)
             self.receivers = Table(self, "receivers", ReceiverRecord)
         except BaseException:
             self.database.close()

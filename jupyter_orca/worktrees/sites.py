@@ -14,7 +14,8 @@ from msgspec import Struct
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.agents import Launch
-from jupyter_orca.store.races import RaceRecord, Verdict
+from jupyter_orca.store.provisions import Provisions
+from jupyter_orca.store.races import RaceRecord, RaceRequest, Verdict
 from jupyter_orca.store.records import Absence, TerminalRecord, WorktreeRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.terminals.protocol import Inspection
@@ -59,8 +60,27 @@ class Check:
 class Site(ABC):
     """Loss of contact is never an end: a site reports it with `Sites.mark`, and carries on."""
 
+    # Without terminals of its own, it runs agents headless through `relay`, and a shell opens here.
+    interactive = True
+
     def vet(self, call: Call) -> None:  # noqa: B027
         """Before anything is made for it. Raises if it can take no work."""
+
+    def vet_race(
+        self, request: RaceRequest, provisions: Provisions, launches: list[Launch]
+    ) -> list[str]:
+        """Raises if it can't run the race with these agents. Returns notes for the user."""
+        return []
+
+    def before_prompt(self) -> None:  # noqa: B027
+        """Raises to leave a finished agent as it is."""
+
+    def relay(self, terminal: TerminalRecord, program: Program) -> list[str] | None:
+        """In place of `open`, a command that stands in for the program in a terminal here.
+
+        `stop` is then called before that terminal is ended.
+        """
+        return None
 
     def has_program(self, name: str) -> bool:
         return True
@@ -156,6 +176,9 @@ class Sites:
         """None also once its host was removed: the files here are then all that there is."""
         found = (find(worktree.host) for find in self.finders if worktree.host)
         return next(filter(None, found), None)
+
+    def is_headless(self, worktree: WorktreeRecord) -> bool:
+        return bool((site := self.of(worktree)) and not site.interactive)
 
     def refresh(self, worktree: WorktreeRecord) -> None:
         if worktree.state == "ready" and (site := self.of(worktree)):

@@ -1,6 +1,6 @@
 """Operations on races."""
 
-from typing import Annotated, NotRequired, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 from jupyter_orca.api.declaration import Flag, Operation
 from jupyter_orca.api.operations.common import (
@@ -77,7 +77,9 @@ class StartRace(Operation[Race], operation="race.start", access="execute"):
     criteria: Annotated[list[str] | str, "Acceptance criteria, which every lane is given"] = []
     metrics_file: Annotated[str | None, "The JSON file that the check writes its metrics to"] = None
     repeats: Annotated[int, "Run each check this often; a lead within the noise is a tie"] = 1
-    max_checks: Annotated[int, "How many of the race's checks may run at once"] = 1
+    max_checks: Annotated[
+        int | None, "How many of the race's checks may run at once (default: 1; on a cluster, all)"
+    ] = None
     holdout: Annotated[
         str | None, "A second check, which agents never see; lanes lack the files that it names"
     ] = None
@@ -105,6 +107,15 @@ class StartRace(Operation[Race], operation="race.start", access="execute"):
         str | None, "The SSH host or cluster for all checks (default: where each lane runs)"
     ] = None
     resources: Annotated[dict[str, float], "What each lane needs of a cluster, such as GPU=1"] = {}
+    cluster: Annotated[
+        str | None, "A Dask scheduler's address or file; in Python also a Client or a cluster"
+    ] = None
+    cluster_for: Annotated[
+        Literal["lanes", "checks"], "What runs on the cluster: agents and checks, or checks alone"
+    ] = "lanes"
+    cluster_retries: Annotated[
+        int | None, "How often a turn is run again after its worker was lost (default: 1)"
+    ] = None
 
 
 class RaceAgain(Operation[Race], operation="race.again", access="execute"):

@@ -10,6 +10,7 @@ from jupyter_orca.conversations.transcripts.reader import Cursors, Memory, Sourc
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.conversations import LimitRecord
 
+PATTERN = "projects/*/{}.jsonl"
 WINDOWS = {"five_hour": "5 hours", "seven_day": "7 days"}
 PASTE_TAG = re.compile(r"</?pasted_content\b[^>]*>\n?")
 # The CLI's own rows in the user's name.
@@ -17,7 +18,7 @@ NOT_TYPED = re.compile(r"<(task-notification|command-\w+|local-command-\w+|bash-
 
 
 def _sources(agent: AgentRecord, folder: Path, _: Cursors) -> list[Source]:
-    paths = reader.reported(agent, folder, "projects/*/{}.jsonl")
+    paths = reader.reported(agent, folder, PATTERN)
     children = [child for path in paths for child in path.with_suffix("").rglob("agent-*.jsonl")]
     # Subagents first, since the bill in the main transcript covers them.
     return [Source(child, subagent=True) for child in children] + list(map(Source, paths))

@@ -12,9 +12,11 @@ from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.races.folders import BASELINE
+from jupyter_orca.races.launch.arguments import MOST
 from jupyter_orca.races.launch.entries import parse_entrant
 from jupyter_orca.races.lookup import find_lane
-from jupyter_orca.store.races import RaceRecord, RaceRequest
+from jupyter_orca.remote.dask.links import scheduler_address
+from jupyter_orca.store.races import RaceRecord, RaceRequest, is_cluster
 from jupyter_orca.worktrees.calls import Call
 
 
@@ -63,6 +65,17 @@ def _texts(given: list[str] | str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, texts))))
 
 
+def _hosts(call: Call, op: ops.StartRace) -> tuple[str | None, str | None]:
+    """Those of the lanes and of the checks."""
+    if not op.cluster:
+        return op.host, op.check_host
+    address, checks_only = scheduler_address(call, op.cluster), op.cluster_for == "checks"
+    if op.check_host if checks_only else op.host:
+        other = "check_host" if checks_only else "host"
+        raise OrcaError("invalid_argument", f"Give `cluster` or `{other}`, and not both.")
+    return (op.host, address) if checks_only else (address, op.check_host)
+
+
 @handler
 def start(engine: Engine, call: Call, op: ops.StartRace) -> Race:
     refuse_lanes(call)
@@ -72,6 +85,8 @@ def start(engine: Engine, call: Call, op: ops.StartRace) -> Race:
     # The checkout where the caller stands, even if it is one of ours: that is what they see.
     folder = Path(os.path.realpath(call.cwd / os.path.expanduser(op.repo or ".")))
     checkout = Checkout.containing(folder)
+    host, check_host = _hosts(call, op)
+    usual_checks = MOST["max_checks"] if is_cluster(check_host or host) else 1
     request = RaceRequest(
         folder=checkout.relative(folder),
         prompt=op.prompt,
@@ -88,7 +103,7 @@ def start(engine: Engine, call: Call, op: ops.StartRace) -> Race:
         criteria=_texts(op.criteria),
         metrics_file=op.metrics_file or None,
         repeats=op.repeats,
-        max_checks=op.max_checks,
+        max_checks=usual_checks if op.max_checks is None else op.max_checks,
         holdout=(op.holdout or "").strip() or None,
         holdout_data=op.holdout_data,
         time_limit=op.time_limit,
@@ -101,11 +116,13 @@ def start(engine: Engine, call: Call, op: ops.StartRace) -> Race:
         strip_outputs=op.strip_outputs,
         rounds=op.rounds,
         tags=_texts(op.tags),
-        host=op.host,
-        check_host=op.check_host,
+        host=host,
+        check_host=check_host,
+        cluster_retries=op.cluster_retries,
         resources=op.resources,
     )
     race, notes = engine.tickets.start_race(call, checkout, request, op.env, op.name, op.origin)
+    notes += engine.clusters.reconnect(call, race, request)
     return answer(engine, call, race.id, notes)
 
 

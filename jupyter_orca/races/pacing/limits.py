@@ -37,6 +37,8 @@ class Limits:
         agent, now = self._store.agents[lane.agent], time.time()
         status = status_of(agent)
         busy = agent.process != "unborn" and status in UNSETTLED and status != "queued"
+        # Waiting for a cluster's worker doesn't use up its time.
+        busy &= not (agent.absence and agent.absence.status in ("queued", "lost"))
         if busy and not lane.stint:
             tokens = spent_tokens(lane, agent) or 0
             stint = Stint(started_at=now, tokens=tokens, memory_kills=memory_kills())

@@ -10,8 +10,10 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.config.fleet import FleetSection
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.races.pacing.claims import Seat
+from jupyter_orca.store.races import is_cluster
 
 # Agents mostly wait for their models, so even a small machine takes several.
+CLUSTER_PLACES = 500
 LEAST_DEFAULT = 8
 
 
@@ -42,7 +44,8 @@ class Policy:
         return cls(home, section, [Seat.of(catalog.configured(name)) for name in names])
 
     def places(self, host: str | None) -> int:
-        return self.hosts.get(host or "", self._overall)
+        # A cluster has its own queue, which must see all the work to grow with it.
+        return self.hosts.get(host or "", CLUSTER_PLACES if is_cluster(host) else self._overall)
 
     def spares(self, seat: Seat, other_vendors: bool) -> Iterator[Seat]:
         """Where the user lets work go that can't use its own seat, the nearest first."""

@@ -12,7 +12,7 @@ from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder
 from jupyter_orca.git.files import GIGABYTE, delete_tree
 from jupyter_orca.races.folders import BASELINE, RaceFolder
-from jupyter_orca.races.scoring.bench import Bench, Trial
+from jupyter_orca.races.scoring.bench import Bench, Couriers, Trial
 from jupyter_orca.races.scoring.metrics import last_line, tail
 from jupyter_orca.races.scoring.scratch import fill
 from jupyter_orca.store.provisions import Script
@@ -67,7 +67,9 @@ class Baseline:
         shells: Shells,
         environments: Environments,
         race: RaceRecord,
+        couriers: Couriers,
     ) -> None:
+        self._couriers = couriers
         self._store = store
         self._worktrees = worktrees
         self._shells = shells
@@ -97,7 +99,7 @@ class Baseline:
             self._run(trial, script, BASELINE, SETUP_SECONDS)
             self._ready.touch()
 
-    def fill(self, trial: Trial, root: Path) -> Layer | None:
+    def fill(self, trial: Trial, root: Path, *, data: bool = True) -> Layer | None:
         """Write the baseline's files. Returns the installs that they need, if any."""
         if self._ready.exists():
             shutil.copytree(
@@ -109,7 +111,8 @@ class Baseline:
             return self._layer
         race, like, provisions = self._race, self._like(), self._race.rules.provisions
         assert like.python
-        fill(self._worktrees, race, None, race.base, self._folder.data, root, like.base_commit)
+        frozen = self._folder.data if data else None
+        fill(self._worktrees, race, None, race.base, frozen, root, like.base_commit)
         env, source = trial.own_variables, Path(race.checkout)
         check_out_dvc(GitFolder(root), source, provisions.left_out, env, like.python)
         remove_paths(root, provisions.withheld)
@@ -140,7 +143,11 @@ class Baseline:
         stdout, stderr = (
             self._folder.output(log, kind, holdout=trial.holdout) for kind in ("stdout", "stderr")
         )
-        bench = Bench(self._store, self._shells, trial, root, env, stdout, stderr)
+        # Scripts run where the lanes' do.
+        courier = self._couriers(self._like().host)
+        bench = Bench(
+            self._store, self._shells, trial, root, env, stdout, stderr, courier, self._layer
+        )
         argv = script_command(script.text, env)
         if code := bench.execute(argv, "", limit, f"{name} ran past {limit:g} s."):
             cause = (last_line(tail(stderr)) or last_line(tail(stdout)))[:300]

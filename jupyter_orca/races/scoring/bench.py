@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.snapshot import Snapshot
@@ -11,7 +12,7 @@ from jupyter_orca.races.pacing.resources import GPU_VARIABLE, gpu_variables, thr
 from jupyter_orca.store.races import RaceRecord
 from jupyter_orca.store.records import TerminalRecord, WorktreeRecord, new_id
 from jupyter_orca.store.tables import Store
-from jupyter_orca.worktrees.environment.environments import RaceVariables
+from jupyter_orca.worktrees.environment.environments import Layer, RaceVariables
 from jupyter_orca.worktrees.environment.mounts import with_mounts
 from jupyter_orca.worktrees.environment.shells import Shells
 
@@ -47,15 +48,31 @@ class Trial:
         return self.lane.id if self.lane else BASELINE
 
     @property
+    def name(self) -> str:
+        lanes = self.race.lanes
+        return next((lane.name for lane in lanes if lane.worktree == self.subject), BASELINE)
+
+    @property
     def own_variables(self) -> dict[str, str]:
         """All checks get the same threads, or else their times could not be compared."""
-        request, lanes = self.race.request, self.race.lanes
-        name = next((lane.name for lane in lanes if lane.worktree == self.subject), BASELINE)
+        request = self.race.request
         gpu = next(iter(request.gpus), None)
         if self.lane:
             gpu = self.lane.provisions.resources.get(GPU_VARIABLE, gpu)
-        own = self.variables.for_lane(name)
+        own = self.variables.for_lane(self.name)
         return own | thread_variables(request.threads) | gpu_variables(gpu)
+
+
+class Courier(Protocol):
+    """Runs a bench's command on another machine, in a copy of its files and installs."""
+
+    def execute(
+        self, bench: "Bench", argv: list[str], folder: str, limit: float, overdue: str
+    ) -> int: ...
+
+
+# The courier to a host, if it is one whose checks are prepared here.
+Couriers = Callable[[str | None], Courier | None]
 
 
 @dataclass(frozen=True)
@@ -67,9 +84,15 @@ class Bench:
     env: dict[str, str]
     stdout: Path
     stderr: Path
+    courier: Courier | None = None
+    installs: Layer | None = None
+    # Only a check has plots. Of its files only the metrics matter afterwards.
+    plots: Path | None = None
 
     def execute(self, argv: list[str], folder: str, limit: float, overdue: str) -> int:
         """Returns the exit code."""
+        if self.courier:
+            return self.courier.execute(self, argv, folder, limit, overdue)
         trial, store = self.trial, self.store
         terminal = TerminalRecord(id=new_id("check"), worktree=None, title=trial.race.name)
         argv = with_mounts(trial.race.rules.provisions, self.root, argv)

@@ -13,7 +13,7 @@ from jupyter_orca.git.snapshot import ChangeStatus, Snapshots, tree_files
 from jupyter_orca.notebooks.document import BrokenNotebook, parse
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.races import RaceRecord
-from jupyter_orca.terminals.events import HookEvent, TerminalEvent
+from jupyter_orca.terminals.events import HookEvent, StatusSignal, TerminalEvent
 from jupyter_orca.worktrees.environment.stand_ins import STASH_MARK
 
 READING_TOOLS = ("Read", "Grep", "Glob")
@@ -68,6 +68,14 @@ def stash_flags(venv: Path) -> list[str]:
 def token_flags(race: RaceRecord, agent: AgentRecord) -> list[str]:
     flag = "Its agent reported no tokens, so `token_limit` could not stop it."
     return [flag] if race.request.token_limit and not agent.tokens else []
+
+
+def loss_flags(events: list[TerminalEvent]) -> list[str]:
+    """A turn that was run twice was paid for twice."""
+    signals = (event for event in events if isinstance(event, StatusSignal))
+    losses = len({signal.message for signal in signals if signal.kind == "lost"})
+    times = "once" if losses == 1 else f"{losses} times"
+    return [f"Lost its worker {times}, and was started again."] if losses else []
 
 
 def holdout_flags(

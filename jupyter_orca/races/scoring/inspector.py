@@ -54,7 +54,8 @@ class Inspector:
             flags=conduct.file_flags(race, checkout.path, changes)
             + conduct.data_flags(race, checkout, self._checks.folder(race.id).data)
             + conduct.stash_flags(self._agents.venv(lane.agent))
-            + conduct.token_flags(race, self._store.agents[lane.agent]),
+            + conduct.token_flags(race, agent := self._store.agents[lane.agent])
+            + (conduct.loss_flags(self._agents.trail(agent.id)[0]) if agent.headless else []),
             changed=bool(work),
             digest=digest(content)[:16] if work else None,
             detail=reason if race.rules.check and changes and not work else "",

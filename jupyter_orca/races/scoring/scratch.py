@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from jupyter_orca.git.borrowing import fill_submodules, give_history
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder
@@ -41,10 +43,11 @@ def fill(
     race: RaceRecord,
     lane: WorktreeRecord | None,
     files: Snapshot,
-    frozen: Path,
+    frozen: Path | None,
     scratch: Path,
     commit: str,
 ) -> None:
+    """Without `frozen` the copies of the data are left out, for whoever has their own."""
     repo, snapshots, rules = Checkout.at(race.repo), worktrees.snapshots, race.rules
     data = Region(rules.provisions.given)
     fixed = _fixed(rules)
@@ -57,7 +60,8 @@ def fill(
     base = snapshots.files(repo, race.base) if rules.protected else {}
     protected = {path: v for path, v in base.items() if path in fixed and path not in data}
     snapshots.export(repo, race.base, protected, scratch)
-    place(rules.provisions, frozen, scratch, None)
+    given = rules.provisions if frozen else replace(rules.provisions, data=[], included=[])
+    place(given, frozen or scratch, scratch, None)
     links += [path for path, version in (own | protected).items() if version.mode == LINK]
     repoint(scratch, links, rules.provisions, [race.repo, *([lane.path] if lane else [])])
     (scratch / rules.folder).mkdir(parents=True, exist_ok=True)

@@ -24,8 +24,8 @@ from jupyter_orca.terminals.client import HostClient
 from jupyter_orca.worktrees.calls import Call, inheritable
 from jupyter_orca.worktrees.environment.mounts import with_mounts
 from jupyter_orca.worktrees.environment.ports import free_ports, with_ports
-from jupyter_orca.worktrees.environment.stand_ins import conda_variables, guard_conda, watch_stash
-from jupyter_orca.worktrees.environment.venvs import conda_prefix, create_venv, hook_folder, probe
+from jupyter_orca.worktrees.environment.stand_ins import activation, guard_conda, watch_stash
+from jupyter_orca.worktrees.environment.venvs import create_venv, probe
 
 WORKTREE_VARIABLE = "ORCA_WORKTREE_ID"
 # Beside PATH, each preset's `account_variable`.
@@ -237,7 +237,7 @@ class Environments:
     def _activated(
         self, own: dict[str, str], worktree: WorktreeRecord, folder: Path, layers: list[Path]
     ) -> dict[str, str]:
-        venv, checkouts = layers[0], self._checkouts(worktree)
+        checkouts = self._checkouts(worktree)
 
         def in_folder(entry: str) -> str:
             if root := next(filter(Path(entry).is_relative_to, checkouts), None):
@@ -246,18 +246,4 @@ class Environments:
             return entry
 
         search = map(in_folder, own.get("PATH", os.defpath).split(os.pathsep))
-        imports = filter(None, [str(hook_folder(venv)), own.get("PYTHONPATH")])
-        condas = [str(prefix / "bin") for prefix in map(conda_prefix, layers) if prefix.exists()]
-        return own | {
-            **conda_variables(venv, own),
-            "PATH": os.pathsep.join([str(venv / "bin"), *condas, *search]),
-            "PYTHONPATH": os.pathsep.join(imports),
-            "VIRTUAL_ENV": str(venv),
-            # Whichever pip or uv is found, it installs here and not into the user's environment.
-            "PIP_PYTHON": str(venv / "bin/python"),
-            "UV_PROJECT_ENVIRONMENT": str(venv),
-            "UV_NO_SYNC": "1",
-            # In Codex's sandbox an outermost bash reads .bashrc, which may reorder PATH.
-            "SHLVL": "1",
-            "JUPYTER_ORCA_HOME": str(self._home),
-        }
+        return own | activation(layers, own, search) | {"JUPYTER_ORCA_HOME": str(self._home)}

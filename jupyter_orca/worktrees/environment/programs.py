@@ -21,7 +21,8 @@ def open_program(
     program: Program,
 ) -> TerminalRecord:
     env = environments.variables(worktree.id)
-    if worktree.host:
+    is_shell = not (program.script or program.command)
+    if worktree.host and not (is_shell and shells.host.sites.is_headless(worktree)):
         return shells.open_elsewhere(terminal, worktree.host, program)
     if program.script:
         argv = script_command(program.script, env)

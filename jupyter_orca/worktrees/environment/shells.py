@@ -73,6 +73,10 @@ class Shells:
     ) -> TerminalRecord:
         site, record = self.host.sites.get(host), replace(record, host=host)
         assert site
+        if argv := site.relay(record, program):
+            return self.open(
+                replace(record, host=None, relays=host), argv, Path("/"), {}, on_recorded
+            )
         folder = self.host.folder(record.id)
         folder.parent.mkdir(0o700, exist_ok=True)
         folder.mkdir(0o700)

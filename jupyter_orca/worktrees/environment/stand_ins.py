@@ -3,11 +3,11 @@
 import os
 import shlex
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from jupyter_orca.worktrees.environment.venv_files import write_file
-from jupyter_orca.worktrees.environment.venvs import conda_prefix, write_program
+from jupyter_orca.worktrees.environment.venvs import conda_prefix, hook_folder, write_program
 
 CONDA_PROGRAMS = {"conda": "CONDA_EXE", "mamba": None, "micromamba": "MAMBA_EXE"}
 GUARD = Path(__file__).with_name("conda_guard.py")
@@ -50,6 +50,25 @@ def conda_variables(venv: Path, env: Mapping[str, str]) -> dict[str, str]:
         variable: str(venv / "bin" / name)
         for name, variable in CONDA_PROGRAMS.items()
         if variable and variable in env
+    }
+
+
+def activation(layers: list[Path], env: Mapping[str, str], search: Iterable[str]) -> dict[str, str]:
+    """The variables that put the first of these environments ahead of the PATH `search`."""
+    venv = layers[0]
+    imports = filter(None, [str(hook_folder(venv)), env.get("PYTHONPATH")])
+    condas = [str(prefix / "bin") for prefix in map(conda_prefix, layers) if prefix.exists()]
+    return {
+        **conda_variables(venv, env),
+        "PATH": os.pathsep.join([str(venv / "bin"), *condas, *search]),
+        "PYTHONPATH": os.pathsep.join(imports),
+        "VIRTUAL_ENV": str(venv),
+        # Whichever pip or uv is found, it installs here and not into the user's environment.
+        "PIP_PYTHON": str(venv / "bin/python"),
+        "UV_PROJECT_ENVIRONMENT": str(venv),
+        "UV_NO_SYNC": "1",
+        # In Codex's sandbox an outermost bash reads .bashrc, which may reorder PATH.
+        "SHLVL": "1",
     }
 
 

@@ -37,6 +37,9 @@ class Switchboard(HostClient):
 
     def stop(self, terminal: str) -> None:
         if not self._is_elsewhere(terminal):
+            record = self._store.terminals.get(terminal)
+            if record and record.running and (relayed := self.sites.get(record.relays)):
+                relayed.stop(terminal)
             super().stop(terminal)
         elif site := self._running_at(terminal):
             site.stop(terminal)

@@ -259,6 +259,16 @@ export interface IOperations {
     args: { worktree: string; id: string; repo?: string | null };
     result: ICheckpoint;
   };
+  /** Connect to a Dask cluster and show its workers. A race with `cluster` does this itself. */
+  'cluster.connect': {
+    args: { cluster: string; security?: string | null };
+    result: ICluster;
+  };
+  /** List the Dask clusters that are in use, and what each worker was sent. */
+  'cluster.list': {
+    args: Record<string, never>;
+    result: ICluster[];
+  };
   /** Show which lane changed which file and cell, and where their results are identical. */
   'race.compare': {
     args: { race: string; offset?: number; limit?: number };
@@ -724,7 +734,7 @@ export interface IOperations {
   };
   /** Give one prompt to several agents, each in its own copy of your current files. */
   'race.start': {
-    args: { prompt: string; agents?: (string | IEntrant)[]; check?: string | null; minimize?: string | null; maximize?: string | null; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; protect?: string[] | null; name?: string | null; trust?: Trust | null; allow?: string[]; network?: boolean; env?: Record<string, string | null>; check_timeout?: number; repo?: string | null; origin?: string | null; criteria?: string[] | string; metrics_file?: string | null; repeats?: number; max_checks?: number; holdout?: string | null; holdout_data?: string[]; time_limit?: number | null; token_limit?: number | null; max_parallel?: number | null; threads?: number | null; gpus?: (string | number)[]; context?: Record<string, string>; context_files?: string[]; strip_outputs?: boolean; rounds?: number; tags?: string[]; host?: string | null; check_host?: string | null; resources?: Record<string, number> };
+    args: { prompt: string; agents?: (string | IEntrant)[]; check?: string | null; minimize?: string | null; maximize?: string | null; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; protect?: string[] | null; name?: string | null; trust?: Trust | null; allow?: string[]; network?: boolean; env?: Record<string, string | null>; check_timeout?: number; repo?: string | null; origin?: string | null; criteria?: string[] | string; metrics_file?: string | null; repeats?: number; max_checks?: number | null; holdout?: string | null; holdout_data?: string[]; time_limit?: number | null; token_limit?: number | null; max_parallel?: number | null; threads?: number | null; gpus?: (string | number)[]; context?: Record<string, string>; context_files?: string[]; strip_outputs?: boolean; rounds?: number; tags?: string[]; host?: string | null; check_host?: string | null; resources?: Record<string, number>; cluster?: string | null; cluster_for?: 'lanes' | 'checks'; cluster_retries?: number | null };
     result: IRace;
   };
   /** Start another race like this one, from your current files. */
@@ -1387,6 +1397,15 @@ export interface ICheckpoint {
   created_at: number;
 }
 
+/** `jobs` are the turns, checks and scripts that are queued or running there. */
+export interface ICluster {
+  address: string;
+  status: 'connected' | 'unreachable';
+  detail: string;
+  jobs: number;
+  workers: IDaskWorker[];
+}
+
 /** A conflict that a trial merge foresees: with another `worktree`, or else with the target. `name` is that worktree's or that branch's, and `where` lists the cells or lines. */
 export interface ICollision {
   worktree: string | null;
@@ -1532,6 +1551,14 @@ export interface ICounts {
   added: number;
   modified: number;
   deleted: number;
+}
+
+/** One that has gone has no `threads`. `bases_sent` counts the bundles of a repository. */
+export interface IDaskWorker {
+  address: string;
+  threads: number;
+  bases_sent: number;
+  bytes_sent: number;
 }
 
 /** Something in a run that waits for the user. A `gate` is resolved and a `question` replied to, by this `id`. The others are settled in the run's view. */
