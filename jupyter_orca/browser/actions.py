@@ -84,13 +84,13 @@ class Actions:
         if locator := await self._find(op):
             return await picking.picture_of(self._window, await _in_view(locator))
         if not op.full:
-            return await self._window.capture()
+            return await self._window.camera.capture()
         size = await self._window.viewport()
         width, height = (
             min(size[f"content_{side}"], TALLEST_PICTURE) for side in ("width", "height")
         )
         clip = {"x": 0, "y": 0, "width": width, "height": height, "scale": 1}
-        return await self._window.capture(clip=clip, captureBeyondViewport=True)
+        return await self._window.camera.capture(clip=clip, captureBeyondViewport=True)
 
     async def click(self, op: ops.Click) -> None:
         locator = await self._require(op)
@@ -166,7 +166,7 @@ class Actions:
         return msgspec.json.decode(text)
 
     async def picture(self) -> bytes:
-        return await self._window.capture()
+        return await self._window.camera.capture()
 
     async def describe(self, op: ops.AnnotateElement) -> PickedElement:
         return await picking.describe(self._window, await _in_view(await self._require(op)), True)

@@ -78,7 +78,7 @@ class Browser(Running):
         self.view.watch()
         window = self._ready.result().window
         if not was_watched:
-            self._soon(lambda: window.later(window.stream()))
+            self._soon(lambda: window.later(window.camera.stream()))
         return self.view.frame(seen)
 
     def perform(self, gestures: list[Gesture]) -> None:
@@ -132,7 +132,7 @@ class Browser(Running):
     async def _look(self, window: Window) -> None:
         try:
             await window.locate()
-            await window.stream()
+            await window.camera.stream()
         except Error:
             raise
         except Exception:

@@ -94,7 +94,14 @@ class Display(Running):
                 break
         jpeg = b"" if mark == seen else _encoded(pixels, format="JPEG", quality=85, subsampling=0)
         state = ScreenState(
-            url="", title="", device="desktop", loading=False, notice="", dialog=None
+            url="",
+            title="",
+            device="desktop",
+            width=WIDTH,
+            height=HEIGHT,
+            loading=False,
+            notice="",
+            dialog=None,
         )
         return ScreenFrame(state=state, picture=base64.b64encode(jpeg).decode() or None, seen=mark)
 

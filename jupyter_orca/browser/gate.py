@@ -15,7 +15,7 @@ from typing import NamedTuple
 import psutil
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.worktrees.environment.listeners import ports_open_to
+from jupyter_orca.api.results.browsing import ListeningPort
 
 THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 CONNECT_SECONDS = 20
@@ -23,8 +23,7 @@ BY_NAME, GRANTED, REFUSED = 3, 0, 2
 
 
 class Rules(NamedTuple):
-    worktree: str
-    agent: str
+    own_ports: Callable[[], list[ListeningPort]]
     network: bool
     allow: list[str]
 
@@ -33,9 +32,9 @@ class Rules(NamedTuple):
         host = host.lower().rstrip(".")
         name = f"[{host}]" if ":" in host else host
         local = host in THIS_MACHINE or host.endswith(".localhost")
-        for own in ports_open_to(self.agent, self.worktree, port):
+        for own in self.own_ports() if local or ":" in host or host[-1:].isdigit() else ():
             # Its own address, since another program may have the same port on another.
-            if local or host == own["address"]:
+            if port == own["port"] and (local or host == own["address"]):
                 return [own["address"]]
         entries, names = [entry.lower() for entry in self.allow], (name, f"{name}:{port}")
         if any(each in entries for each in names):

@@ -16,7 +16,7 @@ SMALLEST, LARGEST = 200, 3840
 
 async def page_point(window: Window, x: float, y: float) -> tuple[float, float]:
     """CSS pixels, for fractions of the view."""
-    width, height, mobile = window.view.metrics
+    width, height, mobile, _ = window.view.metrics
     scale = (await window.viewport())["scale"] if mobile else 1
     return x * width / scale, y * height / scale
 
@@ -53,7 +53,8 @@ class Hands:
         x, y = gesture.get("x", 0), gesture.get("y", 0)
         if kind == "size":
             width, height = (min(max(int(side), SMALLEST), LARGEST) for side in (x, y))
-            if window.view.fitted != (fitted := Metrics(width, height)):
+            fitted = Metrics(width, height, density=2 if gesture.get("dense") else 1)
+            if window.view.fitted != fitted:
                 window.view.fitted = fitted
                 await window.emulate()
             return

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.api.results.browsing import Screen, ScreenKind
+from jupyter_orca.api.results.browsing import ListeningPort, Screen, ScreenKind
 from jupyter_orca.browser.programs import find_chromium, find_xvfb
 from jupyter_orca.browser.running import Running
 from jupyter_orca.browser.sites import MAIN_PREFIX, Site, find_site
@@ -19,6 +19,7 @@ from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks, Workers
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environment.attachments import Attachments
+from jupyter_orca.worktrees.environment.listeners import listening_ports, ports_open_to
 from jupyter_orca.worktrees.inside import write_inside
 from jupyter_orca.worktrees.manager import Worktrees
 
@@ -32,7 +33,14 @@ CROWD, CROWDED_IDLE_SECONDS = 6, 60
 
 
 class Screens:
-    def __init__(self, store: Store, worktrees: Worktrees) -> None:
+    def __init__(
+        self,
+        store: Store,
+        worktrees: Worktrees,
+        forwarded: Callable[[WorktreeRecord], list[ListeningPort]],
+    ) -> None:
+        """`forwarded` gives the local ends of the ports of a worktree on another host."""
+        self._forwarded = forwarded
         self._store = store
         self._worktrees = worktrees
         self._folder = worktrees.home / "browsers"
@@ -59,6 +67,13 @@ class Screens:
     ) -> Site:
         return find_site(self._store, self._worktrees, call, name, repo, agent)
 
+    def ports(self, site: Site) -> list[ListeningPort]:
+        if (record := self._store.worktrees.get(site.id)) and record.host:
+            return self._forwarded(record)
+        if site.agent:
+            return ports_open_to(site.agent, site.id)
+        return listening_ports(site.id, site.folder)
+
     def browser(self, site: Site, restore: bool = True) -> "Browser":
         """If it has to start, `restore` opens the page that it had last."""
 
@@ -69,7 +84,7 @@ class Screens:
 
             def rules() -> Rules:
                 agent = self._store.agents[site.agent or ""]
-                return Rules(site.id, agent.id, agent.launch.network, self.config().allow)
+                return Rules(lambda: self.ports(site), agent.launch.network, self.config().allow)
 
             others = [each for each in list(self._browsers.values()) if not each.stopping.is_set()]
             for crowded in sorted(others, key=lambda each: -each.used_at)[CROWD - 1 :]:

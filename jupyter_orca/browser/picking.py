@@ -61,7 +61,7 @@ async def describe(window: Window, element: ElementHandle, details: bool) -> Pic
         found = msgspec.convert(await element.evaluate(DESCRIBE, details), Description)
     except msgspec.ValidationError:
         raise OrcaError("refused", "The page's scripts hide that element from us.") from None
-    page, (width, height, mobile) = window.view.page(), window.view.metrics
+    page, (width, height, mobile, _) = window.view.page(), window.view.metrics
     frame = await element.owner_frame() if details else None
     inside = f", in the frame {frame.url[:200]}" if frame and frame.parent_frame else ""
     picture = base64.b64encode(await picture_of(window, element)).decode() if details else None
@@ -82,7 +82,7 @@ async def picture_of(window: Window, element: ElementHandle) -> bytes:
     box = await _box_in_view(window, element)
     if not (box[2] and box[3]):
         raise OrcaError("refused", "That element is not in view. Choose one that is.")
-    return await asyncio.to_thread(_cropped, await window.capture(), box)
+    return await asyncio.to_thread(_cropped, await window.camera.capture(), box)
 
 
 async def _box_in_view(window: Window, element: ElementHandle) -> list[float]:

@@ -58,7 +58,9 @@ def _named(worktrees: Worktrees, call: Call, name: str | None, repo: str | None)
         folder = (call.cwd / os.path.expanduser(name or repo or ".")).resolve()
         around = [r for r in worktrees.select(None) if folder.is_relative_to(r.path)]
         if not around:
-            root = worktrees.repository(call, str(folder)).path
+            # A viewer asks with each picture, so git isn't run when the answer is plain.
+            plain = (folder / ".git").is_dir()
+            root = folder if plain else worktrees.repository(call, str(folder)).path
             return Site(MAIN_PREFIX + hashlib.sha256(os.fsencode(root)).hexdigest()[:10], root)
         record = max(around, key=lambda record: len(record.path))
     else:

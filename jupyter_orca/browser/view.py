@@ -32,12 +32,13 @@ class Metrics(NamedTuple):
     height: int
     # The end of a mobile browser's user agent.
     mobile: str = ""
+    density: int = 1
 
 
 DEVICES: dict[Device, Metrics] = {
     "desktop": Metrics(1280, 800),
-    "tablet": Metrics(820, 1180, "Safari/537.36"),
-    "phone": Metrics(390, 844, "Mobile Safari/537.36"),
+    "tablet": Metrics(820, 1180, "Safari/537.36", 2),
+    "phone": Metrics(390, 844, "Mobile Safari/537.36", 2),
 }
 
 
@@ -114,7 +115,12 @@ class View:
         with self._changed:
             self._changed.wait_for(lambda: mark() != seen, FRAME_PATIENCE)
             state = ScreenState(
-                **self.page(), loading=self.loading, notice=self.notice, dialog=self.dialog
+                **self.page(),
+                width=self.metrics.width,
+                height=self.metrics.height,
+                loading=self.loading,
+                notice=self.notice,
+                dialog=self.dialog,
             )
             is_new = seen.partition("/")[0] != self._picture_mark
             return ScreenFrame(state=state, picture=self._picture if is_new else None, seen=mark())

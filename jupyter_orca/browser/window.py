@@ -1,12 +1,12 @@
-"""The page in front in a running Chromium: its size, its pictures, its dialogs and its popups."""
+"""The page in front in a running Chromium: its size, its dialogs and its popups."""
 
 import asyncio
-import base64
 import mimetypes
 import re
 import time
 from collections.abc import Awaitable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Fram
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.browsing import PageDialog
 from jupyter_orca.browser.addresses import BLANK, file_of, files_origin
+from jupyter_orca.browser.camera import Camera
 from jupyter_orca.browser.view import Bookmark, View
 from jupyter_orca.worktrees.inside import read_inside
 
@@ -38,7 +39,7 @@ class Window:
         self._switching = asyncio.Lock()
         self._recovering = asyncio.Lock()
         self._sessions: dict[Page, CDPSession] = {}
-        self._streaming: CDPSession | None = None
+        self.camera = Camera(view, self.later)
         self._tasks: set[asyncio.Future[None]] = set()
 
     async def open(self, restore: bool) -> None:
@@ -69,28 +70,19 @@ class Window:
             return
 
     async def emulate(self) -> None:
-        width, height, mobile = self.view.metrics
+        width, height, mobile, density = self.view.metrics
         screen = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
-        density = {"deviceScaleFactor": 2 if mobile else 1, "mobile": bool(mobile)}
+        kind = {"deviceScaleFactor": density, "mobile": bool(mobile)}
         version = self.context.browser.version if self.context.browser else ""
         await asyncio.gather(
-            self.cdp.send("Emulation.setDeviceMetricsOverride", screen | density),
+            self.cdp.send("Emulation.setDeviceMetricsOverride", screen | kind),
             self.cdp.send("Emulation.setTouchEmulationEnabled", {"enabled": bool(mobile)}),
             self.cdp.send(
                 "Emulation.setUserAgentOverride",
                 {"userAgent": mobile and ANDROID.format(version, mobile)},
             ),
         )
-
-    async def stream(self) -> None:
-        """Have pictures of the page in front sent for as long as someone watches."""
-        wanted = self.cdp if self.view.is_watched else None
-        if wanted is not self._streaming:
-            old, self._streaming = self._streaming, wanted
-            if old:
-                self.later(old.send("Page.stopScreencast"))
-            if wanted:
-                await wanted.send("Page.startScreencast", {"format": "jpeg", "quality": 85})
+        self.view.changed()
 
     async def locate(self) -> None:
         """From the history, which answers while the page is busy, and for a page that failed."""
@@ -109,9 +101,6 @@ class Window:
         visual: dict[str, float] = found["cssVisualViewport"]
         return visual | size
 
-    async def capture(self, **options: object) -> bytes:
-        return base64.b64decode((await self.cdp.send("Page.captureScreenshot", options))["data"])
-
     async def answer(self, accept: bool, text: str | None = None) -> None:
         dialog, self.dialog, self.view.dialog = self.dialog, None, None
         if dialog:
@@ -128,7 +117,7 @@ class Window:
                 await page.close()
                 return
             cdp = self._sessions[page] = await self.context.new_cdp_session(page)
-            cdp.on("Page.screencastFrame", lambda frame: self._on_picture(cdp, frame))
+            cdp.on("Page.screencastFrame", partial(self.camera.on_frame, cdp))
             page.on("framenavigated", self._on_navigation)
             page.on("load", lambda _: self.later(self.locate()))
             page.on("crash", lambda page: self.later(self._on_crash(page)))
@@ -141,7 +130,7 @@ class Window:
         self.page, self.cdp = page, self._sessions[page]
         await page.bring_to_front()
         await self.emulate()
-        await self.stream()
+        await self.camera.point_at(self.cdp)
 
     async def _restore(self, url: str) -> None:
         if url.startswith(("http", "data:") if self.view.site.agent else ("http", "data:", "file")):
@@ -165,11 +154,6 @@ class Window:
                 if not again:
                     await self._restore(url)
         await page.close()
-
-    def _on_picture(self, cdp: CDPSession, frame: dict[str, Any]) -> None:
-        self.later(cdp.send("Page.screencastFrameAck", {"sessionId": frame["sessionId"]}))
-        if cdp is self.cdp:
-            self.view.changed(frame["data"])
 
     def _on_navigation(self, frame: Frame) -> None:
         if frame is self.page.main_frame:

@@ -95,7 +95,7 @@ class Engine:
         self.radar = Radar(store, worktrees, self.activity, Forecasts(worktrees, self.merges.bases))
         self.diffs = Diffs(worktrees)
         self.comments = Comments(home, store, self.diffs)
-        self.screens = Screens(store, worktrees)
+        self.screens = Screens(store, worktrees, lambda record: self.ssh.hosts.ports(record))
         self.marks = Marks(store, worktrees.snapshots.raw)
         self.agents = agents = Agents(store, worktrees, shells, environments)
         self.conversations = Conversations(home, store, self.host)

@@ -8,7 +8,7 @@ from jupyter_orca.api.errors import OrcaError
 
 
 def read_inside(root: Path, path: Path, limit: int) -> bytes:
-    parent, name = _open_parent(root, path, create=False)
+    parent, name = _open_parent(root, Path(os.path.realpath(path)), create=False)
     try:
         descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=parent)
     finally:
@@ -26,6 +26,7 @@ def read_inside(root: Path, path: Path, limit: int) -> bytes:
 
 
 def write_inside(root: Path, path: Path, content: bytes) -> None:
+    """A link under that name is replaced."""
     parent, name = _open_parent(root, path, create=True)
     try:
         # Writing into the old file would also change whatever is a hard link to it.
@@ -44,8 +45,8 @@ def write_inside(root: Path, path: Path, content: bytes) -> None:
 
 def _open_parent(root: Path, path: Path, create: bool) -> tuple[int, str]:
     """Step by step, so that a folder which becomes a link meanwhile leads nowhere."""
-    root, real = Path(os.path.realpath(root)), Path(os.path.realpath(path))
-    if root not in real.parents:
+    root, real = Path(os.path.realpath(root)), Path(os.path.realpath(path.parent), path.name)
+    if root not in real.parents or real.name == "..":
         raise OrcaError("forbidden", f"{path} is outside the worktree. Use a file in {root}.")
     *folders, name = real.relative_to(root).parts
     current = os.open(root, os.O_RDONLY | os.O_DIRECTORY)

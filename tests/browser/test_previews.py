@@ -33,7 +33,11 @@ REPORT = """<title>Report</title><body style="margin:0;height:4000px">
 <button style="width:200px;height:80px" onclick="document.title = prompt('Title?')">Name</button>
 <select style="width:200px;height:40px"><option>one<option>two</select>
 <iframe style="display:block;border:9px solid" src="data:text/html,<p id=inner>Framed"></iframe>"""
-PIXEL = """(canvas, [x, y]) => [...canvas.getContext('2d').getImageData(x, y, 1, 1).data]"""
+PIXEL = """(canvas, point) => {
+  const [x, y] = point.map(side => side * canvas.width);
+  return [...canvas.getContext('2d').getImageData(x, y, 1, 1).data];
+}"""
+WIDTH = "canvas => +getComputedStyle(canvas).getPropertyValue('--jp-orca-width')"
 CENTRE = """node => {
   const {x, y, width, height} = node.getBoundingClientRect();
   return [x + width / 2, y + height / 2];
@@ -49,12 +53,15 @@ class Viewer:
     def find(self, selector):
         return orca.eval(CENTRE, selector, worktree=self.worktree).value
 
+    def width(self):
+        return self.canvas.evaluate(WIDTH)
+
     def shows(self, point, colour):
-        pixel = self.canvas.evaluate(PIXEL, point)
+        pixel = self.canvas.evaluate(PIXEL, [side / self.width() for side in point])
         return all(abs(a - b) < 12 for a, b in zip(pixel, colour, strict=False))
 
     def click(self, point):
-        scale = self.canvas.bounding_box()["width"] / int(self.canvas.get_attribute("width"))
+        scale = self.canvas.bounding_box()["width"] / self.width()
         self.canvas.click(position={"x": point[0] * scale, "y": point[1] * scale})
 
     def comment(self, point, label, text):
@@ -115,7 +122,7 @@ def test_two_lanes_are_previewed_and_annotated(lab, repo, home):
     viewer.comment(viewer.find("#total"), "div#total", "Make it green")
     lab.use_theme("Dark")
     viewer.tab.get_by_label("Device").select_option("phone")
-    expect(viewer.canvas).to_have_attribute("width", "390")
+    wait_for(lambda: viewer.width() == 390)
     wait_for(lambda: viewer.shows(viewer.find("#total"), colour))
     viewer.comment(viewer.find("h1"), "", "Too large on a phone")
     press(viewer.tab, "2 comments")

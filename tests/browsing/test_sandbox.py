@@ -27,7 +27,8 @@ CALL = """async port => {
   const call = new RTCPeerConnection({iceServers: [{urls: `stun:127.0.0.1:${port}`}]});
   call.createDataChannel('');
   await call.setLocalDescription();
-  while (call.iceGatheringState !== 'complete') await new Promise(done => setTimeout(done, 20));
+  // With no way out, the search for one may never end.
+  await new Promise(done => setTimeout(done, 500));
 }"""
 
 
@@ -109,10 +110,10 @@ def test_a_sandboxed_agent_gets_only_what_the_user_allowed(repo, home, tmp_path,
 
 
 def test_neither_the_network_nor_a_wildcard_opens_this_machine():
-    for rules in (Rules("wt", "agent", True, []), Rules("wt", "agent", False, ["*"])):
+    for rules in (Rules(list, True, []), Rules(list, False, ["*"])):
         for host in ("localhost", "a.localhost", "127.0.0.2", "::1", "::ffff:7f00:1", "0.0.0.0"):
             assert rules.addresses(host, 8888) == []
-    assert Rules("wt", "agent", False, ["127.0.0.1:80"]).addresses("127.0.0.1", 8888) == []
+    assert Rules(list, False, ["127.0.0.1:80"]).addresses("127.0.0.1", 8888) == []
     assert not is_elsewhere("fe80::1", private=True)
     assert is_elsewhere("198.51.100.7", private=True)
     assert not is_elsewhere("198.51.100.7", private=False)

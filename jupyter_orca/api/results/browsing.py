@@ -89,6 +89,8 @@ class ScreenState(TypedDict):
     url: str
     title: str
     device: Device
+    width: int
+    height: int
     loading: bool
     notice: str
     dialog: PageDialog | None
@@ -103,7 +105,10 @@ class ScreenFrame(TypedDict):
 
 
 class Gesture(TypedDict):
-    """What a viewer did. `x` and `y` are fractions of the picture; a `size` is in pixels."""
+    """What a viewer did. `x` and `y` are fractions of the picture.
+
+    A `size` has them in CSS pixels, and is `dense` on a screen with more pixels than that.
+    """
 
     type: Literal["move", "down", "up", "wheel", "key", "text", "size", "accept", "dismiss"]
     x: NotRequired[float]
@@ -114,6 +119,7 @@ class Gesture(TypedDict):
     clicks: NotRequired[int]
     modifiers: NotRequired[list[Literal["Alt", "Control", "Meta", "Shift"]]]
     text: NotRequired[str]
+    dense: NotRequired[bool]
 
 
 class PickedElement(TypedDict):

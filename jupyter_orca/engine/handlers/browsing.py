@@ -18,7 +18,6 @@ from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.handlers.reviews import annotate
 from jupyter_orca.worktrees.calls import Call
-from jupyter_orca.worktrees.environment.listeners import listening_ports
 
 if TYPE_CHECKING:
     from jupyter_orca.browser.actions import Actions
@@ -58,10 +57,14 @@ def _run(
 
 @handler
 def list_ports(engine: Engine, call: Call, op: ops.ListPorts) -> list[results.ListeningPort]:
+<<<<<<< Updated upstream
     site = site_of(engine, call, op)
     if (record := engine.store.worktrees.get(site.id)) and record.host:
         return engine.ssh.hosts.ports(record)
     return listening_ports(site.id, site.folder)
+=======
+    return engine.screens.ports(site_of(engine, call, op))
+>>>>>>> Stashed changes
 
 
 @handler

@@ -48,6 +48,10 @@ def launch(engine: Engine, call: Call, op: ops.LaunchProgram) -> DesktopProgram:
     deadline = call.deadline(patience_of(op))
     site.require_worktree("A desktop program")
     worktree = engine.store.worktrees[site.id]
+    if worktree.host:
+        raise OrcaError(
+            "refused", f"The display is here, and {worktree.name} runs on {worktree.host}."
+        )
     folder, display = engine.worktrees.checkout(worktree).path, engine.screens.display(site)
     if call.agent is None:
         engine.environments.refresh(worktree, call)

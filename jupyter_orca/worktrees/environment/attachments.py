@@ -6,7 +6,6 @@ That is inside the worktree: the one place that no agent's sandbox or permission
 import base64
 import filecmp
 import hashlib
-import os
 import re
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks
 from jupyter_orca.terminals.output import SEQUENCES
+from jupyter_orca.worktrees.inside import write_inside
 
 FOLDER = ".orca-attachments"
 FILE_LIMIT = 20 * 10**6
@@ -81,7 +81,7 @@ class Attachments:
                     f"A worktree holds {format_size(WORKTREE_LIMIT)} of attachments. "
                     f"Delete some from {folder}.",
                 )
-            _write(path, content)
+            self._write(path, content)
         return path
 
     def _folder(self) -> Path:
@@ -94,8 +94,12 @@ class Attachments:
             provisions = replace(provisions, attachments=[FOLDER])
             self._store.worktrees.update(self._worktree.id, provisions=provisions)
         folder.mkdir(exist_ok=True)
-        _write(folder / ".gitignore", b"*\n")
+        self._write(folder / ".gitignore", b"*\n")
         return folder
+
+    def _write(self, path: Path, content: bytes) -> None:
+        # Whatever an agent has left under this name, such as a link, is replaced and not followed.
+        write_inside(self._root, path, content)
 
     def describe(self, cells: list[dict[str, Any]]) -> tuple[str, list[Path]]:
         """Cells and their outputs as Markdown, and their images as files."""
@@ -111,15 +115,6 @@ class Attachments:
             for suffix, content in pictures
         ]
         return "\n\n".join(text for text, _ in parts), images
-
-
-def _write(path: Path, content: bytes) -> None:
-    # Whatever an agent has left under this name, such as a link, is replaced and not followed.
-    partial = path.with_name(".partial")
-    partial.unlink(missing_ok=True)
-    with open(partial, "xb") as file:
-        file.write(content)
-    os.replace(partial, path)
 
 
 def _cell_parts(cell: dict[str, Any]) -> tuple[str, list[tuple[str, str]]]:

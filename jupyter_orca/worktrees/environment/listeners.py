@@ -36,10 +36,9 @@ def listening_ports(worktree: str, folder: Path) -> list[ListeningPort]:
     return _ports(belongs)
 
 
-def ports_open_to(agent: str, worktree: str, port: int) -> list[ListeningPort]:
+def ports_open_to(agent: str, worktree: str) -> list[ListeningPort]:
     """Of what this agent or the user started through us. Another agent may have more trust."""
-    ports = _ports(lambda _, origin: origin in (Origin(worktree), Origin(worktree, agent)))
-    return [each for each in ports if each["port"] == port]
+    return _ports(lambda _, origin: origin in (Origin(worktree), Origin(worktree, agent)))
 
 
 def _ports(belongs: Callable[[psutil.Process, Origin], bool]) -> list[ListeningPort]:

@@ -1798,7 +1798,7 @@ export interface IGate {
   resolved_at: number | null;
 }
 
-/** What a viewer did. `x` and `y` are fractions of the picture; a `size` is in pixels. */
+/** What a viewer did. `x` and `y` are fractions of the picture. A `size` has them in CSS pixels, and is `dense` on a screen with more pixels than that. */
 export interface IGesture {
   type: 'move' | 'down' | 'up' | 'wheel' | 'key' | 'text' | 'size' | 'accept' | 'dismiss';
   x?: number;
@@ -1809,6 +1809,7 @@ export interface IGesture {
   clicks?: number;
   modifiers?: ('Alt' | 'Control' | 'Meta' | 'Shift')[];
   text?: string;
+  dense?: boolean;
 }
 
 /** An SVG path from a task to one that needs it. */
@@ -2487,6 +2488,8 @@ export interface IScreenState {
   url: string;
   title: string;
   device: 'fit' | 'desktop' | 'tablet' | 'phone';
+  width: number;
+  height: number;
   loading: boolean;
   notice: string;
   dialog: IPageDialog | null;

@@ -2,7 +2,6 @@ import type { JupyterFrontEnd, JupyterFrontEndPlugin } from '@jupyterlab/applica
 import { PathExt } from '@jupyterlab/coreutils';
 import { IFileBrowserFactory } from '@jupyterlab/filebrowser';
 import { INotebookTracker } from '@jupyterlab/notebook';
-import { html5Icon, launcherIcon } from '@jupyterlab/ui-components';
 import { Signal } from '@lumino/signaling';
 import * as React from 'react';
 
@@ -11,6 +10,7 @@ import { WORKTREE } from '../commands/subjects';
 import { realPath, worktreeOf } from '../files/drive';
 import { IDiffTools, IOrca } from '../tokens';
 import { Pending } from '../ui/context';
+import { browserIcon, displayIcon } from '../ui/icons';
 import { worktreeTab } from '../ui/worktree-tab';
 import { annotateOutput } from './output';
 
@@ -35,7 +35,7 @@ export const browserPlugin: JupyterFrontEndPlugin<void> = {
     const openBrowser = tabs.register('browser', id =>
       worktreeTab(
         orca,
-        { id, noun: 'browser', icon: html5Icon },
+        { id, noun: 'browser', icon: browserIcon },
         <React.Suspense fallback={<Pending />}>
           <BrowserView worktree={id} previewed={previewed} {...tools()} />
         </React.Suspense>
@@ -44,7 +44,7 @@ export const browserPlugin: JupyterFrontEndPlugin<void> = {
     const openDisplay = tabs.register('display', id =>
       worktreeTab(
         orca,
-        { id, noun: 'display', icon: launcherIcon },
+        { id, noun: 'display', icon: displayIcon },
         <React.Suspense fallback={<Pending />}>
           <DisplayView worktree={id} />
         </React.Suspense>

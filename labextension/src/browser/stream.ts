@@ -27,7 +27,10 @@ export class Stream {
     show: (shown: IShown) => void
   ) {
     this.socket = new PersistentSocket(engine.settings, 'viewer', {
-      opened: () => this.socket.send(['watch', target]),
+      opened: () => {
+        this.socket.send(['watch', target]);
+        this.socket.send(['input', this.size ? [this.size] : []]);
+      },
       lost: () => show({ problem: 'Not connected to the Jupyter server. Reconnecting…' }),
       received: data => {
         if (typeof data !== 'string') {
@@ -36,9 +39,9 @@ export class Stream {
         }
         const [kind, content] = JSON.parse(data) as Message;
         show(kind === 'state' ? { state: content } : { problem: content });
-        // A browser that has started anew doesn't know it yet.
-        if (kind === 'state' && this.size) {
-          this.send(this.size);
+        if (kind === 'state') {
+          canvas.parentElement?.style.setProperty('--jp-orca-width', String(content.width));
+          canvas.parentElement?.style.setProperty('--jp-orca-height', String(content.height));
         }
       }
     });
@@ -49,7 +52,7 @@ export class Stream {
   }
 
   fit(width: number, height: number): void {
-    this.send((this.size = { type: 'size', x: width, y: height }));
+    this.send((this.size = { type: 'size', x: width, y: height, dense: devicePixelRatio > 1.2 }));
   }
 
   close(): void {
@@ -61,8 +64,6 @@ export class Stream {
       const picture = await createImageBitmap(new Blob([jpeg], { type: 'image/jpeg' }));
       const { width, height } = picture;
       Object.assign(this.canvas, { width, height }).getContext('2d')!.drawImage(picture, 0, 0);
-      this.canvas.parentElement?.style.setProperty('--jp-orca-width', String(width));
-      this.canvas.parentElement?.style.setProperty('--jp-orca-height', String(height));
       picture.close();
     } finally {
       // A page that is out of sight draws no frames, and so is sent no more pictures.

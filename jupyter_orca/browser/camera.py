@@ -1,0 +1,71 @@
+"""Pictures of the page in front: a stream while someone watches, and single ones."""
+
+import asyncio
+import base64
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from playwright.async_api import CDPSession
+
+from jupyter_orca.browser.view import View
+
+REST_SECONDS = 0.15
+
+
+class Camera:
+    """Chromium drops frames under load, the last one too, and streams at a low density.
+
+    So when the page has come to rest, a sharp still follows.
+    """
+
+    _cdp: CDPSession
+
+    def __init__(self, view: View, later: Callable[[Awaitable[object]], None]) -> None:
+        self._view = view
+        self._later = later
+        self._streaming: CDPSession | None = None
+        self._frame = ""
+        self._rest: asyncio.TimerHandle | None = None
+        self._capturing = asyncio.Lock()
+
+    async def point_at(self, cdp: CDPSession) -> None:
+        self._cdp, self._capturing = cdp, asyncio.Lock()
+        await self.stream()
+
+    async def stream(self) -> None:
+        """Start or stop, according to whether anyone watches."""
+        wanted = self._cdp if self._view.is_watched else None
+        if wanted is not self._streaming:
+            old, self._streaming, self._frame = self._streaming, wanted, ""
+            if old:
+                self._later(old.send("Page.stopScreencast"))
+            if wanted:
+                await wanted.send("Page.startScreencast", {"format": "jpeg", "quality": 70})
+                self._expect_rest()
+
+    async def capture(self, **options: object) -> bytes:
+        return base64.b64decode(await self._shoot(options))
+
+    def on_frame(self, cdp: CDPSession, frame: dict[str, Any]) -> None:
+        self._later(cdp.send("Page.screencastFrameAck", {"sessionId": frame["sessionId"]}))
+        # Taking a still makes Chromium send the same frame again.
+        if cdp is self._cdp and frame["data"] != self._frame:
+            self._frame = frame["data"]
+            self._view.changed(self._frame)
+            self._expect_rest()
+
+    def _expect_rest(self) -> None:
+        if self._rest:
+            self._rest.cancel()
+        loop = asyncio.get_running_loop()
+        self._rest = loop.call_later(REST_SECONDS, lambda: self._later(self._still()))
+
+    async def _still(self) -> None:
+        rest = self._rest
+        still = await self._shoot({"format": "jpeg", "quality": 92})
+        if rest is self._rest:
+            self._view.changed(still)
+
+    async def _shoot(self, options: dict[str, object]) -> str:
+        async with self._capturing:
+            return str((await self._cdp.send("Page.captureScreenshot", options))["data"])
