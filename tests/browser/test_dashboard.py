@@ -133,6 +133,8 @@ def test_agents_of_all_repositories_are_answered_in_place(lab, jupyter, home, tm
     press(one, "Reply")
     page.keyboard.type("tidy up\n")
     expect(one).to_contain_text("Did tidy up")
+    # Otherwise a letter that is typed next would answer the card's next request.
+    expect(lab.dashboard.locator(".jp-orca-board")).to_be_focused()
 
     press(crashed, "Dismiss")
     expect(badge(lab.card("crasher in big", "Idle"))).to_have_text("Failed")

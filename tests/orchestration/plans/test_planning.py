@@ -10,7 +10,7 @@ import jupyter_orca as orca
 from tests.browser.lab import notebook
 from tests.support import commit, git, shell_agents, write
 from tests.support.plans import lines, propose, statuses, task
-from tests.support.races import gate, refused, state_of
+from tests.support.races import refused, state_of
 
 CREW = {"agents": ["worker"], "planner": "planner"}
 
@@ -76,7 +76,7 @@ def test_a_planner_is_corrected_twice_and_decides_nothing(repo, home, tmp_path):
     propose(home, [task("a", "true", "b"), task("b", "true", "a")])
     shell_agents(
         home,
-        mute=f'orca plan edit --plan quiet --task x --spec x 2> "$HOME/told"; {gate(tmp_path / "no")}',
+        mute='orca plan edit --plan quiet --task x --spec x 2> "$HOME/told"; exec cat',
         linker='ln -s "$HOME/proposal" orca-plan.json',
     )
     plan = orca.plan("Go round", **CREW).wait(60)
