@@ -20,6 +20,8 @@ from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environment.shells import Shells
 
 OUTPUT_LIMIT = 8000
+# The least time between two looks at work that is going on.
+LOOK_SECONDS = 0.1
 # The errors which say that something it needs isn't there, and not that starting it went wrong.
 UNAVAILABLE = ("missing_agent", "not_a_repository", "not_found", "unreachable")
 log = logging.getLogger(__name__)
@@ -78,8 +80,8 @@ class Firings:
                 self.unfinished.discard(record.id)
         elif not isinstance(record, TerminalRecord):
             for firing in self._store.firings.select(self.unfinished):
-                if standing_of(self._store, self._queue, firing).status not in UNFINISHED:
-                    self._workers.kick(firing.id)
+                # In a worker, where many changes in a row cost one look.
+                self._workers.kick(firing.id)
 
     def _advance(self, id: str) -> None:
         if not (firing := self._store.firings.get(id)) or firing.status not in UNFINISHED:
@@ -118,6 +120,7 @@ class Firings:
         with self._store.changed:
             status, detail, _ = standing_of(self._store, self._queue, firing)
         if status in UNFINISHED:
+            time.sleep(LOOK_SECONDS)
             return
         for id in agents_of(self._store, firing):
             self._follower.catch_up(id)

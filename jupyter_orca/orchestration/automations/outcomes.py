@@ -5,6 +5,8 @@ from typing import NamedTuple
 from jupyter_orca.agents.status import FAILED, agent_view
 from jupyter_orca.api.results.agents import Tokens
 from jupyter_orca.api.results.automations import FiringStatus
+from jupyter_orca.api.results.plans import PlanState
+from jupyter_orca.orchestration.plans.briefs import brief_of
 from jupyter_orca.races.pacing.queue import Queue
 from jupyter_orca.races.standings import UNSETTLED, race_view
 from jupyter_orca.store.automations import FiringRecord
@@ -18,6 +20,13 @@ class Standing(NamedTuple):
 
 
 GONE = Standing("stopped", "What it started was deleted.")
+PLAN_ENDS: dict[PlanState, FiringStatus] = {
+    "review": "completed",
+    "done": "completed",
+    "failed": "failed",
+    "stopped": "stopped",
+    "discarded": "stopped",
+}
 
 
 def standing_of(store: Store, queue: Queue, firing: FiringRecord) -> Standing:
@@ -26,6 +35,8 @@ def standing_of(store: Store, queue: Queue, firing: FiringRecord) -> Standing:
         return Standing(firing.status, firing.detail)
     if firing.race:
         return _of_race(store, firing.race)
+    if firing.plan:
+        return _of_plan(store, firing.plan)
     return _of_agent(store, queue, firing.agent or "")
 
 
@@ -57,9 +68,20 @@ def _of_race(store: Store, id: str) -> Standing:
     return Standing("failed" if statuses & {*FAILED} else "stopped", race["summary"])
 
 
+def _of_plan(store: Store, id: str) -> Standing:
+    if not store.plans.get(id):
+        return GONE
+    brief = brief_of(store, id)
+    status = PLAN_ENDS.get(brief["state"], "dispatched")
+    return Standing(status, brief["summary"], brief["state"] == "needs_you")
+
+
 def agents_of(store: Store, firing: FiringRecord) -> list[str]:
     if race := store.races.get(firing.race or ""):
         return [lane.agent for lane in race.lanes]
+    if plan := store.plans.get(firing.plan or ""):
+        attempts = (one for one in store.dispatches.all() if one.run == plan.run)
+        return list({attempt.agent for attempt in attempts if attempt.agent})
     return [firing.agent] if firing.agent else []
 
 

@@ -36,6 +36,7 @@ class Admission:
         self._posted: dict[str, list[Claim]] = {}
         self._waits: dict[str, Wait] = {}
         self._turns: dict[str, Seat] = {}
+        self._forced: set[str] = set()
         self._open = False
         self._changed = False
         self._reviewer = Workers(lambda _: self.review())
@@ -83,10 +84,11 @@ class Admission:
 
     def force(self, id: str) -> None:
         with self._store.changed:
-            waiting = {claim.id: claim for claim in self._seating().waiting()}
-            if not (claim := waiting.get(id)):
+            waiting = (c for c in self._claims() if c.state in ("waiting", "preparing"))
+            if not (claim := next((claim for claim in waiting if claim.id == id), None)):
                 raise OrcaError("not_found", f"{id!r} isn't waiting. See `queue list`.")
-            claim.admit(claim.seats[0], claim.seats[0])
+            self._forced.add(claim.task or id)
+            self.review()
 
     def review(self) -> None:
         """Start all that has a place, and tell the rest why not."""
@@ -131,6 +133,10 @@ class Admission:
 
     def _consider(self, seating: Seating, claim: Claim) -> None:
         decision = seating.decide(claim, self._turns.get(claim.group))
+        if (key := claim.task or claim.id) in self._forced:
+            decision = Admit(claim.seats[0], claim.seats[0])
+            if claim.kind != "task":
+                self._forced.remove(key)
         if isinstance(decision, Wait):
             self._waits[claim.id] = decision
             claim.delay(decision.reason)

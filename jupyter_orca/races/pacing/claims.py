@@ -38,6 +38,8 @@ class Claim:
     id: str
     kind: WorkKind
     title: str
+    # The task that it is, or works on.
+    task: str | None = None
     state: ClaimState
     # Where it runs, or those that take turns at such work.
     seats: tuple[Seat, ...]

@@ -7,7 +7,6 @@ from pathlib import Path
 from jupyter_orca.agents import accounts
 from jupyter_orca.agents.catalog import Catalog, canonical
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.config.fleet import FleetSection
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.races.pacing.claims import Seat
 from jupyter_orca.store.races import is_cluster
@@ -23,8 +22,10 @@ def _limit_key(key: str) -> str:
 
 
 class Policy:
-    def __init__(self, home: Path, section: FleetSection, spare_agents: list[Seat]) -> None:
+    def __init__(self, home: Path, settings: Settings) -> None:
+        section = settings.user.fleet
         self._home = home
+        self._catalog = Catalog(settings, home, ())
         self.agents = section.agents
         self.restarts = int(section.restarts)
         self.idle_seconds = int(section.idle_seconds)
@@ -32,16 +33,15 @@ class Policy:
         self.hosts = {host: int(text) for host, text in section.hosts.items()}
         self._overall = int(section.max_agents or max(LEAST_DEFAULT, os.cpu_count() or 1))
         self._logins = {canonical(name): each for name, each in section.spare_accounts.items()}
-        self._spare_agents = spare_agents
+        self._spare_agents = [self.seat(name) for name in section.spare_agents]
 
-    @classmethod
-    def read(cls, home: Path) -> "Policy":
-        settings = Settings(home, None)
-        catalog, section = Catalog(settings, home, ()), settings.user.fleet
-        names = (
-            name if name in catalog.names else canonical(name) for name in section.spare_agents
-        )
-        return cls(home, section, [Seat.of(catalog.configured(name)) for name in names])
+    def seat(self, name: str) -> Seat:
+        """Going by the user's own configuration."""
+        known = name if name in self._catalog.names else canonical(name)
+        try:
+            return Seat.of(self._catalog.configured(known))
+        except OrcaError:
+            return Seat(name, name, accounts.USUAL)  # starting it will say what is wrong
 
     def places(self, host: str | None) -> int:
         # A cluster has its own queue, which must see all the work to grow with it.
@@ -65,7 +65,8 @@ class PolicyFile:
         self.problem = ""
         self._home = home
         self._version: object = None
-        self._policy = Policy(home, FleetSection(), [])
+        # As without a file.
+        self._policy = Policy(home, Settings(Path(os.devnull), None))
 
     def current(self) -> Policy:
         try:
@@ -75,7 +76,7 @@ class PolicyFile:
             version = None
         if version != self._version:
             try:
-                self._policy, self.problem = Policy.read(self._home), ""
+                self._policy, self.problem = Policy(self._home, Settings(self._home, None)), ""
             except (OrcaError, OSError) as error:
                 self.problem = f"The queue keeps its earlier settings. {error}"
             self._version = version

@@ -183,6 +183,7 @@ class Queue:
         run = self._store.runs.get(dispatch.run) if dispatch else None
         return Claim(
             id=agent.id,
+            task=dispatch.task if dispatch else None,
             kind=place.kind,
             title=place.title,
             state="waiting" if agent.queued and not moving else "running",
