@@ -10,7 +10,17 @@ from pathlib import Path
 
 from benchmarks.harness import Row
 
-NAMES = ["worktrees", "races", "status", "notebooks", "review", "terminals", "dashboard", "startup"]
+NAMES = [
+    "worktrees",
+    "races",
+    "status",
+    "notebooks",
+    "review",
+    "terminals",
+    "dashboard",
+    "fleet",
+    "startup",
+]
 HEADINGS = ["Work", "Baseline", "Ours", "Ratio", "Target", "Met"]
 
 

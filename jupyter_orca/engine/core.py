@@ -17,9 +17,11 @@ from jupyter_orca.engine.events import Events
 from jupyter_orca.engine.recipe_steps import recipe_steps
 from jupyter_orca.integrations.shipping.manager import Shipping
 from jupyter_orca.integrations.tickets.manager import Tickets
+from jupyter_orca.orchestration.assigner import Assigner
 from jupyter_orca.orchestration.automations.contests import Contests
 from jupyter_orca.orchestration.automations.manager import Automations
 from jupyter_orca.orchestration.automations.prompts import Prompts
+from jupyter_orca.orchestration.automations.recipes import Recipes
 from jupyter_orca.orchestration.automations.tidying import Tidying
 from jupyter_orca.orchestration.plans.manager import Plans
 from jupyter_orca.orchestration.runs import Runs
@@ -163,6 +165,7 @@ class Engine:
             self.runs,
             recipe_steps(self.tickets, self.perform),
         )
+        self.assigner = Assigner(home, store, admission, self.runs.crew)
         self.automations = Automations(
             store,
             worktrees,
@@ -174,6 +177,7 @@ class Engine:
                     store, worktrees, self.creator, environments, self.checkpoints, self.queue
                 ),
                 "race": Contests(store, self.starter),
+                "recipe": Recipes(store, self.plans),
             },
             Tidying(store, worktrees, self.diffs, self.trash),
         )
@@ -195,6 +199,7 @@ class Engine:
             self.referee.start,
             self.queue.start,
             self.runs.start,
+            self.assigner.start,
             self.checkpoints.start,
             self.trash.start,
             self.tickets.start,
