@@ -57,14 +57,7 @@ def _run(
 
 @handler
 def list_ports(engine: Engine, call: Call, op: ops.ListPorts) -> list[results.ListeningPort]:
-<<<<<<< Updated upstream
-    site = site_of(engine, call, op)
-    if (record := engine.store.worktrees.get(site.id)) and record.host:
-        return engine.ssh.hosts.ports(record)
-    return listening_ports(site.id, site.folder)
-=======
     return engine.screens.ports(site_of(engine, call, op))
->>>>>>> Stashed changes
 
 
 @handler

@@ -28,13 +28,11 @@ export const dashboardIcon = icon(
   'M2 3h6v5H2zm0 6.5h6v5H2zM2 16h6v5H2zM9.5 3h5.5v5H9.5zm7 0H22v5h-5.5zm0 6.5H22v5h-5.5z'
 );
 
-<<<<<<< Updated upstream
 /** One task above two. */
 export const runIcon = icon('run', 'M8 2h8v6h-3v3h6v5h3v6h-8v-6h3v-3H7v3h3v6H2v-6h3v-5h6V8H8z');
-=======
+
 /** A window with an address bar. */
 export const browserIcon = icon('browser', 'M2 4h20v16H2zm2 6v8h16v-8zm0-4v2h2V6zm4 0v2h12V6z');
 
 /** A monitor. */
 export const displayIcon = icon('display', 'M2 3h20v14h-9v2h4v2H7v-2h4v-2H2zm2 2v10h16V5z');
->>>>>>> Stashed changes
