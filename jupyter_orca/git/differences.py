@@ -10,7 +10,8 @@ def changed_versions(
     git: GitFolder, old: str, new: str
 ) -> dict[str, tuple[Version | None, Version | None]]:
     """Its time goes by the size of the change, not by that of the trees."""
-    fields = git.fields("diff-tree", "-r", "-z", "--raw", "--no-abbrev", old, new)
+    options = "--raw", "--no-abbrev", "--ignore-submodules=none"
+    fields = git.fields("diff-tree", "-r", "-z", *options, old, new)
     changes = {}
     for header, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, old_id, new_id, _ = header.removeprefix(":").split()

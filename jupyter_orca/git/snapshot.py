@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder, nul_joined
+from jupyter_orca.git.differences import changed_versions
 from jupyter_orca.git.files import Region, file_stat, listed, parents, require_room
 from jupyter_orca.git.raw import SUBMODULE, RawStore, Version, blob_id
 from jupyter_orca.git.warm_index import WarmIndexes
@@ -201,7 +202,12 @@ class Snapshots:
         """The paths that differ, in order. `old` must have been kept."""
         if old == new:
             return {}
-        before, after = self.files(checkout, old), self.files(checkout, new)
+        if old.raw or new.raw:
+            before, after = self.files(checkout, old), self.files(checkout, new)
+        else:
+            pairs = changed_versions(checkout, old.tree, new.tree).items()
+            before = {path: version for path, (version, _) in pairs if version}
+            after = {path: version for path, (_, version) in pairs if version}
         skipped = Region(left_out)
         paths = {path for path, _ in before.items() ^ after.items() if path not in skipped}
         paths -= self.only_filtered(checkout, old, before, new, paths)

@@ -17,7 +17,8 @@ YES = re.compile(rf"(?i)(y|yes|ok|okay|approved?|accept(ed)?|go ahead|proceed|lg
 NO = re.compile(
     r"(?i)(n|no|no-go|nope|nah|not|never|do not|don['\u2019]?t|false|reject(ed)?|deny|denied"
     r"|declined?|refused?|disapproved?|veto|cancel(l?ed)?|abort|stop|halt|hold|wait|later|skip"
-    rf"|block(ed)?|postpone|defer|revise|rework|redo|(request|needs) (changes|work)){_END}"
+    r"|block(ed)?|postpone|defer|revise|rework|redo|(request|needs) (changes|work)"
+    rf"|nein|non|nee|nej|nie|não|нет|否|不|不要|いいえ|아니요){_END}"
 )
 NEGATION = re.compile(rf"(?i)\b(no|not|never|cannot|\w+n['\u2019]t|reject(ed)?){_END}")
 

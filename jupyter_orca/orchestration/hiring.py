@@ -94,8 +94,9 @@ class Hiring:
         last = self._store.dispatches.select(task.attempts[-1:])
         inherited = inputs_digest(self._store, task)
         begun = [d for d in last if d.state == "stopped" and d.base and d.inherited == inherited]
-        # In files that another CLI's sandbox let it write, this one may find commands to run.
-        begun = [d for d in begun if d.launch.name == name or not run.origin.sandboxed]
+        if begun:
+            # In files that another CLI's sandbox let it write, this one might find commands.
+            launch = begun[0].launch
         worktree = self._store.worktrees.get(begun[0].worktree or "") if begun else None
         goes_on = worktree and is_intact(worktree)
         base = self._configured_base(run, run.worktree)
@@ -107,6 +108,7 @@ class Hiring:
             launch=launch,
             origin=run.origin,
             retry_of=last[0].id if last else None,
+            unasked=True,
             inherited=inherited,
             placement=None if goes_on else placement,
             worktree=worktree.id if worktree and goes_on else None,

@@ -8,26 +8,37 @@ from jupyter_orca.git.files import listed
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.orchestration.graph import lineage, tasks_of
 from jupyter_orca.store.records import WorktreeRecord
-from jupyter_orca.store.runs import Start, TaskRecord, Work
+from jupyter_orca.store.runs import DispatchRecord, Start, TaskRecord, Work
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.landing.combining import Change, Combined, combine
 from jupyter_orca.worktrees.manager import Worktrees
 
-# Where agent CLIs look for hooks and servers to run, which is any hidden name but the plain ones.
+# Where agent CLIs are known to find hooks and servers to run.
 SETTINGS = re.compile(
-    r"(?i)\.(?!(git(ignore|attributes|keep)|dockerignore|editorconfig|python-version"
+    r"(?i)(\.(agents|claude|codex|cursor|factory|gemini|github/hooks|grok|kilo(code)?|kiro|omp"
+    r"|opencode|pi|qwen|mcp\.json)|(opencode|kilo|kilocode|mimocode|\.?crush)\.jsonc?)(/|$)"
+)
+# Where they may: under any hidden name but the plain ones.
+HIDDEN = re.compile(
+    r"\.(?!(git(ignore|attributes|keep)|dockerignore|editorconfig|python-version"
     r"|pre-commit-config\.yaml|gitlab-ci\.yml|env\.example)$|github/workflows/)"
-    r"|(orca\.yaml|(opencode|kilo|kilocode|mimocode|crush)\.jsonc?)$"
 )
 
 
-def refuse_settings(paths: list[str]) -> None:
-    """A sandboxed agent could otherwise have the agent that it starts run any command."""
-    if settings := list(filter(SETTINGS.match, paths)):
+def refuse_settings(dispatch: DispatchRecord, paths: list[str]) -> None:
+    """Without the user's own word, one agent's files must not tell another what to run."""
+    if dispatch.origin.sandboxed:
+        paths = [path for path in paths if SETTINGS.match(path) or HIDDEN.match(path)]
+    elif dispatch.unasked and dispatch.launch.preset and dispatch.launch.trust != "full":
+        paths = list(filter(SETTINGS.match, paths))
+    else:
+        return
+    if paths:
         raise OrcaError(
             "forbidden",
-            f"Its files would include changes to {listed(settings)}, which can make an agent run "
-            "commands outside the sandbox. Take them back, or ask the user to start this worker.",
+            f"Its files would include changes to {listed(paths)}, which can make an agent run "
+            "commands outside its sandbox. Only the user can start this worker, with "
+            "`orchestration worker-start`.",
         )
 
 

@@ -93,8 +93,11 @@ class Workplaces:
         inherits = bool(start.files or store.tasks[dispatch.task].deps)
         committed = Snapshot(repo.tree(start.commit)) if inherits else merged.files
         paths = list(self._worktrees.snapshots.changes(repo, committed, merged.files))
-        if dispatch.origin.sandboxed:
-            refuse_settings(paths)
+        # A run's own start is the user's files.
+        fixed = store.runs[dispatch.run].start
+        given = fixed.files if fixed and fixed.files else None
+        foreign = self._worktrees.snapshots.changes(repo, given, merged.files) if given else paths
+        refuse_settings(dispatch, list(foreign))
         if start.files:
             repo.pin(f"{dispatch.run}/{dispatch.id}/start", start.files.tree, [start.commit])
         store.dispatches.update(dispatch.id, start=start)
@@ -116,8 +119,7 @@ class Workplaces:
         lacking = inheritance.lacking_in(worktree.id, self._store.tasks[dispatch.task])
         merged = inheritance.merge(checkout, now, lacking)
         if paths := list(self._worktrees.snapshots.changes(checkout, now, merged.files)):
-            if dispatch.origin.sandboxed:
-                refuse_settings(paths)
+            refuse_settings(dispatch, paths)
             self._write(worktree, merged.files, paths)
         self._begin_at(checkout, dispatch, Start(commit=worktree.base_commit), merged, pin=True)
 

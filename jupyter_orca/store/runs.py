@@ -134,6 +134,8 @@ class DispatchRecord(Requested, frozen=True, kw_only=True):
     state: WorkerState = "starting"
     detail: str = ""
     retry_of: str | None = None
+    # The queue started it, and nobody chose to.
+    unasked: bool = False
     # Without one, it works in a worktree that was there before.
     placement: Placement | None = None
     worktree: str | None = None

@@ -246,7 +246,9 @@ class Checkpoints:
     def _record(self, record: WorktreeRecord, files: Snapshot, **fields: Any) -> CheckpointRecord:
         id = new_id("cp")
         checkout = self._worktrees.checkout(record)
-        fields = {"created_at": time.time(), "fork": _fork(record, checkout), **fields}
+        fields.setdefault("created_at", time.time())
+        if "fork" not in fields:
+            fields["fork"] = _fork(record, checkout)
         forks = [fields["fork"]] if fields["fork"] else []
         checkout.pin(f"{record.id}/checkpoints/{id}", files.tree, forks)
         with self._store.transaction():
