@@ -20,7 +20,7 @@ def recipe_steps(
         details, links = tickets.desk(order.call, None).get(order.spec), tickets.links
         prompt = prompt_for(details)
         if not links.of(order.worktree):
-            with links.intended(order.plan.repo, details.ticket, prompt, order.plan.name) as link:
+            with links.intended(order.plan.repo, details, prompt, order.plan.name) as link:
                 links.bind(link, order.worktree, order.call.env)
         return prompt
 

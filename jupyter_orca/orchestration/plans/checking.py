@@ -69,9 +69,8 @@ class Checking:
         own = plan.check is not None and not plan.check_at_root
         folder = source.relative(Path(plan.folder)) if own else ""
         protect = plan.protect and [os.path.join(plan.folder, path) for path in plan.protect]
-        if protect is None and not (
-            plan.check is None and settings.value(lambda c: c.race.protect)
-        ):
+        listed = settings.value(lambda config: config.race.protect)
+        if protect is None and (plan.check is not None or listed is None):
             protect = _named_files(source, folder, configured if plan.check is None else plan.check)
         if plan.check and plan.check_from:
             approval = check_approval(plan.check_from, plan.check, source.path, approved)
