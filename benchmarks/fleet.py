@@ -20,13 +20,11 @@ SECONDS = 3.0
 FILES = 300
 # It works for as long as its task says, leaves a file, and reports as an agent would.
 WORKER = """
-field() { printf %s "$1" | grep -o -m1 "$2" | head -n1; }
-spec=$(field "$1" 'JOB [0-9]* [0-9.]*'); task=$(field "$1" 'task_[0-9a-f]\\+')
-dispatch=$(field "$1" 'ctx_[0-9a-f]\\+')
-set -- $spec
+job=${1%%;*}; report=${1##*--task-id }
+set -- $job ${report%% --outcome*}
 echo "start $2" >> "$LOG"; sleep "$3"; echo "$2" > "result-$2.txt"; echo "end $2" >> "$LOG"
 orca orchestration send --type worker_done --subject Done --outcome succeeded \\
-    --task-id "$task" --dispatch-id "$dispatch"
+    --task-id "$4" --dispatch-id "$6"
 """
 Task = tuple[float, list[int]]
 
@@ -45,7 +43,7 @@ def measure(count: int = TASKS, seconds: float = SECONDS) -> list[Row]:
         id = orca.orchestration.run_create("Benchmark", auto=True, agents=["worker"], repo=repo).id
         ids: list[str] = []
         for number, (length, deps) in enumerate(tasks):
-            spec, needs = f"JOB {number} {length}", [ids[dep] for dep in deps]
+            spec, needs = f"JOB {number} {length};", [ids[dep] for dep in deps]
             ids.append(orca.orchestration.task_create(spec, deps=needs, run=id).id)
         orca.orchestration.run_wait(id, timeout=count * seconds + 60)
         wall = time.perf_counter() - began

@@ -48,8 +48,6 @@ class Claim:
     group: str
     group_limit: int | None = None
     host: str | None = None
-    # A cluster has its own queue, so it takes no place on any machine of ours.
-    elsewhere: bool = False
     # The agents that wait for it.
     parents: tuple[str, ...] = ()
     # Which limits of its account hold it back, and where it may go instead.

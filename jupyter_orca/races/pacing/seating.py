@@ -61,7 +61,7 @@ class Seating:
             return
         self._in_group[claim.group] += 1
         if claim.state != "checking":
-            self.on_host[claim.host] += not claim.elsewhere
+            self.on_host[claim.host] += 1
             self.in_use.update(set(seat.keys))
 
     def waiting(self) -> list[Claim]:
@@ -111,7 +111,7 @@ class Seating:
         return Wait("Other tasks of its run are ahead of it.")
 
     def _is_host_full(self, claim: Claim) -> bool:
-        return not claim.elsewhere and self.on_host[claim.host] >= self._policy.places(claim.host)
+        return self.on_host[claim.host] >= self._policy.places(claim.host)
 
     def _routes(self, claim: Claim, last: Seat | None) -> Iterator[tuple[Seat, Seat]]:
         first = claim.seats.index(last) + 1 if last in claim.seats else 0

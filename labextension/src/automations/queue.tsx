@@ -111,6 +111,7 @@ function Entry({ entry }: { entry: IQueueEntry }): React.ReactElement {
         )}
         <Action run={[CommandIDs.openAgentTerminal, agent?.id]} label="Terminal" />
         <Action run={[CommandIDs.stopAgent, agent?.id]} label="Stop" />
+        <Action run={[CommandIDs.stopLane, agent?.worktree]} label="Stop" />
       </div>
     </li>
   );
