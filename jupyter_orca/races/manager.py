@@ -105,6 +105,7 @@ class Races(Steering):
                 )
             worktree = self._store.worktrees[lane.worktree]
             unsaved = self._editors.save(Path(worktree.path))
+            self._worktrees.sites.refresh(worktree)
             files = self._worktrees.files(worktree, race.base, keep=True)
             if race.rules.check and self._referee.expire_stale(race, [lane]):
                 raise OrcaError(
@@ -152,6 +153,8 @@ class Races(Steering):
     def _installs(self, worktree: WorktreeRecord) -> Installs:
         # The user's Python may be gone, which is no reason to refuse the files.
         with suppress(OrcaError, OSError):
+            if site := self._worktrees.sites.of(worktree):
+                return Installs(*site.installs(worktree))
             venv = self._environments.venv(worktree)
             return installs_of(venv, worktree.python or "", worktree.path)
         return Installs([], [])
@@ -255,7 +258,7 @@ class Races(Steering):
 
     def _close(self, race: RaceRecord, call: Call | None) -> list[str]:
         self.stop(race)
-        notes = []
+        notes = self._referee.tear_down_elsewhere(race)
         for lane in race.lanes:
             if (worktree := self._store.worktrees[lane.worktree]).state == "ready":
                 try:

@@ -7,12 +7,15 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
 from jupyter_orca.agents.manager import Agents
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.races import ScorePoint
+from jupyter_orca.config.scripts import require_script
+from jupyter_orca.config.settings import Settings
 from jupyter_orca.races.briefing import baseline_sentence
 from jupyter_orca.races.checks import Checks
 from jupyter_orca.races.folders import BASELINE
@@ -29,6 +32,7 @@ from jupyter_orca.store.tables import Store, StoreClosed
 from jupyter_orca.store.workers import Locks, Workers
 from jupyter_orca.worktrees.environment.environments import RaceVariables
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
+from jupyter_orca.worktrees.provisions.provisioning import configured_script
 from jupyter_orca.worktrees.sites import Check
 
 RESCORED = (
@@ -107,6 +111,26 @@ class Referee:
                         self.set_score(race.id, lane.name, ScoreRecord(turn=score.turn))
                 stale.append(lane.name)
         return stale
+
+    def tear_down_elsewhere(self, race: RaceRecord) -> list[str]:
+        """Of a baseline that ran on another machine, while its lanes exist. Returns notes."""
+        repo, first = Path(race.repo), self._store.worktrees[race.lanes[0].worktree]
+        if not (race.baseline and first.state == "ready" and (race.request.check_host or first.host)):
+            return []
+        try:
+            script = configured_script(Settings(self._worktrees.home, repo), "archive")
+            if script and (site := self._worktrees.sites.for_check(race, None)):
+                if script.subject:
+                    approved = self._store.repositories[race.repo].approved
+                    require_script(script.subject, script.text, repo, repo, approved)
+                overrides = self.checks.variables(race).overrides
+                check = Check(race, None, race.base, overrides, lambda: False, 0, False)
+                site.tear_down_baseline(check, script)
+        except StoreClosed:
+            raise
+        except (OrcaError, OSError) as error:
+            return [f"The baseline was not torn down. {error}"]
+        return []
 
     def _is_fresh(self, race: RaceRecord, worktree: WorktreeRecord, score: ScoreRecord) -> bool:
         if self._worktrees.files(worktree, race.base, keep=False) != score.files:

@@ -2,8 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from jupyter_orca.remote.mirror.terminal import HUNG_UP, Console
 from jupyter_orca.remote.outpost.consoles import News
 from jupyter_orca.remote.ssh.link import Link
 from jupyter_orca.store.hosts import HostRecord
+from jupyter_orca.store.provisions import Script
 from jupyter_orca.store.races import Verdict
 from jupyter_orca.store.records import Absence, TerminalRecord, WorktreeRecord, new_id
 from jupyter_orca.store.tables import Store
@@ -141,18 +142,18 @@ class SshSite(Site):
         return time.monotonic() - self._heard < CURRENT_SECONDS
 
     def check(self, check: Check) -> Verdict:
-        worktree = check.lane.id if check.lane else check.race.lanes[0].worktree
-        mirror, id = self._tender(worktree).mirror, new_id("check")
-        examination = Examination(id, check, self.far, mirror, self._parts.worktrees)
-        self.checks.add(id)
-        try:
+        with self._examining(check) as examination:
             if not (verdict := self.connection.persist(examination.run, check.cancelled)):
                 raise Cancelled
             return verdict
-        finally:
-            self.checks.discard(id)
-            with suppress(OrcaError):
-                self.far.examiner.drop(id)
+
+    def tear_down_baseline(self, check: Check, script: Script) -> None:
+        with self._examining(check) as examination:
+            self.connection.require()
+            examination.run_script(script)
+
+    def installs(self, worktree: WorktreeRecord) -> tuple[list[str], list[str]]:
+        return self.far.folders.installs(worktree.id)
 
     def refresh(self, worktree: WorktreeRecord) -> None:
         if self.connection.problem:
@@ -206,6 +207,17 @@ class SshSite(Site):
             raise OrcaError(
                 "refused", f"The machine {self.name} takes no work: it is {machine.stage}."
             )
+
+    @contextmanager
+    def _examining(self, check: Check) -> Iterator[Examination]:
+        worktree = check.lane.id if check.lane else check.race.lanes[0].worktree
+        self.checks.add(id := new_id("check"))
+        try:
+            yield Examination(id, check, self.far, self._tender(worktree).mirror, self._parts.worktrees)
+        finally:
+            self.checks.discard(id)
+            with suppress(OrcaError):
+                self.far.examiner.drop(id)
 
     def _runs(self, terminal: str) -> bool:
         return bool((record := self._store.terminals.get(terminal)) and record.running)

@@ -15,6 +15,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.agents import Launch
 from jupyter_orca.store.provisions import Provisions
+from jupyter_orca.store.provisions import Script
 from jupyter_orca.store.races import RaceRecord, RaceRequest, Verdict
 from jupyter_orca.store.records import Absence, TerminalRecord, WorktreeRecord
 from jupyter_orca.store.tables import Store
@@ -118,6 +119,13 @@ class Site(ABC):
 
     def fetch(self, worktree: WorktreeRecord, cancelled: Callable[[], bool]) -> None:  # noqa: B027
         """Before it is scored: wait until all its files are here, or until `cancelled`."""
+
+    def installs(self, worktree: WorktreeRecord) -> tuple[list[str], list[str]]:
+        """The packages that were installed for it, and the commands that install them."""
+        return [], []
+
+    def tear_down_baseline(self, check: Check, script: Script) -> None:  # noqa: B027
+        """Run the approved archive script in a copy of the base, with the baseline's variables."""
 
     def release(self, worktree: WorktreeRecord) -> None:  # noqa: B027
         """Before its removal: end its programs and fetch what exists only there, or raise."""

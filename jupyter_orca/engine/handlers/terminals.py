@@ -84,7 +84,7 @@ def create_terminal(engine: Engine, call: Call, op: terminals.CreateTerminal) ->
     engine.worktrees.checkout(worktree)
     engine.environments.refresh(worktree, call)
     shell = engine.environments.variables(worktree.id).get("SHELL", "/bin/sh")
-    title = op.title or op.command or worktree.host or Path(shell).name
+    title = op.title or op.command or ("shell" if worktree.host else Path(shell).name)
     record = TerminalRecord(id=new_id("term"), worktree=worktree.id, title=title[:200])
     program = Program(command=op.command)
     return terminal_view(

@@ -1,6 +1,7 @@
 """Have a host's engine run a check, with the base, the data and the holdout as they are here."""
 
 import tempfile
+import time
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -17,8 +18,10 @@ from jupyter_orca.remote.listings import list_folder
 from jupyter_orca.remote.mirror.far import Far
 from jupyter_orca.remote.mirror.folder import Mirror, shared_data
 from jupyter_orca.remote.outpost.examiner import Paper
+from jupyter_orca.store.provisions import Script
 from jupyter_orca.store.races import RaceRecord, Verdict
 from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.provisions.scripts import ARCHIVE_SECONDS
 from jupyter_orca.worktrees.sites import Check
 
 
@@ -51,6 +54,21 @@ class Examination:
             if progress.verdict:
                 return progress.verdict
         raise Cancelled
+
+    def run_script(self, script: Script) -> None:
+        """In the place of the baseline's setup script, with nothing to check afterwards."""
+        paper = self._prepare()
+        provisions = replace(paper.race.rules.provisions, script=replace(script, subject=None))
+        rules = replace(
+            paper.race.rules, provisions=provisions, check_command=":", metric=None, metrics_file=None
+        )
+        self._far.examiner.begin(replace(paper, race=replace(paper.race, rules=rules)))
+        deadline = time.monotonic() + ARCHIVE_SECONDS
+        while (progress := self._far.examiner.progress(self._id)) and not progress.verdict:
+            if progress.error:
+                raise OrcaError(*progress.error)
+            if time.monotonic() > deadline:
+                raise OrcaError("timeout", f"The archive script ran past {ARCHIVE_SECONDS} s.")
 
     def _prepare(self) -> Paper:
         check, far, mirror, folder = self._check, self._far, self._mirror, self._folder

@@ -116,6 +116,11 @@ class Mirror:
         given = record.provisions
         return given.mounts + given.links + given.included + given.repointed + given.withheld
 
+    def _parent_lane(self) -> str | None:
+        lanes = race.lanes if (race := self._store.races.get(self.record.race or "")) else []
+        parents = [lane.parent for lane in lanes if lane.worktree == self.id]
+        return next((lane.worktree for lane in lanes if lane.name in parents), None)
+
     def _make(self, checkout: Checkout) -> None:
         far, record = self._far, self.record
         self._file.unlink(missing_ok=True)
@@ -135,6 +140,7 @@ class Mirror:
             branch=checkout.branch(),
             race=record.race,
             left_out=record.provisions.left_out,
+            parent=self._parent_lane(),
         )
         path = far.folders.make(order)
         self._survey(whole=True)

@@ -20,6 +20,7 @@ from jupyter_orca.store.provisions import Provisions
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.environment.environments import Environments
+from jupyter_orca.worktrees.environment.installs import copy_installs, installs_of
 from jupyter_orca.worktrees.environment.listeners import listening_ports
 from jupyter_orca.worktrees.environment.shells import Shells
 from jupyter_orca.worktrees.lifecycle.creation import Creator
@@ -39,6 +40,8 @@ class Order(Struct, frozen=True, kw_only=True):
     branch: str | None
     race: str | None
     left_out: list[str]
+    # The worktree whose installs it begins with, if that is here.
+    parent: str | None
 
 
 class Survey(Struct, frozen=True, kw_only=True):
@@ -96,6 +99,9 @@ class Folders:
                 repo, Path(record.path), order.commit, record.branch
             )
         linked.check_out(checkout.with_env(NO_DOWNLOADS), order.commit, None)
+        if parent := self._store.worktrees.get(order.parent or ""):
+            source, target = map(self._environments.venv, (parent, record))
+            copy_installs(source, target, {parent.path: record.path})
         return self._creator.hand_over(record).path
 
     def overlook(self, id: str, paths: list[str]) -> None:
@@ -129,6 +135,10 @@ class Folders:
 
     def ports(self, id: str) -> list[ListeningPort]:
         return listening_ports(id, self._checkout(id).path)
+
+    def installs(self, id: str) -> tuple[list[str], list[str]]:
+        record = self._store.worktrees[id]
+        return installs_of(self._environments.venv(record), record.python or "", record.path)
 
     def halt(self, id: str) -> None:
         self._shells.stop_all(self._shells.of(id))
