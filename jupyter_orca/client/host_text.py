@@ -9,7 +9,7 @@ from jupyter_orca.client.page import Page
 
 def _hosts(page: Page, hosts: list[Host]) -> None:
     if not hosts:
-        page.add("No hosts. Set one up with `jupyter-orca host add NAME`.")
+        page.add("No hosts. Set one up with `jupyter-orca host add --name HOST`.")
         return
     rows = (
         [

@@ -181,7 +181,7 @@ class SshSite(Site):
                 raise OrcaError(
                     "unreachable",
                     f"{worktree.name} was kept, since work may exist only on {self.name}. {error} "
-                    f"If it is gone for good: `jupyter-orca host remove {self.name} --force`.",
+                    f"If it is gone for good: `host remove --name {self.name} --force`.",
                 ) from error
         self._forget(worktree.id)
 

@@ -59,7 +59,7 @@ def test_a_race_outlives_a_cut_link_and_its_winner_lands(sshd, repo, home, monke
             {set_error(error)}; mkdir models; head -c 9000000 /dev/urandom > models/m.bin
             touch {HOME}/ended-{error}"""
 
-    shell_agents(home, good=script(3), poor=script(7))
+    shell_agents(home, good=script(3), poor=script(7), endless="echo 500; sleep 1000")
     assert add_host(sshd).state == "connected"
     race = orca.race(
         "Lower it", agents=["good", "poor"], host="box", data=["data"], env={"GIVEN": "{lane}"}, **SCORED
@@ -68,10 +68,14 @@ def test_a_race_outlives_a_cut_link_and_its_winner_lands(sshd, repo, home, monke
     for name in ("good", "poor"):
         orca.terminals.wait(wait_for(lambda: lanes(race)[name].terminal), text="500", timeout=60)  # noqa: B023
 
+    endless = orca.agents.run(orca.worktrees.create("own", host="box").id, "endless", "Go")
+    orca.terminals.wait(endless.terminal, text="500", timeout=60)
+
     sshd.cut_link()
     (sshd.home / "cut").touch()
     wait_for(lambda: len(list(sshd.home.glob("ended-*"))) == 2)
     wait_for(lambda: statuses(race) == {"unreachable"})
+    assert orca.agents.stop(endless.id).status == "unreachable"
     kill_engine()
     assert statuses(race) == {"unreachable"}
     assert orca.races.show(race.id).state == "running"
@@ -81,6 +85,8 @@ def test_a_race_outlives_a_cut_link_and_its_winner_lands(sshd, repo, home, monke
         orca.worktrees.create("elsewhere", host="box")
 
     sshd.restore_link()
+    assert orca.agents.wait(endless.id, timeout=60).status == "stopped"
+    orca.worktrees.remove("own")
     race.wait(90)
     shown = orca.races.show(race.id)
     assert [(lane.status, lane.score, lane.host) for lane in shown.lanes] == [

@@ -156,6 +156,8 @@ class Mirror:
                 f"Not sent to {far.name}: {listed(included)}, from .worktreeinclude. Give as "
                 "`data` what is needed there."
             )
+        if links := record.provisions.links:
+            self._note(f"On {far.name} no write reaches your own {listed(links)}.")
         self._agree(Accord(path=path, repository=key, head=head, files=self._there.files | data))
 
     def _survey(self, whole: bool) -> str | None:
@@ -244,6 +246,7 @@ class Mirror:
         if not files:
             return
         (root := Path(self.record.path, ASIDE)).mkdir(parents=True, exist_ok=True)
+        (root / ".gitignore").write_text("*\n")
         old = listings.list_folder(root, self._staging, whole=True).files
         changes = listings.differences(beneath(old, files), files)
         if missed := changes.keys() - self._pull(root, changes):

@@ -69,4 +69,4 @@ def ssh_failure(target: Target, complaint: str) -> OrcaError:
             f"{name} refused the login: {said} We can't ask for a password. Load a key with "
             f"`ssh-add`, so that {by_hand} asks nothing, and run `jupyter-orca host connect`.",
         )
-    return OrcaError("unreachable", f"{name} can't be reached: {said or 'the connection ended.'}")
+    return OrcaError("unreachable", f"{name} can't be reached: {said.rstrip('.') or 'it hung up'}.")

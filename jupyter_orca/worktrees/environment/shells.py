@@ -102,7 +102,9 @@ class Shells:
     def stop(self, terminal: str) -> None:
         """End its processes, also those that outlived its program."""
         self.host.stop(terminal)
-        self._read(terminal, gone=terminal not in self._spawning)
+        # One on another machine has ended only once that says so.
+        elsewhere = (record := self._store.terminals.get(terminal)) and record.host
+        self._read(terminal, gone=not (elsewhere or terminal in self._spawning))
 
     def stop_all(self, terminals: list[str]) -> None:
         failures: list[Exception] = []
