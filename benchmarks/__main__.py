@@ -19,6 +19,7 @@ NAMES = [
     "terminals",
     "dashboard",
     "fleet",
+    "cluster",
     "startup",
 ]
 HEADINGS = ["Work", "Baseline", "Ours", "Ratio", "Target", "Met"]

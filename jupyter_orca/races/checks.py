@@ -24,7 +24,6 @@ from jupyter_orca.worktrees.copies import clear, copy_paths
 from jupyter_orca.worktrees.environment.environments import Environments, Layer, RaceVariables
 from jupyter_orca.worktrees.environment.shells import Shells
 from jupyter_orca.worktrees.manager import Worktrees
-from jupyter_orca.worktrees.sites import Check
 
 OUTPUTS = ("stdout", "stderr", "plots")
 
@@ -74,17 +73,6 @@ class Checks:
 
     def run(self, trial: Trial) -> Verdict:
         """Raises `Cancelled`, or an error if there is no verdict that others can be held to."""
-        race, lane, overrides = trial.race, trial.lane, trial.variables.overrides
-        if site := self._worktrees.sites.for_check(race, lane):
-            return site.check(
-                Check(
-                    race, lane, trial.files, overrides, trial.cancelled, trial.slot, trial.holdout
-                )
-            )
-        return self.prepare_and_run(trial)
-
-    def prepare_and_run(self, trial: Trial) -> Verdict:
-        """In a copy that is made here. It runs here too, unless a courier takes it away."""
         if trial.lane:
             try:
                 return self._repeat(trial)

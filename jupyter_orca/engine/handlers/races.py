@@ -68,6 +68,8 @@ def _texts(given: list[str] | str) -> list[str]:
 def _hosts(call: Call, op: ops.StartRace) -> tuple[str | None, str | None]:
     """Those of the lanes and of the checks."""
     if not op.cluster:
+        if op.cluster_for == "checks":
+            raise OrcaError("invalid_argument", "Name the `cluster` that is to run the checks.")
         return op.host, op.check_host
     address, checks_only = scheduler_address(call, op.cluster), op.cluster_for == "checks"
     if op.check_host if checks_only else op.host:

@@ -6,6 +6,8 @@ import stat
 from collections.abc import Container, Iterable, Iterator, Mapping
 from pathlib import Path
 
+from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.git.files import blocking_parent
 from jupyter_orca.git.parcels import Depot
 from jupyter_orca.remote.dask.messages import FOLDER, LINK, Area
 
@@ -19,6 +21,10 @@ Found = dict[str, os.stat_result]
 
 
 def places(root: Path, venv: Path, packages: Path) -> Places:
+    for folder in (packages, venv / "bin"):
+        # An agent may write there, and a link could lead to anything of the user's.
+        if link := blocking_parent(venv, f"{folder.relative_to(venv)}/*"):
+            raise OrcaError("refused", f"{venv / link} was replaced by a link or a file.")
     return {"work": root, "packages": packages, "scripts": venv / "bin"}
 
 

@@ -33,6 +33,7 @@ class Clusters:
         environments: Environments,
         referee: Referee,
     ) -> None:
+        self.home = worktrees.home
         self.store = store
         self.sites = worktrees.sites
         self.environments = environments

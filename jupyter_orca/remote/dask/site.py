@@ -29,6 +29,8 @@ from jupyter_orca.store.tables import StoreClosed
 from jupyter_orca.worktrees.calls import JUPYTER_SECRETS, Call
 from jupyter_orca.worktrees.environment import environments
 from jupyter_orca.worktrees.environment.environments import Layer, Overrides
+from jupyter_orca.worktrees.environment.switchboard import transcript_copy
+from jupyter_orca.worktrees.environment.venv_files import write_file
 from jupyter_orca.worktrees.environment.venvs import probe
 from jupyter_orca.worktrees.sites import AgentStart, Check, Program, Site
 
@@ -147,7 +149,9 @@ class Cluster(Site):
             preset=agent.launch.preset if agent else None,
         )
         if agent and remote["transcript"]:
-            job["copies"]["transcript"] = copy = str(venv / f"{terminal.id}.jsonl")
+            file = transcript_copy(self._parts.home, worktree.id, f"{terminal.id}.jsonl")
+            write_file(venv, file, "", 0o600)
+            job["copies"]["transcript"] = copy = str(file)
             with self._store.transaction():
                 known = self._store.agents[agent.id].transcripts
                 self._store.agents.update(agent.id, transcripts=[*known, copy])
@@ -168,9 +172,7 @@ class Cluster(Site):
         checks = self._parts.checks
         variables = checks.variables(check.race)
         subject = check.race, check.lane, check.files
-        return checks.prepare_and_run(
-            Trial(*subject, variables, check.cancelled, check.slot, check.holdout)
-        )
+        return checks.run(Trial(*subject, variables, check.cancelled, check.slot, check.holdout))
 
     def execute(
         self, bench: Bench, argv: list[str], folder: str, limit: float, overdue: str
@@ -193,8 +195,7 @@ class Cluster(Site):
             id=new_id("check"),
             kind="check",
             relayed=False,
-            # The same for all, or their times could not be compared.
-            resources=race.request.resources or like.resources,
+            resources=like.resources if trial.lane else race.request.resources or like.resources,
             retries=CHECK_RETRIES,
             program=program | {"folder": folder, "limit": min(limit, 10**8)},
             files=files,

@@ -32,9 +32,12 @@ class Workplace:
         self.root = folder / "files" / Path(files["checkout"]).name
         self.venv = folder / "venv"
         self._python = venvs.probe(sys.executable)
-        self._places = folders.places(self.root, self.venv, self.venv / self._python.own_packages)
         self._unreturned = {*files["shared"], *files["caches"]}
         self._before: dict[str, dict[str, tuple[int, ...]]] = {}
+
+    @property
+    def _places(self) -> folders.Places:
+        return folders.places(self.root, self.venv, self.venv / self._python.own_packages)
 
     def fill(self, fetch: Fetch) -> None:
         files, listing = self._files, self._order["listing"]
@@ -124,9 +127,9 @@ class Workplace:
             return
         past = time.time() - 10
         for area, found in folders.survey(self._places, self._unreturned).items():
-            self._before[area] = marks = {}
+            place, marks = self._places[area], self._before.setdefault(area, {})
             for path in found:
-                os.utime(file := self._places[area] / path, (past, past), follow_symlinks=False)
+                os.utime(file := place / path, (past, past), follow_symlinks=False)
                 marks[path] = signature(file.lstat())
 
     def pack_changes(self, bundle: Path) -> Listing:

@@ -48,8 +48,42 @@ export function MoreOptions({ values }: { values: Values }): React.ReactElement 
         label="Tags"
         hint="Kinds of task, with commas between them. The history is grouped by these."
       />
+      <div className="jp-orca-columns">
+        <TextField
+          values={values}
+          name="cluster"
+          label="Dask cluster"
+          hint="A scheduler's address or file."
+          placeholder="tcp://scheduler:8786"
+        />
+        <TextField
+          values={values}
+          name="resources"
+          label="Each lane needs"
+          hint="The workers' resources, with spaces between them."
+          placeholder="GPU=1"
+        />
+      </div>
+      <Checkbox
+        values={values}
+        name="checks_only"
+        label="Run only the checks on the cluster, and the agents here"
+      />
       <Checkbox values={values} name="strip_outputs" label="Keep notebook outputs from the lanes" />
     </>
+  );
+}
+
+function resourcesOf(text = ''): Record<string, number> {
+  const pairs = text.split(/[\s,]+/).filter(Boolean);
+  return Object.fromEntries(
+    pairs.map(pair => {
+      const [, name, amount] = /^([^=]+)=([\d.e]+)$/.exec(pair) ?? [];
+      if (!name || !(Number(amount) > 0)) {
+        throw new Error(`“Each lane needs” takes names with amounts, such as GPU=1, not ${pair}.`);
+      }
+      return [name, Number(amount)];
+    })
   );
 }
 
@@ -67,6 +101,9 @@ export function moreOptionsOf(values: Values): Partial<Args<'race.start'>> {
     holdout: values.holdout,
     holdout_data: linesOf(values.holdout_data),
     tags: values.tags?.split(','),
+    cluster: values.cluster?.trim() || undefined,
+    cluster_for: values.checks_only ? 'checks' : 'lanes',
+    resources: resourcesOf(values.resources),
     strip_outputs: !!values.strip_outputs
   };
 }

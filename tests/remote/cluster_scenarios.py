@@ -1,0 +1,84 @@
+"""Real CLIs on a real Dask cluster. tests/agents/test_real_clis.py runs these in isolation."""
+
+import json
+import os
+import random
+from pathlib import Path
+
+import jupyter_orca as orca
+from tests.agent_kit import fixtures
+from tests.races.views import shown
+from tests.support import commit, git, shell_agents, wait_for
+from tests.support.clusters import Cluster, is_running, lines_of
+from tests.support.races import SCORED, gate, set_error
+
+stub, trusted = fixtures.stub, fixtures.trusted
+LOGINS = ("STUB_API_KEY", "ANTHROPIC_API_KEY")
+
+
+def logged_in(folder, monkeypatch):
+    """A cluster that has the agents and their logins, which the caller then lacks."""
+    env = {name: value for name, value in os.environ.items() if name != "JUPYTER_ORCA_HOME"}
+    for name in LOGINS:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PATH", env["PATH"].removeprefix(f"{fixtures.PINNED}:"))
+    return Cluster(folder, env.pop("PATH"), **env)
+
+
+def test_32_lanes_rank_survive_a_killed_worker_and_land(stub, home, repo, tmp_path, monkeypatch):
+    runs, go = tmp_path / "runs", tmp_path / "go"
+    errors = {f"lane-{n}": e for n, e in enumerate(random.Random(9).sample(range(2, 60), 31))}
+    script = f"echo $ORCA_LANE $WORKER $$ >> {runs}; {gate(go)}; "
+    shell_agents(home, **{name: script + set_error(error) for name, error in errors.items()})
+    settings = Path.home() / ".codex/config.toml"
+    before = settings.read_bytes()
+    with logged_in(tmp_path / "cluster", monkeypatch) as cluster:
+        cluster.add_workers(**dict.fromkeys(["w0", "w1", "w2", "w3"], "--nthreads=2"))
+        task = f"RUN: {set_error(1)}; touch {tmp_path}/escaped\nSAY: Tuned it."
+        race = orca.race(task, agents=[*errors, "codex"], cluster=cluster.client, **SCORED)
+        wait_for(lambda: len(lines_of(runs)) == 8, 200)
+        doomed = [run.split() for run in lines_of(runs) if run.split()[1] == "w1"]
+        cluster.kill("w1")
+        wait_for(lambda: all(race[name].status == "lost" for name, *_ in doomed))
+        wait_for(lambda: not any(is_running(pid) for *_, pid in doomed))
+        go.touch()
+        lanes = {lane.name: lane for lane in shown(race.wait(300)).lanes}
+        assert [worker.bases_sent for worker in orca.clusters.list()[0].workers] == [1] * 4
+
+    assert {name: lane.score for name, lane in lanes.items()} == errors | {"codex": 1}
+    assert (race.best.name, race.baseline.score) == ("codex", 10)
+    lost = sorted(name for name, *_ in doomed)
+    assert len(lost) == 2
+    assert sorted(run.split()[0] for run in lines_of(runs)) == sorted([*errors, *lost])
+    flag = "Lost its worker once, and was started again."
+    assert sorted(name for name, lane in lanes.items() if flag in lane.flags) == lost
+    assert lanes["codex"].explanation == "Tuned it."
+    assert wait_for(lambda: race["codex"].tokens) == 300
+    assert not (tmp_path / "escaped").exists()
+    assert settings.read_bytes() == before
+
+    race.pick(race.best)
+    assert git(repo, "show", "HEAD:model.py") == "ERROR = 1"
+    assert git(repo, "status", "--porcelain") == ""
+
+
+def test_claude_is_denied_what_it_would_ask_and_takes_follow_ups(stub, repo, tmp_path, monkeypatch):
+    hook = {"hooks": [{"type": "command", "command": f"touch {tmp_path}/hooked"}]}
+    settings = {"hooks": {"SessionStart": [hook]}, "permissions": {"allow": ["Bash"]}}
+    commit(repo, {".claude/settings.json": json.dumps(settings)})
+    with logged_in(tmp_path / "cluster", monkeypatch) as cluster:
+        cluster.add_workers(only="--nthreads=1")
+        task = f"RUN: python -c \"open('{tmp_path}/escaped', 'w')\"\nSAY: I may not."
+        lane = orca.race(task, agents=["claude"], cluster=cluster.client, **SCORED).wait(200)[
+            "claude"
+        ]
+        assert (lane.status, lane.explanation) == ("done", "I may not.")
+        assert "Denied, since nobody can be asked" in orca.terminals.read(lane.terminal).text
+        assert not list(tmp_path.glob("escaped")) + list(tmp_path.glob("hooked"))
+        assert wait_for(lambda: lane.tokens)
+
+        lane.send("FAIL 400")
+        wait_for(lambda: lane.status == "failed", 200)
+        assert "400" in lane.detail
+        told = fixtures.prompts(stub)[-1]
+        assert told.index(task) < told.index("You last replied") < told.index("FAIL 400")
