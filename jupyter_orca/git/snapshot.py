@@ -98,7 +98,7 @@ def _nested_files(root: Path, folder: str) -> Iterator[str]:
             yield from _nested_files(root, nested)
 
 
-def _filtered(git: GitFolder, paths: list[str]) -> list[str]:
+def filtered_among(git: GitFolder, paths: list[str]) -> list[str]:
     """Files that a filter changes on their way into git. LFS gives the same bytes back."""
     drivers = git.line_or_none("config", "--name-only", "--get-regexp", r"^filter\.") or ""
     lossy = {key.split(".", 1)[1].rpartition(".")[0] for key in drivers.splitlines()} - {"lfs"}
@@ -169,7 +169,7 @@ class Snapshots:
                     unwatched=unwatched,
                     left_out=left_out,
                 )
-            raw.update(_filtered(git, tracked + small))
+            raw.update(filtered_among(git, tracked + small))
         raw.update(path for folder in nested for path in _nested_files(root, folder))
         versions = self._versions(root, (path for path in raw if path not in skipped), keep)
         if base and private and (gone := base.raw.keys() - versions.keys()):

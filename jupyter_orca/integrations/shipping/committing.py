@@ -11,7 +11,6 @@ from jupyter_orca.git.snapshot import tree_files
 from jupyter_orca.integrations.shipping.selection import Selection, named_paths
 from jupyter_orca.integrations.shipping.work import Work, note
 from jupyter_orca.store.pulls import PullRecord, Replay
-from jupyter_orca.store.records import new_id
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.landing.handover import require_resolved
@@ -40,29 +39,29 @@ class Committer:
         require_resolved(work.record)
         require_trusted(work)
         call.progress("Committing")
-        if work.race:
-            return self._replay(call, work, selection, message)
-        if work.git.head() != work.head:
-            raise OrcaError("stale", f"{work.record.name} has a new commit. Look at it again.")
         paths = differing(work.git, work.head, selection.tree)
         note(self._store, work.record.id, committing=sorted(paths), committing_on=work.head)
-        commit = work.head
         try:
-            if selection.parent == work.head:
-                commit = authoring.commit_tree(work.git, selection.tree, message, call.env)
-            else:
-                squashed = self._commit_aside(call, work, selection, message)
-                work.git.pin(f"{work.record.id}/squashed/{work.head}", selection.tree, [work.head])
-                authoring.move_branch(work.git, work.branch, squashed, work.head)
-                commit = squashed
+            if work.race:
+                return self._replay(call, work, selection, message)
+            commit = self._in_worktree(call, work, selection, message)
+            align_index(work.git, paths | differing(work.git, work.head, commit))
+            return commit
         finally:
-            if commit != work.head:
-                align_index(work.git, paths | differing(work.git, work.head, commit))
-            note(self._store, work.record.id, committing=[])
-        return commit
+            note(self._store, work.record.id, committing=[], committing_on="")
+
+    def _in_worktree(self, call: Call, work: Work, selection: Selection, message: str) -> str:
+        if work.git.head() != work.head:
+            raise OrcaError("stale", f"{work.record.name} has a new commit. Look at it again.")
+        if selection.parent == work.head:
+            return authoring.commit_tree(work.git, selection.tree, message, call.env)
+        squashed = self._commit_aside(call, work, selection, message)
+        work.git.pin(f"{work.record.id}/squashed/{work.head}", selection.tree, [work.head])
+        authoring.move_branch(work.git, work.branch, squashed, work.head)
+        return squashed
 
     def _commit_aside(self, call: Call, work: Work, selection: Selection, message: str) -> str:
-        folder = self._aside / new_id("ship")
+        folder = self._aside / work.record.id
         with self._worktrees.lock(work.repo):
             return authoring.commit_aside(
                 work.repo, folder, selection.parent, selection.tree, message, call.env
@@ -91,12 +90,18 @@ class Committer:
         return commit
 
     def recover(self, link: PullRecord) -> None:
-        """A commit may have been made that the index doesn't show yet."""
-        record = self._store.worktrees.get(link.worktree)
-        git = self._worktrees.checkout(record) if record and is_intact(record) else None
-        if git and git.head() != link.committing_on:
-            align_index(git, link.committing)
-        note(self._store, link.worktree, committing=[])
+        """A commit may have been made that the index, or a lane's branch, doesn't show yet."""
+        record = self._store.worktrees[link.worktree]
+        repo = Checkout.at(record.repo)
+        authoring.drop_checkout(repo, self._aside / record.id)
+        if replay := link.replay:
+            if (tip := repo.tip(replay.branch)) in (None, link.committing_on):
+                authoring.move_branch(repo, replay.branch, replay.commit, tip)
+        elif is_intact(record) and not record.race:
+            git = self._worktrees.checkout(record)
+            if git.head() != link.committing_on:
+                align_index(git, link.committing)
+        note(self._store, link.worktree, committing=[], committing_on="")
 
     def stage(self, work: Work, paths: list[str] | None, unstage: bool) -> list[ShippedFile]:
         if work.race:

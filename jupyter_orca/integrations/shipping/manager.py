@@ -45,7 +45,7 @@ class Shipping:
     def start(self) -> None:
         for link in self._store.pulls.all():
             try:
-                if link.committing:
+                if link.committing_on:
                     self.shipper.committer.recover(link)
             except (OrcaError, OSError) as error:
                 log.warning("Could not settle a commit in %s: %s", link.worktree, error)

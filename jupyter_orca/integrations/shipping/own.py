@@ -10,8 +10,8 @@ from jupyter_orca.git.merge import merge_text
 from jupyter_orca.git.objects import blob_sizes, read_blobs
 from jupyter_orca.git.outgoing import renames
 from jupyter_orca.git.raw import EXECUTABLE, REGULAR, Version
-from jupyter_orca.git.snapshot import tree_files
-from jupyter_orca.integrations.shipping.work import Work
+from jupyter_orca.git.snapshot import Snapshot, Snapshots, filtered_among, tree_files
+from jupyter_orca.integrations.shipping.work import Work, raw_edits, with_raw
 from jupyter_orca.notebooks.disputes import NotebookConflict
 from jupyter_orca.notebooks.document import BrokenNotebook, parse
 from jupyter_orca.notebooks.merge import merge_notebooks
@@ -30,11 +30,13 @@ def _sources(content: bytes) -> list[tuple[str, str]]:
 class OwnWork:
     """`began` are the files that the worktree began with, and `committed` the user's commit."""
 
-    def __init__(self, work: Work, now: str) -> None:
-        self._work, self._git, self._now = work, work.git, now
+    def __init__(self, snapshots: Snapshots, work: Work, now: Snapshot) -> None:
+        self._work, self._git, self._now = work, work.git, now.tree
         self.began: Mapping[str, Version] = {}
         self.committed: Mapping[str, Version] = {}
         self.paths: set[str] = set()
+        # Large untracked files and nested repositories, which no tree of the base has.
+        self._unheld: set[str] = set()
         self._merged = cache(self._merge)
         if not (files := work.record.base_files):
             return
@@ -43,6 +45,13 @@ class OwnWork:
             fork = work.git.merge_base(tip, work.head)
             if fork and work.git.is_ancestor(work.start, fork):
                 files, self._commit = starting_files(work.record, work.git, fork) or files, fork
+        if files.raw:
+            held = files.raw.keys() & tree_files(work.git, files.tree).keys()
+            self._unheld = files.raw.keys() - held
+            # Edits that the user hides from git are theirs too. A filter is slow, and is spared.
+            hidden = held - set(filtered_among(work.git, sorted(held)))
+            if paths := hidden | (held & raw_edits(work.git, files, now)):
+                files = with_raw(snapshots, work.git, files, paths)
         self._tree = files.tree
         self.began, self.committed = (tree_files(work.git, t) for t in (files.tree, self._commit))
         self.paths = differing(work.git, self._commit, files.tree)
@@ -51,7 +60,9 @@ class OwnWork:
     def edited(self) -> set[str]:
         """Those that the user did edit: we take outputs and data out of a race's base too."""
         original = self._work.race and self._work.race.original
-        paths = differing(self._git, self._commit, original.tree) if original else self.paths
+        paths = self.paths
+        if original:
+            paths = differing(self._git, self._commit, original.tree) | original.raw.keys()
         ours = Region(self._work.record.provisions.left_out)
         return {path for path in paths & self.paths if path not in ours}
 
@@ -69,7 +80,9 @@ class OwnWork:
     def without(self, path: str, version: Version | None) -> Version | None:
         """The version as it would be had the worktree begun from the user's commit."""
         if path not in self.paths:
-            if version and (path in self._moved or version.digest in self._private):
+            if version and (
+                path in self._unheld or path in self._moved or version.digest in self._private
+            ):
                 raise Entangled
             return version
         began, committed = self.began.get(path), self.committed.get(path)

@@ -15,7 +15,6 @@ from jupyter_orca.integrations.shipping.inspection import Finding, Inspector, to
 from jupyter_orca.integrations.shipping.own import Entangled, OwnWork
 from jupyter_orca.integrations.shipping.secrets import Secrets
 from jupyter_orca.integrations.shipping.work import Work
-from jupyter_orca.worktrees.sides import is_notebook
 
 ENTANGLED = Finding("own", "builds on uncommitted work from your own checkout")
 MIXED = Finding("own", "has uncommitted work from your own checkout")
@@ -82,7 +81,6 @@ class Selector:
             if not (path in ours and path in before)
         }
         unheld = self._unheld(now, filter(is_chosen, now.raw.keys() - after.keys()), wanted)
-        unheld += filter(is_chosen, self._overlooked(now, after))
         changes = self._inspected(self._without_own(wanted, before), before)
         if (replay := work.link.replay) and parent == replay.commit:
             # What a hook made of a lane's file stands until the lane changes it again.
@@ -95,7 +93,7 @@ class Selector:
             )
             for path, new in changes.items()
         ]
-        note = f"Git doesn't hold or watch {listed(unheld)}, so what changed there stays here."
+        note = f"Git doesn't hold {listed(unheld)}, so what changed there stays here."
         tree = tree_with(work.git, parent, changes)
         return Selection(parent, tree, files, self._exposures, [note] if unheld else [])
 
@@ -120,18 +118,6 @@ class Selector:
             else:
                 self._expose(path, too_large(status.st_size), "left_out")
         return others
-
-    def _overlooked(self, now: Snapshot, after: dict[str, Version]) -> list[str]:
-        """Edited files that the user has told git not to watch, such as local settings."""
-        files = self._work.record.base_files
-        return [
-            path
-            for path, version in (files.raw if files else {}).items()
-            if path in after
-            and now.raw.get(path) != version
-            and after[path] == self._own.began.get(path)
-            and not is_notebook(path)
-        ]
 
     def _without_own(
         self, wanted: dict[str, Version | None], before: dict[str, Version]

@@ -41,11 +41,13 @@ def _after_the_merge(found: Survey) -> list[str]:
     pull, to = found.work.link.pull, found.destination
     if not (pull and to and pull.state == "merged"):
         return []
-    return [
-        f"{label_of(pull)} is merged already, so this needs a new pull request. If it was "
-        f"squashed, `git rebase --onto {without_login(to.remote)}/{pull.base} {pull.head[:12]}` "
-        "keeps its commits out of the new one."
-    ]
+    onto = f"{without_login(to.remote)}/{pull.base}"
+    advice = (
+        f" If it was squashed, `git fetch` and `git rebase --onto {onto} {pull.head[:12]}` keep "
+        "its commits out of the new one."
+    )
+    merged = f"{label_of(pull)} is merged already, so later work needs a new pull request."
+    return [merged if found.work.race else merged + advice]
 
 
 def shipment_view(found: Survey, force: bool, message: str, title: str) -> Shipment:
@@ -163,6 +165,7 @@ class Shipper:
         if to.remote in publishing.remote_names(work.git):
             with self._worktrees.lock(work.repo):
                 publishing.set_upstream(work.git, work.branch, to.remote, to.branch)
+        shipped["notes"] += _after_the_merge(found) if head != to.tip else []
         shipped["remote"], shipped["branch"] = remote, to.branch
         return shipped
 

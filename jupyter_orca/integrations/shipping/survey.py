@@ -129,7 +129,7 @@ def survey(
     if choice.staged and work.race:
         raise OrcaError("refused", f"{name} is a lane, which has no staging. Choose with `paths`.")
     now = Snapshot(staged_tree(git)) if choice.staged else work.files(worktrees)
-    own, secrets = OwnWork(work, now.tree), secrets_of(call, work)
+    own, secrets = OwnWork(worktrees.snapshots, work, now), secrets_of(call, work)
     published = to.published if to else set(git.line("rev-parse", "--remotes").split())
     parent = _squash_parent(work, published) if choice.squash else work.head
     selection = Selector(work, own, secrets, choice).select(now, parent)

@@ -1,14 +1,17 @@
 """A worktree or lane as something to ship, and what is stored of that."""
 
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.snapshot import Snapshot
+from jupyter_orca.git.merge import with_files
+from jupyter_orca.git.snapshot import Snapshot, Snapshots, tree_files
 from jupyter_orca.store.pulls import PullRecord, pull_id
 from jupyter_orca.store.races import LaneRecord, RaceRecord
 from jupyter_orca.store.records import WorktreeRecord
@@ -25,6 +28,19 @@ def link_of(store: Store, worktree: str) -> PullRecord:
 def note(store: Store, worktree: str, **changes: Any) -> PullRecord:
     with store.transaction():
         return store.pulls.put(replace(link_of(store, worktree), **changes))
+
+
+def raw_edits(git: Checkout, base: Snapshot, now: Snapshot) -> set[str]:
+    """The changed files that the base has both in its tree and, differently, on disk."""
+    changed = {path for path, version in base.raw.items() if now.raw.get(path) != version}
+    return changed and changed & tree_files(git, base.tree).keys()
+
+
+def with_raw(snapshots: Snapshots, git: Checkout, files: Snapshot, paths: set[str]) -> Snapshot:
+    """With these raw copies in its tree, as git would stage them."""
+    with tempfile.TemporaryDirectory(prefix="orca-ship-", ignore_cleanup_errors=True) as folder:
+        snapshots.export(git, files, paths & files.raw.keys(), Path(folder))
+        return Snapshot(with_files(git, files, Path(folder), paths), files.raw)
 
 
 @dataclass(frozen=True)
@@ -53,10 +69,15 @@ class Work:
         return self.race.branch if self.race else self.record.target
 
     def files(self, worktrees: Worktrees) -> Snapshot:
-        if self.lane and self.lane.files and self.record.state != "ready":
-            return self.lane.files
+        """Its tree is what git would stage, also of the files that a lane's git overlooks."""
         base = self.record.base_files or Snapshot(self.git.tree(self.head))
-        return worktrees.files(self.record, base, keep=False)
+        kept = self.lane.files if self.lane and self.record.state != "ready" else None
+        now = kept or worktrees.files(self.record, base, keep=False)
+        if not self.race or not (paths := raw_edits(self.git, base, now)):
+            return now
+        if kept:
+            return with_raw(worktrees.snapshots, self.git, now, paths)
+        return Snapshot(with_files(self.git, now, self.git.path, paths), now.raw)
 
 
 def work_of(

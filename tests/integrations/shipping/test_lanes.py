@@ -1,6 +1,7 @@
 """A lane's change is shipped without the user's uncommitted work that it began with."""
 
 import random
+import subprocess
 
 import jupyter_orca as orca
 from tests.integrations.shipping.shipments import (
@@ -69,6 +70,26 @@ def test_a_lane_is_replayed_onto_the_users_commit(repo, home):
     orca.ship.push("tune/a", "Add the helper", include="helper.py", confirm=confirmation_in(error))
     assert git(bare, "rev-parse", "tune/a^") == shipped.head
     assert git(bare, "diff", "--name-only", "tune/a^", "tune/a") == "helper.py\nmodel.py"
+
+
+def test_filtered_files_are_shipped_and_edits_hidden_from_git_are_not(repo, home):
+    git(repo, "config", "filter.strip.clean", "sed /^output/d")
+    commit(repo, {".gitattributes": "*.nb filter=strip\n"})
+    commit(repo, {"a.nb": "one\noutput private\n", "local.cfg": LINES, "other.cfg": "a\n"})
+    git(repo, "update-index", "--skip-worktree", "local.cfg", "other.cfg")
+    write(repo, {"local.cfg": f"private\n{LINES}", "other.cfg": "private\n"})
+    bare, script = add_origin(repo), "echo two >> a.nb; echo agent >> local.cfg"
+    race = run_race(home, script, name="r")
+    folder = worktree_with("task", {}, current_files=True)
+    subprocess.run(script, shell=True, cwd=folder, check=True)
+    orca.ship.push("task")
+    orca.ship.push("r/a")
+    race.discard()
+    assert orca.ship.preview("r/a").files == []
+    for branch in ("task", "r/a"):
+        assert git(bare, "show", f"{branch}:a.nb") == "one\ntwo"
+        assert git(bare, "show", f"{branch}:local.cfg") == f"{LINES}agent"
+    assert "private" not in everything_in(bare)
 
 
 def test_no_mix_of_edits_and_commits_publishes_the_users_own(repo):

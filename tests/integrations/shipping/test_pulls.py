@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -145,7 +146,7 @@ def test_a_forks_pull_request_is_reviewed_and_none_of_it_runs(name, forges, repo
     assert (len(hub.pulls), ran.exists()) == (1, True)
 
 
-def test_writes_that_are_cut_short_happen_once(forges, repo):
+def test_writes_that_are_cut_short_happen_once(forges, repo, monkeypatch, tmp_path):
     hub = forges.github.project(repo)
 
     def writes():
@@ -178,6 +179,10 @@ def test_writes_that_are_cut_short_happen_once(forges, repo):
     forges.fail(401)
     (stale,) = [pull for pull in orca.pulls.list() if pull.problem]
     assert (stale.number, stale.state) == (2, "open")
+    (only_git := tmp_path / "programs").mkdir()
+    (only_git / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(only_git))
+    assert "Install" in failure(orca.pulls.create, "later").message
     assert orca.ship.push("later").head == hub.tip("later")
 
 
