@@ -12,7 +12,6 @@ from jupyter_orca.api.results.common import DataMode, Trust
 from jupyter_orca.config.browser import BrowserSection
 from jupyter_orca.config.fleet import FleetSection
 from jupyter_orca.config.machines import MachineRecipe
-from jupyter_orca.config.notifications import NotificationsSection
 from jupyter_orca.config.sections import Section, SharedSection
 from jupyter_orca.config.trackers import TrackersSection
 
@@ -80,7 +79,6 @@ class Config(SharedSection, frozen=True):
     fleet: FleetSection = FleetSection()
     trackers: TrackersSection = TrackersSection()
     browser: BrowserSection = BrowserSection()
-    notifications: NotificationsSection = NotificationsSection()
 
 
 def data_modes(

@@ -15,6 +15,7 @@ from jupyter_orca.conversations.manager import Conversations
 from jupyter_orca.conversations.moves import Moves
 from jupyter_orca.engine.events import Events
 from jupyter_orca.engine.recipe_steps import recipe_steps
+from jupyter_orca.integrations.notifications.manager import Notifications
 from jupyter_orca.integrations.shipping.manager import Shipping
 from jupyter_orca.integrations.tickets.manager import Tickets
 from jupyter_orca.orchestration.assigner import Assigner
@@ -98,6 +99,7 @@ class Engine:
         self.diffs = Diffs(worktrees)
         self.comments = Comments(home, store, self.diffs)
         self.screens = Screens(store, worktrees, lambda record: self.ssh.hosts.ports(record))
+        self.notifications = Notifications(home, store)
         self.marks = Marks(store, worktrees.snapshots.raw)
         self.agents = agents = Agents(store, worktrees, shells, environments)
         self.conversations = Conversations(home, store, self.host)
@@ -208,6 +210,7 @@ class Engine:
             self.repositories.start,
             self.activity.start,
             self.pool.start,
+            self.notifications.start,
             self.automations.start,
         ):
             try:

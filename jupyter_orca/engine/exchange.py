@@ -15,6 +15,7 @@ import msgspec
 import jupyter_orca.engine.handlers  # noqa: F401  (registers the handlers)
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import PROTOCOL, SUBSCRIBE, Request
+from jupyter_orca.api.operations import tickets
 from jupyter_orca.api.operations.system import DocumentsSaved, Shutdown
 from jupyter_orca.engine.confinement import confined, refusal
 from jupyter_orca.engine.core import Engine
@@ -137,6 +138,9 @@ class Exchange:
             answer = engine.ssh.post.forward(agent.id, relayed, self._send, self._is_gone)
             return answer or (RETRY if operation.access == "read" else UNANSWERED.envelope())
         call = confined(engine, call, operation, self._sandboxed)
+        # It may be a forge's owner/name. For tickets that is more than a way to find a folder.
+        if (repo := vars(operation).get("repo")) and operation.__module__ != tickets.__name__:
+            vars(operation)["repo"] = engine.tickets.clone_of(call, repo)
         # Work that is draining may be waiting for the editors' answers. And a long wait, which
         # its client repeats with the next engine, must not hold up the handover.
         exempt = isinstance(operation, DocumentsSaved) or "timeout_ms" in vars(operation)

@@ -11,6 +11,7 @@ from tornado.ioloop import PeriodicCallback
 from traitlets import Float
 
 from jupyter_orca.api.home import home_folder
+from jupyter_orca.server import phone
 from jupyter_orca.server.drive import DriveContents, DriveFiles
 from jupyter_orca.server.handlers import EventSocket, OperationHandler
 from jupyter_orca.server.kernels import WorktreeKernels
@@ -44,6 +45,7 @@ class OrcaApp(ExtensionApp):
             (r"/orca/viewer", ViewerSocket, {"link": self._link}),
             (r"/orca/drive/api/contents(?P<path>/.*|)", DriveContents, {"link": self._link}),
             (r"/orca/drive/files(?P<path>/.*)", DriveFiles, {"link": self._link}),
+            *phone.ROUTES,
         ]
 
     async def _start_jupyter_server_extension(self, serverapp: ServerApp) -> None:

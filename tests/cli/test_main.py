@@ -63,7 +63,7 @@ class OnTerminal:
         (["worktree", "create"], "required: --name"),
         (["diff", "file", "--worktree", "w"], "unrecognized arguments: file"),
         (["documents", "saved"], "no command 'documents'"),
-        (["serve", "--port"], "takes no flags"),
+        (["serve", "--port"], "doesn't take '--port'"),
     ],
 )
 def test_a_usage_error_has_the_envelope_and_starts_nothing(home, words, cause):

@@ -3,14 +3,23 @@
 from typing import Annotated
 
 from jupyter_orca.api.declaration import Operation
+from jupyter_orca.api.operations.common import WorktreeName
 from jupyter_orca.api.operations.races import RaceName
-from jupyter_orca.api.results.boards import Board, Report
+from jupyter_orca.api.results.boards import Board, DrawnDiff, Report
 
 
 class DrawBoard(Operation[Board], operation="race.board", access="read", internal=True):
     """Draw the parts of a race's scoreboard."""
 
     race: RaceName
+
+
+class DrawDiff(Operation[DrawnDiff], operation="diff.draw", access="read", internal=True):
+    """Draw a worktree's diff as a cell shows it."""
+
+    worktree: WorktreeName
+    offset: Annotated[int, "Skip this many files"]
+    limit: Annotated[int, "Show at most this many files"]
 
 
 class WriteReport(Operation[Report], operation="race.report", access="execute"):

@@ -28,3 +28,10 @@ class Report(TypedDict):
 
     path: str
     size: int
+
+
+class DrawnDiff(TypedDict):
+    """Some of the `total` changed files as HTML, in which all of a lane's own text is escaped."""
+
+    html: str
+    total: int

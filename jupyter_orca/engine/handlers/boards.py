@@ -4,18 +4,20 @@ import os
 import re
 import uuid
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from jupyter_orca.api.declaration import Operation
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import boards as ops
+from jupyter_orca.api.operations.diffs import DiffWorktree
 from jupyter_orca.api.operations.races import ShowRace
-from jupyter_orca.api.results.boards import Board, Report
+from jupyter_orca.api.results.boards import Board, DrawnDiff, Report
 from jupyter_orca.api.results.races import Race
 from jupyter_orca.engine.core import Engine
-from jupyter_orca.engine.dispatch import HANDLERS, handler
+from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.handlers.races import answer, refuse_lanes
+from jupyter_orca.widgets.diff import diff_html
+from jupyter_orca.widgets.previews import with_previews
 from jupyter_orca.widgets.report import BEGINNING, beginning_of, report_html
 from jupyter_orca.widgets.scoreboard import board_of
 from jupyter_orca.worktrees.calls import Call
@@ -27,12 +29,17 @@ def board(engine: Engine, call: Call, op: ops.DrawBoard) -> Board:
 
 
 @handler
+def draw_diff(engine: Engine, call: Call, op: ops.DrawDiff) -> DrawnDiff:
+    ask = partial(engine.perform, call)
+    diff = ask(DiffWorktree(op.worktree, offset=op.offset, limit=op.limit))
+    return DrawnDiff(html=diff_html(*with_previews(diff, ask)), total=diff["total"])
+
+
+@handler
 def report(engine: Engine, call: Call, op: ops.WriteReport) -> Report:
     refuse_lanes(call)
 
-    def ask(operation: Operation[Any]) -> Any:
-        return HANDLERS[type(operation)](engine, call, operation)
-
+    ask = partial(engine.perform, call)
     race = ask(ShowRace(op.race))
     name = op.output or _default_name(call.cwd, race)
     path = Path(os.path.realpath(call.cwd / os.path.expanduser(name)))

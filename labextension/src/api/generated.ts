@@ -134,6 +134,11 @@ export interface IOperations {
     args: { race: string };
     result: IBoard;
   };
+  /** Draw a worktree's diff as a cell shows it. */
+  'diff.draw': {
+    args: { worktree: string; offset: number; limit: number };
+    result: IDrawnDiff;
+  };
   /** Write one self-contained HTML file with a race's scores, explanations, diffs and plots. */
   'race.report': {
     args: { race: string; output?: string | null };
@@ -498,6 +503,36 @@ export interface IOperations {
   'orchestration.inbox': {
     args: { limit?: number; terminal?: string | null; full?: boolean; run?: string | null; sender?: string | null };
     result: IMessage[];
+  };
+  /** Send a notification there whenever work needs you or ends. */
+  'notification.add': {
+    args: { url: string; details?: boolean };
+    result: IReceiver;
+  };
+  /** List where notifications go. */
+  'notification.list': {
+    args: Record<string, never>;
+    result: IReceiver[];
+  };
+  /** Send a test notification. */
+  'notification.test': {
+    args: { id: string };
+    result: IReceiver;
+  };
+  /** Stop sending notifications there. */
+  'notification.remove': {
+    args: { id: string };
+    result: INothing;
+  };
+  /** Give the public key that a browser subscribes to Web Push with. */
+  'notification.key': {
+    args: Record<string, never>;
+    result: IText;
+  };
+  /** Send notifications to a browser, by Web Push. */
+  'notification.subscribe': {
+    args: { endpoint: string; keys: Record<string, string>; name: string; details?: boolean };
+    result: IReceiver;
   };
   /** Begin a run: tasks with one objective and one inbox. It becomes your current one. */
   'orchestration.run_create': {
@@ -1644,6 +1679,12 @@ export interface IDispatch {
   heard_at: number | null;
 }
 
+/** Some of the `total` changed files as HTML, in which all of a lane's own text is escaped. */
+export interface IDrawnDiff {
+  html: string;
+  total: number;
+}
+
 /** The part of a page, or the notebook's output, that a comment is about. `view` says how the page was shown, and `picture` is the path of a PNG file. */
 export interface IElement {
   selector: string;
@@ -2321,6 +2362,16 @@ export interface IRace {
   packages: string[];
   install_commands: string[];
   modules: string[];
+}
+
+/** Where notifications go. `name` has no secret; `problem` is why the last one didn't arrive. */
+export interface IReceiver {
+  id: string;
+  kind: 'push' | 'apprise';
+  name: string;
+  details: boolean;
+  problem: string;
+  sent_at: number | null;
 }
 
 /** A file of tasks and gates. One that can't be read has a `problem`. */

@@ -8,7 +8,8 @@ import type { IOrca } from '../tokens';
 import { showForm } from '../ui/form';
 import { visibleLines } from '../ui/unseen';
 import { canDismiss, columnsOf, isListed, titleOf } from './attention';
-import { answer, type Response } from './steering';
+import type { Response } from './question';
+import { answer } from './steering';
 
 export function addAttentionCommands({ engine, actions }: IOrca): void {
   // The palette names only the agent, so the question is shown before it is answered.

@@ -1,9 +1,8 @@
 // What the user can tell an agent.
-import type { Args, Engine } from '../api/engine';
+import type { Engine } from '../api/engine';
 import type { IAgent } from '../api/generated';
 import { perform } from '../commands/perform';
-
-export type Response = Omit<Args<'agent.answer'>, 'id' | 'question'>;
+import type { Response } from './question';
 
 export function taskOf(engine: Engine, agent: IAgent, verb: string) {
   return {

@@ -17,6 +17,8 @@ const MENU = [
   CommandIDs.showQueue,
   CommandIDs.showConversations,
   CommandIDs.showUsage,
+  CommandIDs.showPhone,
+  CommandIDs.showNotifications,
   CommandIDs.showAccounts
 ];
 

@@ -3,12 +3,13 @@ import * as React from 'react';
 import { messageOf } from '../api/engine';
 import type { IDecision, IPlanBrief } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
-import { useArming } from '../dashboard/answer';
+import { useArming } from '../dashboard/arming';
 import { Action, Button } from '../ui/buttons';
 import { Pending, useOrca } from '../ui/context';
 import { confirm } from '../ui/dialogs';
 import { Checkbox, showForm, TextField } from '../ui/form';
 import { visibleLines } from '../ui/unseen';
+import { choicesOf, decide } from './deciding';
 import { steer } from './steering';
 
 export const DECISION_NAMES: Record<IDecision['kind'], string> = {
@@ -31,7 +32,7 @@ export function Decision(props: {
   place: number;
 }): React.ReactElement {
   const { plan, decision } = props;
-  const { id, kind, title, text } = decision;
+  const { kind, title, text } = decision;
   const task = decision.task ?? '';
   const { engine } = useOrca();
   const [armed, onPointerOver] = useArming(props.place);
@@ -53,10 +54,7 @@ export function Decision(props: {
       }}
     />
   );
-  const answer = (words: string, approve?: boolean): Promise<unknown> =>
-    kind === 'gate'
-      ? engine.call('orchestration.gate_resolve', { id, resolution: words, approve })
-      : engine.call('orchestration.reply', { id, body: words });
+  const answer = (words: string, approve?: boolean) => decide(engine, decision, words, approve);
   const askForWords = () =>
     showForm({
       title: `Answer ${title || plan.name}`,
@@ -77,8 +75,7 @@ export function Decision(props: {
     steer(engine, plan, 'plan.skip', { task });
 
   const asks = kind === 'gate' || kind === 'question';
-  const options =
-    kind === 'gate' && decision.options.length === 0 ? ['Yes', 'No'] : decision.options;
+  const options = choicesOf(decision);
   return (
     <div className="jp-orca-answer">
       <p className="jp-orca-question">{visibleLines(text)}</p>

@@ -1,0 +1,1 @@
+"""Telling the user of news while no tab is open."""
