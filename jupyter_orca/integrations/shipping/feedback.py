@@ -6,7 +6,7 @@ from jupyter_orca.api.results.pulls import PullCheck
 from jupyter_orca.git.files import listed
 from jupyter_orca.integrations.services.forge import Forge, ReviewComment
 from jupyter_orca.integrations.shipping.views import label_of
-from jupyter_orca.integrations.tickets.quoting import quoted
+from jupyter_orca.integrations.tickets.quoting import quoted, without_comments
 from jupyter_orca.store.pulls import Linked
 
 # For all logs together and for all comments together: a prompt may have to fit a command line.
@@ -58,7 +58,8 @@ def _log(forge: Forge, check: PullCheck, room: int) -> str:
 def _remark(comment: ReviewComment, room: int) -> str:
     place = f" on {comment.path}" if comment.path else ""
     place += f", line {comment.line}" if comment.line else ""
-    body = comment.body if len(comment.body) <= room else f"{comment.body[:room]} […]"
+    text = without_comments(comment.body)
+    body = text if len(text) <= room else f"{text[:room]} […]"
     return f"{comment.author} wrote{place}:\n{body}"
 
 

@@ -24,14 +24,18 @@ def quoted(text: str) -> str:
     return whole[:QUOTED_BYTES].decode(errors="ignore") + rest
 
 
-def visible_body(details: Details) -> str:
-    """Without Markdown's comments, which the user has never seen. Jira shows them as text."""
+def without_comments(markdown: str) -> str:
+    """The user has never seen them, except in code."""
 
     def shown(found: re.Match[str]) -> str:
         return "" if found[0].startswith("<!--") and found[0].endswith("-->") else found[0]
 
+    return CODE_OR_COMMENT.sub(shown, markdown).strip()
+
+
+def visible_body(details: Details) -> str:
     is_markdown = details.ticket["service"] != "jira"
-    return (CODE_OR_COMMENT.sub(shown, details.body) if is_markdown else details.body).strip()
+    return without_comments(details.body) if is_markdown else details.body.strip()
 
 
 def prompt_for(details: Details, instructions: str = "") -> str:

@@ -93,6 +93,7 @@ def test_worktrees_from_tickets(forges, home, repo, tmp_path, monkeypatch):
     with monkeypatch.context() as elsewhere:
         elsewhere.chdir(tmp_path)
         again = orca.worktrees.from_issue(1, repo=hub.path, agent="scribe", prompt="Add a test")
+        assert len(orca.worktrees.list(repo=hub.path)) == 2
     assert again.repo == str(repo) and "same ticket" in again.notes[0]
     orca.agents.wait(again.agent)
     assert "\n\nAdd a test\n\n" in Path(again.path, "prompt.txt").read_text()
