@@ -1,6 +1,8 @@
 """The schema that config.yaml and orca.yaml share, and how such a file is read."""
 
+import io
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, get_args
 
@@ -138,6 +140,14 @@ class TextLoader(yaml.SafeLoader):
         return {key: value for key, value in mapping.items() if value is not None}
 
 
+@lru_cache(maxsize=16)
+def _parsed(path: Path, content: bytes) -> Any:
+    """Starting one agent reads the files several times, and PyYAML is slow."""
+    stream = io.BytesIO(content)
+    stream.name = str(path)  # errors then name the file, and don't quote its lines
+    return yaml.load(stream, TextLoader) or {}
+
+
 def read_config(path: Path) -> tuple[Config, list[str]]:
     """The file's values, and its keys that we don't act on."""
 
@@ -149,8 +159,7 @@ def read_config(path: Path) -> tuple[Config, list[str]]:
     if path.stat().st_size > SIZE_LIMIT:
         raise invalid(f"it is larger than {SIZE_LIMIT // 1024} KiB")
     try:
-        with path.open("rb") as file:
-            given = yaml.load(file, TextLoader) or {}
+        given = _parsed(path, path.read_bytes())
         config = msgspec.convert(given, Config)
     except (yaml.YAMLError, RecursionError) as error:
         raise invalid(f"not valid YAML: {' '.join(str(error).split())}") from error

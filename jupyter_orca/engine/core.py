@@ -88,6 +88,7 @@ class Engine:
         self.creator = Creator(store, worktrees, self.pool, provisioner, self.events)
         self.repositories = Repositories(store, worktrees)
         self.activity = Activity(store, worktrees)
+        self.activity.has_audience = self.events.has_subscribers
         self.checkpoints = Checkpoints(store, worktrees, self.events)
         self.trash = Trash(store, worktrees, shells, environments, provisioner)
         self.shipping = Shipping(

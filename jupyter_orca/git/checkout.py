@@ -1,10 +1,12 @@
 """A checkout's place, branches and state."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -25,6 +27,12 @@ UNFINISHED = {
     "REVERT_HEAD": "revert",
     "BISECT_LOG": "bisect",
 }
+OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+
+
+@lru_cache(maxsize=1024)
+def _tree_of(git_dir: Path, commit: str) -> str:
+    return GitFolder(git_dir).line(f"--git-dir={git_dir}", "rev-parse", f"{commit}^{{tree}}")
 
 
 class Checkout(GitFolder):
@@ -79,6 +87,8 @@ class Checkout(GitFolder):
         )
 
     def tree(self, commit: str) -> str:
+        if OBJECT_ID.fullmatch(commit):
+            return _tree_of(self.common_dir, commit)
         return self.line("rev-parse", f"{commit}^{{tree}}")
 
     def branch(self) -> str | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.worktrees.environment.venv_files import write_file, write_link
+from jupyter_orca.worktrees.environment.venv_files import write_file, write_link, write_missing
 
 PROBE = """
 import json, os, site, sys, sysconfig
@@ -87,13 +87,26 @@ def create_venv(venv: Path, python: str, moves: dict[str, str], beneath: Path | 
         + f"import _orca_{venv.name}\n",
     )
 
-    _write_script(scripts / "orca", [sys.executable, "-P", "-m", "jupyter_orca"])
-    runner = [sys.executable, "-P", "-m", "jupyter_orca.notebooks.run"]
-    _write_script(scripts / NOTEBOOK_PROGRAM, runner)
-    for source in ([str(beneath / "bin")] if beneath else []) + parent.scripts:
-        for script in filter(_is_python_script, Path(source).glob("*")):
-            if not _has_own_environment(script):
-                _write_script(scripts / script.name, [str(scripts / "python"), str(script)])
+    commands = {
+        "orca": [sys.executable, "-P", "-m", "jupyter_orca"],
+        NOTEBOOK_PROGRAM: [sys.executable, "-P", "-m", "jupyter_orca.notebooks.run"],
+    }
+    own_python = str(scripts / "python")
+    for source in filter(
+        os.path.isdir, ([str(beneath / "bin")] if beneath else []) + parent.scripts
+    ):
+        for name in _python_scripts(source, os.stat(source).st_mtime_ns):
+            commands.setdefault(name, [own_python, f"{source}/{name}"])
+    texts = {
+        name: f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n' for name, words in commands.items()
+    }
+    write_missing(venv, scripts, texts, 0o755)
+
+
+@lru_cache(maxsize=32)
+def _python_scripts(folder: str, _changed_at: int) -> list[str]:
+    found = filter(_is_python_script, Path(folder).glob("*"))
+    return [script.name for script in found if not _has_own_environment(script)]
 
 
 def _has_own_environment(script: Path) -> bool:
@@ -109,11 +122,6 @@ def _is_python_script(path: Path) -> bool:
         first, second = file.readline(500), file.readline(500)
     # Installers use the second form where the interpreter's path is long or has spaces.
     return first.startswith(b"#!") and (b"python" in first or second.startswith(b"'''exec'"))
-
-
-def _write_script(path: Path, command: list[str]) -> None:
-    if not os.path.lexists(path):
-        write_program(path, f'exec {shlex.join(command)} "$@"\n')
 
 
 def write_program(path: Path, shell_text: str) -> None:

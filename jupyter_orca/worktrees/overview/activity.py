@@ -1,7 +1,8 @@
 """Keep each worktree's change counts current.
 
 A count is reused only while there is proof that nothing it depends on has changed. In the
-background, only worktrees that have a running terminal or are on screen are counted.
+background, only worktrees that have a running terminal or are on screen are counted, and those
+made for a run's workers only while a client is subscribed.
 """
 
 import logging
@@ -53,6 +54,8 @@ class Activity:
         self.files = FileSearch(worktrees, self.watcher)
         # Each is told, in every round, which worktrees are being kept current.
         self.followers: list[Callable[[list[WorktreeRecord]], None]] = []
+        # Whether anyone is sent changes as they happen.
+        self.has_audience: Callable[[], bool] = lambda: True
         self._tallies: dict[str, Tally] = {}
         self._wanted_until: dict[str, float] = {}
         self._rests_until: dict[str, float] = {}
@@ -124,7 +127,11 @@ class Activity:
 
     def _start_due(self) -> None:
         now, stamps, store = time.monotonic(), Stamps(), self._store
-        self.want((t.worktree or "" for t in store.terminals.all() if t.running), LINGER_SECONDS)
+        active = {terminal.worktree or "" for terminal in store.terminals.all() if terminal.running}
+        if active and not self.has_audience():
+            # A run takes its results itself, so its many tasks would be counted for nobody.
+            active -= {one.worktree for one in store.dispatches.all() if one.placement}
+        self.want(active, LINGER_SECONDS)
         with self._guard:
             wanted = {id: end for id, end in self._wanted_until.items() if end > now}
             self._wanted_until = dict(wanted)
