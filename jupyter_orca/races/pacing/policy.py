@@ -1,6 +1,7 @@
 """The user's `fleet` settings, as numbers and seats."""
 
 import os
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from jupyter_orca.store.races import is_cluster
 # Agents mostly wait for their models, so even a small machine takes several.
 CLUSTER_PLACES = 500
 LEAST_DEFAULT = 8
+SAVE_SECONDS = 1
 
 
 def _limit_key(key: str) -> str:
@@ -64,20 +66,33 @@ class PolicyFile:
     def __init__(self, home: Path) -> None:
         self.problem = ""
         self._home = home
-        self._version: object = None
+        self._version: tuple[int, int] | None = None
+        self._empty_since: float | None = None
         # As without a file.
         self._policy = Policy(home, Settings(Path(os.devnull), None))
 
     def current(self) -> Policy:
-        try:
-            stat = (self._home / "config.yaml").stat()
-            version: object = (stat.st_mtime_ns, stat.st_size)
-        except OSError:
-            version = None
+        if version := self._look():
+            self._empty_since = None
+        elif self._version:
+            # An editor empties or moves the file as it saves it, which must not lift the limits.
+            self._empty_since = self._empty_since or time.monotonic()
+            if time.monotonic() - self._empty_since < SAVE_SECONDS:
+                return self._policy
         if version != self._version:
             try:
-                self._policy, self.problem = Policy(self._home, Settings(self._home, None)), ""
+                settings = Settings(self._home, None)
+                if self._look() != version:
+                    return self._policy
+                self._policy, self.problem = Policy(self._home, settings), ""
             except (OrcaError, OSError) as error:
                 self.problem = f"The queue keeps its earlier settings. {error}"
             self._version = version
         return self._policy
+
+    def _look(self) -> tuple[int, int] | None:
+        try:
+            stat = (self._home / "config.yaml").stat()
+        except OSError:
+            return None
+        return (stat.st_mtime_ns, stat.st_size) if stat.st_size else None

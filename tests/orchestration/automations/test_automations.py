@@ -183,3 +183,27 @@ def test_serve_runs_them_and_takes_over_again_after_jupyter(repo, home, tmp_path
         finally:
             serving.send_signal(signal.SIGTERM)
     assert serving.returncode == 0
+
+
+def test_a_recipe_that_a_kill_interrupts_is_started_once(repo, home, tmp_path):
+    shell_agents(home, a=f'set -- $1; echo "$2" >> {tmp_path}/paid; touch "$2"')
+    recipe = (
+        "inputs: {table: {description: Which}}\ntasks:\n- {name: look, spec: 'Look {{table}} x'}\n"
+    )
+    write(home, {"recipes/audit.yaml": recipe})
+    options = {"recipe": "audit", "agents": ["a"], "trigger": "daily", "disabled": True}
+    with refused("invalid_argument", "table"):
+        orca.automations.create("audit", **options)
+    orca.automations.create("audit", **options, inputs={"table": "sales"})
+    orca.automations.create("race", "Try race x", agents=["a"], trigger="daily", disabled=True)
+    started = [run_now("audit"), run_now("race")]
+    orca.shutdown()
+    # As a kill leaves them that comes after the start, and before its record.
+    with closing(sqlite3.connect(home / "state.sqlite")) as database, database:
+        change = "json_set(record, '$.status', 'dispatching', '$.plan', NULL, '$.race', NULL)"
+        database.execute(f"UPDATE firings SET record = {change}")
+    again = [orca.automations.wait(run, timeout=60) for run in started]
+    assert [(run.status, run.plan, run.race) for run in again] == [
+        ("completed", run.plan, run.race) for run in started
+    ]
+    assert (tmp_path / "paid").read_text() == "sales\nrace\n"
