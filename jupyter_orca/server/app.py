@@ -41,6 +41,7 @@ class OrcaApp(ExtensionApp):
         self.handlers = [
             (r"/orca/api/([\w.-]+)", OperationHandler, {"link": self._link}),
             (r"/orca/events", EventSocket, {"link": self._link}),
+            (r"/orca/state", EventSocket, {"link": self._link, "has_documents": False}),
             (r"/orca/terminals/([A-Za-z0-9_-]+)", TerminalSocket, {"home": self._link.home}),
             (r"/orca/viewer", ViewerSocket, {"link": self._link}),
             (r"/orca/drive/api/contents(?P<path>/.*|)", DriveContents, {"link": self._link}),

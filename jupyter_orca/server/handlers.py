@@ -93,8 +93,9 @@ class OperationHandler(SameOrigin, APIHandler):
 class EventSocket(GuardedSocket):
     access = "read"
 
-    def initialize(self, link: EngineLink) -> None:
+    def initialize(self, link: EngineLink, has_documents: bool = True) -> None:
         self._link = link
+        self._has_documents = has_documents
         self._relay: asyncio.Task[None] | None = None
 
     def open(self, *args: str, **kwargs: str) -> None:
@@ -113,7 +114,7 @@ class EventSocket(GuardedSocket):
         request = Request(
             protocol=PROTOCOL,
             operation=SUBSCRIBE,
-            args={"editor": await self._may_edit()},
+            args={"editor": self._has_documents and await self._may_edit()},
             caller={"cwd": root},
         )
         with suppress(WebSocketClosedError):

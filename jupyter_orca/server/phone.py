@@ -1,7 +1,6 @@
 """The phone page's routes: the page, its files, and the address to reach it at."""
 
 import asyncio
-import base64
 import ipaddress
 import json
 import socket
@@ -57,7 +56,7 @@ class PhonePage(JupyterHandler):
             config = json.dumps({"baseUrl": self.base_url, "xsrf": xsrf}).replace("<", r"\u003c")
             self.finish(PAGE.format(config=config, xsrf=xhtml_escape(xsrf)))
         elif name == "manifest.json":
-            self.finish(await asyncio.to_thread(_manifest, self.base_url))
+            self.finish(_manifest(self.base_url))
         else:
             # A service worker has a say only in the folder that it comes from.
             path = FILES / ("built/worker.js" if name == "worker.js" else name)
@@ -72,14 +71,12 @@ class WithoutSlash(JupyterHandler):
 
 
 def _manifest(base_url: str) -> dict[str, object]:
-    # A phone fetches icons without its login.
-    icon = base64.b64encode((FILES / "icon.png").read_bytes()).decode()
     return {
         "name": "Orca",
         "start_url": url_path_join(base_url, "orca/phone/"),
         "scope": url_path_join(base_url, "orca/phone/"),
         "display": "standalone",
-        "icons": [{"src": f"data:image/png;base64,{icon}", "sizes": "512x512"}],
+        "icons": [{"src": "icon.png", "sizes": "512x512", "type": "image/png"}],
     }
 
 

@@ -75,6 +75,14 @@ def test_a_journey_behind_jupyterhub(browser, repo, tmp_path, request):
             first.call("worktree.merge", worktree="task")
             expect(editor.locator(".cm-line")).to_have_text(["draft", "y", ""])
 
+            # The phone page has only the Hub's cookie.
+            page.goto(f"{first.url}orca/phone")
+            page.get_by_role("link", name="planner in task").click()
+            expect(page.get_by_role("region", name="Output")).to_contain_text("Edit the plan?")
+            assert (
+                '"Orca"' in page.context.new_cdp_session(page).send("Page.getAppManifest")["data"]
+            )
+
 
 def last_activity(hub, user):
     return datetime.fromisoformat(hub.server(user)["last_activity"])

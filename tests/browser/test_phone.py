@@ -99,6 +99,7 @@ def test_a_race_from_its_start_to_its_pick(browser, home, repo, jupyter, tmp_pat
         page.get_by_role("link", name="Back to the race").tap()
         winner = page.get_by_role("article", name="careful")
         expect(winner).to_contain_text("Best")
+        expect(page.locator(".jp-orca-note")).to_have_count(0)
         shot(page, "race")
         press(winner, "Pick")
         expect(page.get_by_role("status")).to_contain_text("Picked careful")

@@ -24,10 +24,10 @@ orca orchestration send --type worker_done --subject Lowered --outcome succeeded
 """
 # A client that gives its server none of its own variables, as Codex does.
 NAMELESS_CLIENT = """
-import anyio, json, sys
+import anyio, json
 from mcp import Client, StdioServerParameters
 async def main():
-    server = StdioServerParameters(command=sys.executable, args=["-m", "jupyter_orca", "mcp", "--all"])
+    server = StdioServerParameters(command="orca", args=["mcp", "--all"])
     async with Client(server) as client:
         tools = [tool.name for tool in (await client.list_tools()).tools]
         run = await client.call_tool("orchestration_run_create", {"objective": "Mine"})

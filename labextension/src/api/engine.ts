@@ -66,9 +66,11 @@ export class Engine {
 
   constructor(
     readonly settings: ServerConnection.ISettings,
-    private readonly whereabouts: () => IWhereabouts
+    private readonly whereabouts: () => IWhereabouts,
+    /** A page on `events` is asked to save its documents, and has to answer. */
+    route: 'events' | 'state' = 'events'
   ) {
-    new PersistentSocket(settings, 'events', {
+    new PersistentSocket(settings, route, {
       received: data => this.receive(JSON.parse(data as string) as OrcaEvent),
       lost: () => this.update({ link: 'disconnected' })
     });

@@ -27,7 +27,9 @@ export function Receivers({ revision }: { revision: unknown }): React.ReactEleme
         <div key={id} role="group" aria-label={name}>
           <div className="jp-orca-line">
             <span className="jp-orca-item">
-              <b>{name}</b> <small>{kind === 'push' && 'Web Push, '}</small>
+              <b>{name}</b>
+              <br />
+              <small>{kind === 'push' && 'Web Push, '}</small>
               <small>{details ? 'with details' : 'name and status'}</small>
             </span>
             <Button label="Test" onClick={() => act('test', id)} />

@@ -20,7 +20,7 @@ export function DiffPage({ id }: { id: string }): React.ReactElement {
   const { value, error } = useLoaded(load, [epoch, ...statuses].join());
   const race = fleet.lanes.get(id)?.race;
   return (
-    <Page title={`Changes of ${fleet.fullName(id)}`}>
+    <Page title="Changes">
       {value ? (
         <iframe title="Changes" sandbox="" srcDoc={FRAME_STYLE + value.html} />
       ) : (

@@ -82,9 +82,11 @@ function Card(props: { agent: IAgent; fleet: Fleet; place: number }): React.Reac
       <a href={`#agent/${agent.id}`}>
         <span className="jp-orca-line">
           <Unread agent={agent} />
-          <h3 className="jp-orca-item">{titleOf(agent, fleet)}</h3>
-          <Elapsed since={agent.since} />
+          <h3>{titleOf(agent, fleet)}</h3>
+        </span>
+        <span className="jp-orca-line">
           <AgentBadge agent={agent} />
+          <Elapsed since={agent.since} />
         </span>
         <Detail text={agent.question ? agent.task : agent.detail || agent.task} />
       </a>

@@ -44,8 +44,9 @@ if (location.search) {
   history.replaceState(null, '', location.pathname + location.hash);
 }
 
+const engine = new Engine(ServerConnection.makeSettings(), () => whereabouts, 'state');
 // There are no commands and no tabs here, and nothing that we share asks for them.
-const orca = { engine: new Engine(ServerConnection.makeSettings(), () => whereabouts) } as IOrca;
+const orca = { engine } as IOrca;
 createRoot(document.getElementById('page')!).render(
   <OrcaContext.Provider value={orca}>
     <App />

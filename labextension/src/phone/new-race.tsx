@@ -40,7 +40,6 @@ function Form({ project }: { project: IProject }): React.ReactElement {
   const { engine } = useOrca();
   const form = React.useRef<HTMLFormElement>(null);
   const { busy, problem, attempt } = useAttempt();
-  const [progress, setProgress] = React.useState('');
   const loadKernels = React.useCallback(() => getSpecs(engine.settings), [engine]);
   const kernels = useLoaded(loadKernels, 0).value;
   const pythons = Object.values(kernels?.kernelspecs ?? {}).filter(it => it?.language === 'python');
@@ -61,7 +60,7 @@ function Form({ project }: { project: IProject }): React.ReactElement {
     if (args.agents.length === 0) {
       throw new Error('Give at least one agent a lane.');
     }
-    location.replace(`#race/${(await engine.call('race.start', args, setProgress)).id}`);
+    location.replace(`#race/${(await engine.call('race.start', args)).id}`);
   };
   const code = { autoCapitalize: 'off', autoCorrect: 'off', spellCheck: false };
   return (
@@ -118,7 +117,7 @@ function Form({ project }: { project: IProject }): React.ReactElement {
         </label>
       )}
       {problem}
-      {busy && <p role="status">{progress || 'Starting…'}</p>}
+      {busy && <p role="status">Making the lanes…</p>}
       <Button label="Start race" primary waiting={busy} onClick={() => attempt(start)} />
     </form>
   );
