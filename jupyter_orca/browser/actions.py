@@ -178,9 +178,6 @@ class Actions:
         finally:
             await element.dispose()
 
-    async def selection(self) -> str:
-        return await picking.selection(self._window)
-
     async def _find(self, op: Targeted) -> Locator | None:
         if op.selector and op.element:
             raise OrcaError("invalid_argument", "Give `selector` or `element`, not both.")

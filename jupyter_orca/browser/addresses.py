@@ -41,7 +41,7 @@ def resolve(site: Site, typed: str, cwd: Path) -> str:
         return f"http://localhost:{typed.lstrip(':')}/"
     if typed.lower().startswith("file:"):
         path, rest = re.findall(r"(?is)file:(?://(?:localhost)?)?([^?#]*)(.*)", typed)[0]
-        return _file_url(site, site.folder / unquote(path, errors="surrogateescape")) + rest
+        return _file_url(site, site.folder / unquote(path, errors="surrogateescape")) + str(rest)
     base = cwd if cwd.is_relative_to(site.folder) else site.folder
     candidates = [folder / os.path.expanduser(typed) for folder in (base, site.folder)]
     if found := next(filter(os.path.exists, candidates), None):

@@ -102,6 +102,7 @@ class Display(Running):
             loading=False,
             notice="",
             dialog=None,
+            copied="",
         )
         return ScreenFrame(state=state, picture=base64.b64encode(jpeg).decode() or None, seen=mark)
 

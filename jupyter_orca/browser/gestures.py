@@ -6,19 +6,15 @@ from contextlib import suppress
 
 from playwright.async_api import Error
 
+from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.browsing import Gesture
+from jupyter_orca.browser.picking import page_point, selection
 from jupyter_orca.browser.view import Metrics
 from jupyter_orca.browser.window import Window
 
 BACKLOG = 1000
+COPY_CHARACTERS = 200_000
 SMALLEST, LARGEST = 200, 3840
-
-
-async def page_point(window: Window, x: float, y: float) -> tuple[float, float]:
-    """CSS pixels, for fractions of the view."""
-    width, height, mobile, _ = window.view.metrics
-    scale = (await window.viewport())["scale"] if mobile else 1
-    return x * width / scale, y * height / scale
 
 
 class Hands:
@@ -44,7 +40,7 @@ class Hands:
     async def _play_all(self) -> None:
         async with self._playing:
             while self._waiting:
-                with suppress(Error):
+                with suppress(Error, OrcaError):
                     await self._play(self._waiting.popleft())
 
     async def _play(self, gesture: Gesture) -> None:
@@ -64,6 +60,9 @@ class Hands:
         await self._hold({"ControlOrMeta" if key == "Meta" else key for key in held})
         if kind == "key":
             await keyboard.press(text)
+        elif kind == "copy":
+            window.view.copied = text + (await selection(window))[:COPY_CHARACTERS]
+            window.view.changed()
         elif kind == "text":
             await keyboard.insert_text(text)
         else:

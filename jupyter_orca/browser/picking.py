@@ -11,7 +11,6 @@ from playwright.async_api import ElementHandle
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.browsing import PickedElement
-from jupyter_orca.browser.gestures import page_point
 from jupyter_orca.browser.window import Window
 
 DESCRIBE = Path(__file__).with_name("element.js").read_text(encoding="utf-8")
@@ -27,6 +26,14 @@ ANCESTOR = """(node, levels) => {
   while (levels-- > 0) node = node.parentElement ?? node.getRootNode().host ?? node;
   return node;
 }"""
+EDGES = """(node, inner) => {
+  const [box, style] = [node.getBoundingClientRect(), getComputedStyle(node)];
+  const inset = side =>
+    parseFloat(style[`border${side}Width`]) + parseFloat(style[`padding${side}`]);
+  return ['Left', 'Top', 'Right', 'Bottom'].map(
+    (side, index) => box[side.toLowerCase()] + (inner ? (index < 2 ? 1 : -1) * inset(side) : 0)
+  );
+}"""
 SELECTION = """node => node.selectionEnd > node.selectionStart && node.type !== 'password'
   ? node.value.slice(node.selectionStart, node.selectionEnd) : String(getSelection())"""
 
@@ -38,17 +45,25 @@ class Description(msgspec.Struct):
     css: str = ""
 
 
+async def page_point(window: Window, x: float, y: float) -> tuple[float, float]:
+    """CSS pixels, for fractions of the view."""
+    width, height, mobile, _ = window.view.metrics
+    scale = (await window.viewport())["scale"] if mobile else 1
+    return x * width / scale, y * height / scale
+
+
 async def element_at(window: Window, point: list[float] | None, outward: int) -> ElementHandle:
     """Without a point, the one with the focus. Frames and shadow roots are looked into."""
-    at = await page_point(window, *point) if point else None
-    frame, local = window.page.main_frame, at
-    while element := (await frame.evaluate_handle(INNERMOST, local and list(local))).as_element():
-        inner = await element.content_frame()
-        if not (inner and (box := await element.bounding_box())):
+    frame, at = window.page.main_frame, None
+    if point:
+        left, top, width, height = await _view(window)
+        at = [left + point[0] * width, top + point[1] * height]
+    while element := (await frame.evaluate_handle(INNERMOST, at)).as_element():
+        if not (inner := await element.content_frame()):
             ancestor = await element.evaluate_handle(ANCESTOR, min(outward, 1000))
             return ancestor.as_element() or element
-        left, top = await element.evaluate("node => [node.clientLeft, node.clientTop]")
-        frame, local = inner, at and (at[0] - box["x"] - left, at[1] - box["y"] - top)
+        left, top, *_ = await element.evaluate(EDGES, True)
+        frame, at = inner, at and [at[0] - left, at[1] - top]
     raise OrcaError("not_found", "There is no element there.")
 
 
@@ -85,12 +100,23 @@ async def picture_of(window: Window, element: ElementHandle) -> bytes:
     return await asyncio.to_thread(_cropped, await window.camera.capture(), box)
 
 
+async def _view(window: Window) -> tuple[float, float, float, float]:
+    """The part of the layout that is shown, which on a phone may be less than all."""
+    viewport = await window.viewport()
+    return viewport["offsetX"], viewport["offsetY"], *await page_point(window, 1, 1)
+
+
 async def _box_in_view(window: Window, element: ElementHandle) -> list[float]:
-    if not (box := await element.bounding_box()):
-        return [0, 0, 0, 0]
-    width, height = await page_point(window, 1, 1)
-    left, right = (min(max(x / width, 0), 1) for x in (box["x"], box["x"] + box["width"]))
-    top, bottom = (min(max(y / height, 0), 1) for y in (box["y"], box["y"] + box["height"]))
+    """Playwright's own box misses the border of a frame from another origin."""
+    edges, frame = await element.evaluate(EDGES, False), await element.owner_frame()
+    while frame and frame.parent_frame:
+        left, top, right, bottom = await (await frame.frame_element()).evaluate(EDGES, True)
+        sides = zip(edges, 2 * [(left, right), (top, bottom)], strict=True)
+        edges = [min(low + max(edge, 0), high) for edge, (low, high) in sides]
+        frame = frame.parent_frame
+    x, y, width, height = await _view(window)
+    left, right = (min(max((edge - x) / width, 0), 1) for edge in edges[::2])
+    top, bottom = (min(max((edge - y) / height, 0), 1) for edge in edges[1::2])
     return [left, top, right - left, bottom - top]
 
 

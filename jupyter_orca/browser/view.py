@@ -55,7 +55,7 @@ class View:
         with suppress(FileNotFoundError, msgspec.DecodeError):
             self.bookmark = msgspec.json.decode(self._file.read_bytes(), type=Bookmark)
         self.fitted = DEVICES["desktop"]
-        self.title = self.notice = ""
+        self.title = self.notice = self.copied = ""
         self.loading = False
         self.dialog: PageDialog | None = None
         self.console: deque[ConsoleEntry] = deque(maxlen=CONSOLE_ENTRIES)
@@ -121,6 +121,7 @@ class View:
                 loading=self.loading,
                 notice=self.notice,
                 dialog=self.dialog,
+                copied=self.copied,
             )
             is_new = seen.partition("/")[0] != self._picture_mark
             return ScreenFrame(state=state, picture=self._picture if is_new else None, seen=mark())

@@ -31,8 +31,7 @@ LANE = """case "$1" in
 esac"""
 REPORT = """<title>Report</title><body style="margin:0;height:4000px">
 <button style="width:200px;height:80px" onclick="document.title = prompt('Title?')">Name</button>
-<select style="width:200px;height:40px"><option>one<option>two</select>
-<iframe style="display:block;border:9px solid" src="data:text/html,<p id=inner>Framed"></iframe>"""
+<select style="width:200px;height:40px"><option>one<option>two</select>"""
 PIXEL = """(canvas, point) => {
   const [x, y] = point.map(side => side * canvas.width);
   return [...canvas.getContext('2d').getImageData(x, y, 1, 1).data];
@@ -120,6 +119,7 @@ def test_two_lanes_are_previewed_and_annotated(lab, repo, home):
 
     press(viewer.tab, "Design Mode")
     viewer.comment(viewer.find("#total"), "div#total", "Make it green")
+    lab.page.keyboard.press("Shift+Escape")
     lab.use_theme("Dark")
     viewer.tab.get_by_label("Device").select_option("phone")
     wait_for(lambda: viewer.width() == 390)

@@ -112,4 +112,5 @@ def test_nothing_starts_for_a_restricted_user(repo, tmp_path, restriction):
         assert status == (403 if "write" in barred else 404)
         token = {"Authorization": f"token {server.token}"}
         assert socket_status(server, "orca/terminals/any", token) == 403
+        assert socket_status(server, "orca/viewer", token) == 403
         assert server.call("worktree.list") == []

@@ -18,7 +18,7 @@ from jupyter_orca.api.results.browsing import (
     ScreenKind,
     WebPage,
 )
-from jupyter_orca.api.results.common import Nothing, Text
+from jupyter_orca.api.results.common import Nothing
 from jupyter_orca.api.results.reviews import Comment
 
 Here = Annotated[str | None, "The worktree (default: the agent's own, or the working folder's)"]
@@ -231,11 +231,4 @@ class PickElement(
     point: Annotated[list[float] | None, "x and y, as fractions of the view"] = None
     outward: Annotated[int, "Take its ancestor this many levels up"] = 0
     details: Annotated[bool, "With its HTML, CSS and picture"] = True
-    agent: Owner = None
-
-
-class CopySelection(Operation[Text], operation="viewer.copy", access="execute", internal=True):
-    """Give the text that is selected in the browser's page."""
-
-    worktree: Here
     agent: Owner = None

@@ -84,7 +84,10 @@ class PageDialog(TypedDict):
 
 
 class ScreenState(TypedDict):
-    """`notice` is the latest thing that the user should know, such as a restart."""
+    """`notice` is the latest thing that the user should know, such as a restart.
+
+    `copied` is the `text` of the latest `copy` gesture, followed by what was selected then.
+    """
 
     url: str
     title: str
@@ -94,6 +97,7 @@ class ScreenState(TypedDict):
     loading: bool
     notice: str
     dialog: PageDialog | None
+    copied: str
 
 
 class ScreenFrame(TypedDict):
@@ -110,7 +114,7 @@ class Gesture(TypedDict):
     A `size` has them in CSS pixels, and is `dense` on a screen with more pixels than that.
     """
 
-    type: Literal["move", "down", "up", "wheel", "key", "text", "size", "accept", "dismiss"]
+    type: Literal["move", "down", "up", "wheel", "key", "text", "copy", "size", "accept", "dismiss"]
     x: NotRequired[float]
     y: NotRequired[float]
     dx: NotRequired[float]

@@ -52,7 +52,10 @@ def _run(
 ) -> tuple[R, WebPage]:
     seconds = patience_of(op)
     browser = engine.screens.browser(site_of(engine, call, op), not isinstance(op, ops.Goto))
-    return browser.run(work, seconds, call.abandoned), browser.view.page()
+    # The address bar and the buttons of a viewer come this way too.
+    attended = isinstance(op, ops.Goto | ops.Navigate) and call.agent is None
+    attended &= browser.view.is_watched
+    return browser.run(work, seconds, call.abandoned, attended), browser.view.page()
 
 
 @handler

@@ -3,7 +3,7 @@
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import browsing as ops
 from jupyter_orca.api.results.browsing import PickedElement, Screen, ScreenFrame
-from jupyter_orca.api.results.common import Nothing, Text
+from jupyter_orca.api.results.common import Nothing
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.handlers.browsing import site_of
@@ -37,10 +37,3 @@ def pick(engine: Engine, call: Call, op: ops.PickElement) -> PickedElement:
         raise OrcaError("invalid_argument", "`point` is two numbers.")
     browser = engine.screens.browser(site_of(engine, call, op))
     return browser.run(lambda page: page.pick(op), PICK_SECONDS, call.abandoned, attended=None)
-
-
-@handler
-def copy(engine: Engine, call: Call, op: ops.CopySelection) -> Text:
-    call.refuse_agents("use the viewer")
-    browser = engine.screens.browser(site_of(engine, call, op))
-    return Text(text=browser.run(lambda page: page.selection(), attended=None))

@@ -244,11 +244,6 @@ export interface IOperations {
     args: { worktree: string | null; point?: number[] | null; outward?: number; details?: boolean; agent?: string | null };
     result: IPickedElement;
   };
-  /** Give the text that is selected in the browser's page. */
-  'viewer.copy': {
-    args: { worktree: string | null; agent?: string | null };
-    result: IText;
-  };
   /** Record a worktree's files as they are. The branch and the index are not touched. */
   'checkpoint.create': {
     args: { worktree: string; label?: string | null; repo?: string | null };
@@ -1841,7 +1836,7 @@ export interface IGate {
 
 /** What a viewer did. `x` and `y` are fractions of the picture. A `size` has them in CSS pixels, and is `dense` on a screen with more pixels than that. */
 export interface IGesture {
-  type: 'move' | 'down' | 'up' | 'wheel' | 'key' | 'text' | 'size' | 'accept' | 'dismiss';
+  type: 'move' | 'down' | 'up' | 'wheel' | 'key' | 'text' | 'copy' | 'size' | 'accept' | 'dismiss';
   x?: number;
   y?: number;
   dx?: number;
@@ -2534,7 +2529,7 @@ export interface IScreenFrame {
   seen: string;
 }
 
-/** `notice` is the latest thing that the user should know, such as a restart. */
+/** `notice` is the latest thing that the user should know, such as a restart. `copied` is the `text` of the latest `copy` gesture, followed by what was selected then. */
 export interface IScreenState {
   url: string;
   title: string;
@@ -2544,6 +2539,7 @@ export interface IScreenState {
   loading: boolean;
   notice: string;
   dialog: IPageDialog | null;
+  copied: string;
 }
 
 /** A changed file, or else some of its hunks or cells, as the diff showed it at `version`. */

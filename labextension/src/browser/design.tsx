@@ -112,7 +112,7 @@ export function Note(props: {
             <img className="jp-orca-crop" alt={label} src={`data:image/png;base64,${picture}`} />
           </span>
           <Button
-            label="Wider"
+            label="Select parent"
             hint="Take the element around this one"
             onClick={() => design.widen()}
           />

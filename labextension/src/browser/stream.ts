@@ -1,3 +1,6 @@
+import { Clipboard } from '@jupyterlab/apputils';
+import { UUID } from '@lumino/coreutils';
+
 import type { Engine } from '../api/engine';
 import type { IGesture, IScreen, IScreenState } from '../api/generated';
 import { PersistentSocket } from '../api/socket';
@@ -19,6 +22,8 @@ export class Stream {
   private readonly socket: PersistentSocket;
   private drawing = Promise.resolve();
   private size?: IGesture;
+  /** Marks the answer to our own request, so that nothing else can reach the clipboard. */
+  private copying?: string;
 
   constructor(
     engine: Engine,
@@ -40,6 +45,7 @@ export class Stream {
         const [kind, content] = JSON.parse(data) as Message;
         show(kind === 'state' ? { state: content } : { problem: content });
         if (kind === 'state') {
+          this.takeCopied(content.copied);
           canvas.parentElement?.style.setProperty('--jp-orca-width', String(content.width));
           canvas.parentElement?.style.setProperty('--jp-orca-height', String(content.height));
         }
@@ -55,8 +61,25 @@ export class Stream {
     this.send((this.size = { type: 'size', x: width, y: height, dense: devicePixelRatio > 1.2 }));
   }
 
+  /** Put what is selected on the user's clipboard. */
+  copy(): void {
+    this.send({ type: 'copy', text: (this.copying = UUID.uuid4()) });
+  }
+
   close(): void {
     this.socket.close();
+  }
+
+  private takeCopied(copied: string): void {
+    if (this.copying && copied.startsWith(this.copying) && copied !== this.copying) {
+      const text = copied.slice(this.copying.length);
+      this.copying = undefined;
+      if (window.isSecureContext) {
+        navigator.clipboard.writeText(text).catch(console.warn);
+      } else {
+        Clipboard.copyToSystem(text);
+      }
+    }
   }
 
   private async draw(jpeg: ArrayBuffer): Promise<void> {

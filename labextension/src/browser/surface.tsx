@@ -1,4 +1,3 @@
-import { Clipboard } from '@jupyterlab/apputils';
 import * as React from 'react';
 
 import type { IGesture, IPickedElement } from '../api/generated';
@@ -92,10 +91,8 @@ export const Surface = React.forwardRef<ISurface, ISurfaceProps>(function Surfac
     } else if (chooser && event.key === 'Enter') {
       chooser.choose(undefined);
     } else if (target.kind === 'browser' && isShortcut(event, 'cx')) {
-      void engine
-        .call('viewer.copy', { worktree: target.worktree, agent: target.agent })
-        .then(({ text }) => text && Clipboard.copyToSystem(text), console.warn)
-        .then(() => (focus(), send(gesture)));
+      stream.current?.copy();
+      send(gesture);
     } else {
       send(gesture);
     }
