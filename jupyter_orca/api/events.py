@@ -7,7 +7,6 @@ from jupyter_orca.api.results.hosts import Host
 from jupyter_orca.api.results.plans import PlanBrief
 from jupyter_orca.api.results.pulls import PullRequest
 from jupyter_orca.api.results.races import Race
-from jupyter_orca.api.results.runs import Run
 from jupyter_orca.api.results.terminals import Terminal
 from jupyter_orca.api.results.tickets import TicketLink
 from jupyter_orca.api.results.worktrees import Repository, Worktree
@@ -19,7 +18,6 @@ class Changes(TypedDict):
     agents: list[Agent]
     terminals: list[Terminal]
     races: list[Race]
-    runs: list[Run]
     plans: list[PlanBrief]
     pulls: list[PullRequest]
     links: list[TicketLink]

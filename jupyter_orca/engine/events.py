@@ -13,7 +13,7 @@ from jupyter_orca.git.files import listed
 from jupyter_orca.integrations.shipping.views import pull_views
 from jupyter_orca.integrations.tickets.links import link_view
 from jupyter_orca.orchestration.plans.briefs import briefs
-from jupyter_orca.orchestration.views import run_of, run_view
+from jupyter_orca.orchestration.views import run_of
 from jupyter_orca.races.standings import race_view
 from jupyter_orca.remote.hosts import host_view
 from jupyter_orca.store.agents import AgentRecord
@@ -125,7 +125,6 @@ class Events:
             terminals=[terminal_view(r) for r in store.terminals.select(ids) if r.worktree],
             races=[race_view(store, record) for record in store.races.select(ids)],
             plans=briefs(store, ids),
-            runs=[run_view(store, record) for record in store.runs.select(ids)],
             pulls=pull_views(store, ids),
             links=[link_view(record) for record in store.links.select(ids) if record.work],
             hosts=list(map(host_view, store.hosts.select(ids))),

@@ -115,6 +115,13 @@ class Hiring:
         )
         return self._continuing(dispatch)
 
+    def host(self, member: Member, given: str | None, usual: str | None) -> str | None:
+        """An agent on another machine can't have work done on this one."""
+        host = self._worktrees.sites.admit(member.call, given) if given else usual
+        if host is None and usual is not None:
+            member.call.refuse_agents("bring work to this machine")
+        return host
+
     def _continuing(self, dispatch: DispatchRecord) -> DispatchRecord:
         """In an earlier attempt's worktree, what that one changed is part of the result."""
         for earlier in self._store.dispatches.select(self._store.tasks[dispatch.task].attempts):
@@ -142,7 +149,7 @@ class Hiring:
             parent=parent,
             base=op.base_branch or self._configured_base(run, parent),
             comment=bounded(op.comment or "", "comment", LINE_LIMIT),
-            host=self._worktrees.sites.admit(member.call, op.host) if op.host else run.host,
+            host=self.host(member, op.host, run.host),
         )
 
     def _configured_base(self, run: RunRecord, parent: str | None) -> str | None:

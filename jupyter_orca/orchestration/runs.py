@@ -1,5 +1,6 @@
 """The parts of orchestration, wired together, and what concerns a run as a whole."""
 
+import os
 import time
 
 from msgspec.structs import replace
@@ -33,6 +34,7 @@ from jupyter_orca.worktrees.holdouts import withheld_in
 from jupyter_orca.worktrees.landing.checkpoints import Checkpoints
 from jupyter_orca.worktrees.lifecycle.creation import Creator
 from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.provisions.data import requested_modes
 
 
 class Runs:
@@ -91,10 +93,16 @@ class Runs:
             worktree=parent.id if parent else None,
             automatic=op.auto or bool(op.agents),
             trust=op.trust,
-            host=self._worktrees.sites.admit(call, op.host),
+            host=self.hiring.host(member, op.host, parent.host if parent else None),
         )
         if op.max_parallel is not None:
             run = replace(run, max_parallel=inputs.positive(op.max_parallel, "max_parallel"))
+        if op.data is not None:
+            if call.sandboxed:
+                raise OrcaError("forbidden", "Only the user may give workers more `data`.")
+            here = Checkout.containing(folder := call.cwd / os.path.expanduser(op.repo or "."))
+            modes = requested_modes(op.data, repo.path, repo.path / here.relative(folder))
+            run = replace(run, data=modes)
         agents = [
             self.origins.launch(run.origin, run, name, trust=op.trust, host=run.host).name
             for name in inputs.items(",".join(op.agents), "agents")

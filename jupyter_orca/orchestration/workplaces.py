@@ -154,8 +154,9 @@ class Workplaces:
     ) -> WorktreeRecord:
         store, id = self._store, dispatch.worktree or ""
         if not store.worktrees.get(id):
+            data = store.runs[dispatch.run].data
             request = CreateWorktree(
-                placement.name, start.commit, background=True, host=placement.host
+                placement.name, start.commit, data=data, background=True, host=placement.host
             )
             id = self._creator.create(call, request, parent)[0].id
             is_branch = placement.base and Checkout.at(call.cwd).tip(placement.base)

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from jupyter_orca.api.results.common import Trust
+from jupyter_orca.api.results.common import DataMode, Trust
 from jupyter_orca.api.results.runs import (
     MessageType,
     Overlap,
@@ -79,6 +79,8 @@ class RunRecord(Requested, frozen=True, kw_only=True):
     trust: Trust | None = None
     allow_exact: list[str] = []
     host: str | None = None
+    # By their paths in the repository. None is what is configured.
+    data: dict[str, DataMode] | None = None
     # Its tasks are blocked until it is resumed.
     paused: bool = False
     paused_by_user: bool = False

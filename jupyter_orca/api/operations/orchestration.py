@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from jupyter_orca.api.declaration import Flag, Operation
-from jupyter_orca.api.operations.common import HostName, RepoFolder, Timeout, TrustLevel
+from jupyter_orca.api.operations.common import Data, HostName, RepoFolder, Timeout, TrustLevel
 from jupyter_orca.api.results.runs import Gate, GateStatus, Run, RunSummary, Task, TaskStatus
 
 # A list, or as text a JSON array or values with commas between them.
@@ -31,6 +31,7 @@ class RunCreate(
     max_parallel: Annotated[int | None, "The most workers that are started so at once"] = None
     trust: TrustLevel = None
     host: HostName = None
+    data: Data = None
     current_files: Annotated[bool, "Start from the files as they are, uncommitted ones too"] = False
     repo: RepoFolder = None
     sender: Sender = None

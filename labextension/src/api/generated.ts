@@ -531,7 +531,7 @@ export interface IOperations {
   };
   /** Begin a run: tasks with one objective and one inbox. It becomes your current one. */
   'orchestration.run_create': {
-    args: { objective: string; auto?: boolean; agents?: string[]; max_parallel?: number | null; trust?: Trust | null; host?: string | null; current_files?: boolean; repo?: string | null; sender?: string | null; retry_request?: string | null };
+    args: { objective: string; auto?: boolean; agents?: string[]; max_parallel?: number | null; trust?: Trust | null; host?: string | null; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; current_files?: boolean; repo?: string | null; sender?: string | null; retry_request?: string | null };
     result: IRun;
   };
   /** Make a run your current one. */
@@ -1409,7 +1409,6 @@ export interface IChanged {
   agents: IAgent[];
   terminals: ITerminal[];
   races: IRace[];
-  runs: IRun[];
   plans: IPlanBrief[];
   pulls: IPullRequest[];
   links: ITicketLink[];
@@ -2634,7 +2633,6 @@ export interface IState {
   agents: IAgent[];
   terminals: ITerminal[];
   races: IRace[];
-  runs: IRun[];
   plans: IPlanBrief[];
   pulls: IPullRequest[];
   links: ITicketLink[];
