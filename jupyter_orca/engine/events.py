@@ -13,7 +13,6 @@ from jupyter_orca.git.files import listed
 from jupyter_orca.integrations.shipping.views import pull_views
 from jupyter_orca.integrations.tickets.links import link_view
 from jupyter_orca.orchestration.plans.briefs import briefs
-from jupyter_orca.orchestration.views import run_of
 from jupyter_orca.races.standings import race_view
 from jupyter_orca.remote.hosts import host_view
 from jupyter_orca.store.agents import AgentRecord
@@ -102,8 +101,6 @@ class Events:
         worktree = record.worktree if isinstance(record, AgentRecord) else record.id
         owner = self._store.worktrees.get(worktree)
         ids = {record.id, owner.race} if owner and owner.race else {record.id}
-        if self._subscribers and (run := run_of(self._store, record)):
-            ids.add(run)
         for subscriber in self._subscribers:
             subscriber.changed |= ids
             subscriber.wake.set()

@@ -8,8 +8,6 @@ from jupyter_orca.orchestration.graph import overlaps, tasks_of
 from jupyter_orca.orchestration.inputs import cut
 from jupyter_orca.orchestration.members import run_address, user_address, worker_address
 from jupyter_orca.store.agents import AgentRecord
-from jupyter_orca.store.queues import place_id
-from jupyter_orca.store.records import Record
 from jupyter_orca.store.runs import (
     OPEN,
     DispatchRecord,
@@ -27,22 +25,6 @@ STATUSES: dict[results.WorkerState, results.DispatchStatus] = {
     "running": "dispatched",
     "succeeded": "completed",
 }
-
-
-def run_of(store: Store, record: Record) -> str | None:
-    """The run whose view a record is part of."""
-    if isinstance(record, TaskRecord | DispatchRecord | MessageRecord | GateRecord):
-        return record.run
-    if not isinstance(record, AgentRecord):
-        return None
-    if record.process == "exited":
-        for run in reversed(store.runs.all()):
-            if run.coordinator == record.id:
-                return run.id
-    place = store.places.get(place_id(record.id))
-    dispatch = store.dispatches.get(place.owner) if place else None
-    # Until it has reported, it may only just have left the queue.
-    return dispatch.run if dispatch and dispatch.state in OPEN and not record.signal else None
 
 
 def _state(store: Store, dispatch: DispatchRecord) -> results.WorkerState:
