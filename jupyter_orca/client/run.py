@@ -22,7 +22,7 @@ from jupyter_orca.client.arguments import several
 from jupyter_orca.client.lane import Fields
 from jupyter_orca.client.nesting import inside_lane
 from jupyter_orca.client.records import Record, as_object
-from jupyter_orca.client.session import ipython, origin, run
+from jupyter_orca.client.session import ipython, origin, run, say
 from jupyter_orca.client.steps import step_key
 from jupyter_orca.client.text import render
 
@@ -236,6 +236,8 @@ def plan_from(operation: Operation[PlanView]) -> Plan:
         return InertPlan("")
     if isinstance(operation, plans.CreatePlan | plans.RunRecipe):
         operation.origin = operation.origin or origin()
-    id = run(operation)["id"]
-    live.refresh(id)
-    return Plan(id)
+    plan = run(operation)
+    for note in plan["notes"] if begins else ():
+        say(note)
+    live.refresh(plan["id"])
+    return Plan(plan["id"])

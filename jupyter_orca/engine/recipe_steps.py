@@ -1,5 +1,6 @@
 """The steps of recipes that reach a tracker or a forge, which orchestration knows nothing of."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +11,7 @@ from jupyter_orca.integrations.tickets.quoting import prompt_for, quoted
 from jupyter_orca.orchestration.plans.steps import Action, Order
 from jupyter_orca.worktrees.calls import Call
 
-BODY_LIMIT = 50_000
+REFERENCE = re.compile(r"(?<!`)@(?=\w)|(#|/issues/|GH-)(?=\d)")
 
 
 def recipe_steps(
@@ -26,8 +27,8 @@ def recipe_steps(
 
     def pull_request(order: Order) -> str:
         title = None if tickets.link_of(order.worktree) else order.plan.name
-        # Agents wrote it, so it is to mention nobody.
-        body = quoted(order.report[:BODY_LIMIT])
+        # Agents wrote it, so it is to notify nobody and to close no other ticket.
+        body = REFERENCE.sub("\\g<0>\u200b", quoted(order.report))
         operation = CreatePull(order.worktree, title=title, body=body, squash=True)
         return str(perform(order.call, operation)["url"])
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from jupyter_orca.api.results.common import Trust
+from jupyter_orca.api.results.common import DataMode, Trust
 from jupyter_orca.api.results.plans import StepKind
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.races import Rules, Verdict
@@ -49,6 +49,8 @@ class Integration(Struct, frozen=True, kw_only=True):
     merges: dict[str, Merge] = {}
     # Whether the check passed before the merge at hand. None until it has first run.
     passing: bool | None = None
+    # How often the user had landed the worktree when the latest result came in.
+    landed: int = 0
 
 
 class PlanRecord(Record, frozen=True, kw_only=True):
@@ -69,6 +71,7 @@ class PlanRecord(Record, frozen=True, kw_only=True):
     items: list[Item] = []
     agents: list[str] = []
     trust: Trust | None = None
+    data: list[str] | dict[str, DataMode] | None = None
     # Where its workers run. Planning and merging happen on this machine.
     host: str | None = None
     check: str | None = None

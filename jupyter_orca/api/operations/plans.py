@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from jupyter_orca.api.declaration import Flag, Operation
-from jupyter_orca.api.operations.common import HostName, RepoFolder, Timeout, TrustLevel
+from jupyter_orca.api.operations.common import Data, HostName, RepoFolder, Timeout, TrustLevel
 from jupyter_orca.api.operations.merges import Edit
 from jupyter_orca.api.results.common import Text
 from jupyter_orca.api.results.landings import Choice, Conflict
@@ -33,6 +33,7 @@ class CreatePlan(Operation[Plan], operation="plan.create", access="execute"):
     planner: Annotated[str | None, "The agent that plans (default: the first of `agents`)"] = None
     trust: TrustLevel = None
     protect: Protect = None
+    data: Data = None
     name: Name = None
     host: HostName = None
     repo: RepoFolder = None
@@ -165,6 +166,7 @@ class RunRecipe(Operation[Plan], operation="recipe.run", access="execute"):
     trust: TrustLevel = None
     protect: Protect = None
     start: Annotated[bool, "Start at once, without a chance to edit the tasks"] = True
+    data: Data = None
     name: Name = None
     host: HostName = None
     repo: RepoFolder = None

@@ -100,7 +100,8 @@ class Letter(TypedDict):
 class PlanBrief(TypedDict):
     """A plan, or a run that was made without one, which then has the run's id.
 
-    `worktree` is where the results are merged. `revision` differs after any change.
+    `worktree` is where the results are merged. `asking` counts its agents that are at a dialog,
+    and `revision` differs after any change.
     """
 
     id: str
@@ -113,6 +114,7 @@ class PlanBrief(TypedDict):
     worktree: str | None
     finished: int
     total: int
+    asking: int
     decisions: list[Decision]
     created_at: float
     revision: str

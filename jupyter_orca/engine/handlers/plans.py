@@ -1,5 +1,6 @@
 """Plans and recipes."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from jupyter_orca.api.operations import plans as ops
@@ -10,15 +11,27 @@ from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.handlers.races import refuse_lanes
 from jupyter_orca.orchestration.plans.briefs import briefs
+from jupyter_orca.orchestration.plans.drafting import repeat_note
 from jupyter_orca.orchestration.plans.views import plan_view
+from jupyter_orca.store.plans import PlanRecord
 from jupyter_orca.widgets.run import run_board
 from jupyter_orca.worktrees.calls import Call
 
 
+def _made(
+    engine: Engine, call: Call, op: ops.CreatePlan | ops.RunRecipe, make: Callable[[], PlanRecord]
+) -> Plan:
+    refuse_lanes(call)
+    known = {plan.id for plan in engine.store.plans.all()}
+    view = plan_view(engine.store, (plan := make()).id)
+    if plan.id in known:
+        view["notes"] = [repeat_note(plan, op), *view["notes"]]
+    return view
+
+
 @handler
 def create(engine: Engine, call: Call, op: ops.CreatePlan) -> Plan:
-    refuse_lanes(call)
-    return plan_view(engine.store, engine.plans.drafting.create(call, op).id)
+    return _made(engine, call, op, lambda: engine.plans.drafting.create(call, op))
 
 
 @handler
@@ -119,5 +132,4 @@ def list_recipes(engine: Engine, call: Call, op: ops.ListRecipes) -> list[Recipe
 
 @handler
 def run_recipe(engine: Engine, call: Call, op: ops.RunRecipe) -> Plan:
-    refuse_lanes(call)
-    return plan_view(engine.store, engine.plans.run_recipe(call, op).id)
+    return _made(engine, call, op, lambda: engine.plans.run_recipe(call, op))

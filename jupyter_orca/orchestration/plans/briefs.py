@@ -121,11 +121,18 @@ class Brief:
             planner=planner.id if planner else None,
             worktree=plan.worktree if plan.integration else None,
             finished=self._finished(),
+            asking=self._asking(),
             total=len(self.statuses or plan.items),
             decisions=sorted(self.decisions, key=lambda decision: decision["since"]),
             created_at=plan.created_at,
             revision=f"{hash(repr(facts)):x}",
         )
+
+    def _asking(self) -> int:
+        own = (agent_in(self._store, id) for id in (self._plan.study, self._plan.worktree))
+        asked = {decision["task"] for decision in self.decisions}
+        workers = sum(s == "needs_you" and id not in asked for id, s in self.statuses.items())
+        return workers + sum(status_of(agent) == "needs_you" for agent in own if agent)
 
     def _finished(self) -> int:
         if self._plan.integration:
@@ -172,9 +179,7 @@ class Brief:
     def _state(self) -> tuple[PlanState, str]:
         plan = self._plan
         if plan.state == "planning":
-            planner = agent_in(self._store, plan.study)
-            asks = planner and status_of(planner) == "needs_you"
-            return "planning", "The planner needs you." if asks else "The planner is at work."
+            return "planning", f"The planner {'needs you' if self._asking() else 'is at work'}."
         if plan.state == "failed":
             return "failed", plan.detail
         if plan.state == "draft":
@@ -193,13 +198,14 @@ class Brief:
         if plan.integration and not (self._worktree and self._worktree.state == "ready"):
             return "stopped", f"{progress}. Restore the integration worktree to go on merging."
         working = Counter(self.statuses.values())["working"]
-        return "running", f"{progress}{f', {working} at work' * bool(working)}."
+        asking = f", {count(self._asking(), 'agent')} waiting for you" * bool(self._asking())
+        return "running", f"{progress}{f', {working} at work' * bool(working)}{asking}."
 
     def _outcome(self) -> tuple[PlanState, str]:
         integration, worktree = self._plan.integration, self._worktree
         if not integration:
             return "review", "All tasks are finished. Merge their results to review them as one."
-        if worktree and worktree.merges.can_undo:
+        if worktree and worktree.merges.can_undo and len(worktree.merges.done) > integration.landed:
             return "done", f"Merged into {worktree.merges.done[-1].branch}."
         if not (worktree and worktree.state == "ready"):
             return "done", "The integration worktree was removed."

@@ -25,6 +25,17 @@ from jupyter_orca.worktrees.manager import Worktrees
 from jupyter_orca.worktrees.names import checked_name, unique
 
 
+def _arguments(op: CreatePlan | RunRecipe) -> str:
+    return digest(
+        {k: v for k, v in vars(op).items() if k not in ("origin", "name", "repo", "start")}
+    )
+
+
+def repeat_note(plan: PlanRecord, op: CreatePlan | RunRecipe) -> str:
+    stale = " It keeps the arguments that it was made with." * (plan.arguments != _arguments(op))
+    return f"This is the plan {plan.name!r} again.{stale} A new `name` makes another."
+
+
 class Drafting:
     def __init__(
         self,
@@ -46,7 +57,7 @@ class Drafting:
     def create(self, call: Call, op: CreatePlan) -> PlanRecord:
         plan = self._new(call, op, op.objective, state="planning", planner=op.planner)
         with self._locks[plan.key or plan.id]:
-            known = self.same_as(call, plan)
+            known = self.same_as(plan)
             # One whose planner never ran has cost nothing, and is tried again.
             if known and not (known.state == "failed" and not self._places.has_agent(known)):
                 return known
@@ -73,15 +84,10 @@ class Drafting:
         unapproved = found.name if found.source == "repository" else None
         return replace(plan, check=recipe.check, check_from=unapproved, check_at_root=True)
 
-    def same_as(self, call: Call, plan: PlanRecord) -> PlanRecord | None:
+    def same_as(self, plan: PlanRecord) -> PlanRecord | None:
         """The plan that this very call has made before."""
-        for known in reversed(self._store.plans.all()) if plan.key else ():
-            if (known.key, known.repo) == (plan.key, plan.repo):
-                if known.arguments != plan.arguments:
-                    call.progress(f"{known.name} was made with other arguments, which still hold.")
-                call.progress(f"This is {known.name} again. A new `name` makes another plan.")
-                return known
-        return None
+        known = self._store.plans.all() if plan.key else ()
+        return next((p for p in known if (p.key, p.repo) == (plan.key, plan.repo)), None)
 
     def vet(self, call: Call, plan: PlanRecord) -> None:
         """Before anything is paid for."""
@@ -100,10 +106,20 @@ class Drafting:
     def edit(self, call: Call, plan: PlanRecord, op: EditPlan) -> None:
         key = digest({name: value for name, value in vars(op).items() if name != "plan"})
         # A notebook that is run again makes its edits again, long after the start.
-        if plan.run and key in plan.applied:
+        if key in plan.applied and plan.state in ("started", "discarded"):
             return
         self._require_unstarted(plan)
-        items = edited(plan.items, op, call.cwd)
+        try:
+            items = edited(plan.items, op, call.cwd)
+        except OrcaError:
+            # Its later edits may have removed a task that this one names.
+            if (
+                key in plan.applied
+                and op.task
+                and not set(op.needs or []) <= {i.name for i in plan.items}
+            ):
+                return
+            raise
         applied = list(dict.fromkeys([*plan.applied, key]))
         self._store.plans.update(plan.id, state="draft", items=items, applied=applied, detail="")
 
@@ -137,8 +153,7 @@ class Drafting:
         repo = self._worktrees.repository(call, op.repo)
         repo.head()  # raises without a commit to start from
         name = None if op.name is None else checked_name(op.name, "A plan")
-        told = {k: v for k, v in vars(op).items() if k not in ("origin", "name", "repo", "start")}
-        arguments = digest(told)
+        arguments = _arguments(op)
         return PlanRecord(
             id=new_id("plan"),
             name=name or name_for(objective),
@@ -152,6 +167,7 @@ class Drafting:
             arguments=arguments,
             agents=list(dict.fromkeys(op.agents)),
             trust=op.trust,
+            data=op.data,
             host=self._worktrees.sites.admit(call, op.host),
             check=op.check,
             protect=op.protect,

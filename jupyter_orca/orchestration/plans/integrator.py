@@ -194,6 +194,8 @@ class Integrator:
     def _begin(self, plan: PlanRecord, task: TaskRecord) -> None:
         assert plan.integration and task.work
         old = plan.integration.merges.get(task.id)
+        landed = len(self.worktree(plan).merges.done)
+        self._store.plans.update(plan.id, integration=replace(plan.integration, landed=landed))
         self.note(
             plan.id,
             task.id,

@@ -1,6 +1,7 @@
 """Plans, as the engine sees them. All background work follows from the records."""
 
 import os
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
@@ -101,7 +102,7 @@ class Plans:
     def run_recipe(self, call: Call, op: RunRecipe) -> PlanRecord:
         plan = self.drafting.from_recipe(call, op)
         with self._locks[plan.key or plan.id]:
-            if not (known := self.drafting.same_as(call, plan)):
+            if not (known := self.drafting.same_as(plan)):
                 self.drafting.vet(call, plan)
             id = (known or self.drafting.keep(plan)).id
         with self._locks[id]:
@@ -118,29 +119,22 @@ class Plans:
             if self._store.runs[plan.run].paused_by_user:
                 call.refuse_agents("go on with a run that the user has stopped")
             self._runs.resume(plan.run)
-        elif plan.state == "discarded":
-            call.progress(f"{plan.name} was discarded. A new `name` makes another plan.")
-        else:
+        elif plan.state != "discarded":
             cause = plan.detail or "Wait until the planner has proposed them."
             raise OrcaError("refused", f"{plan.name} has no tasks to start. {cause}")
 
     def wait(self, call: Call, plan: PlanRecord, timeout: float | None) -> None:
-        said = ""
-
-        def at_rest() -> bool:
-            nonlocal said
-            said = (brief := brief_of(self._store, plan.id))["summary"]
-            return brief["state"] not in ("planning", "running")
-
-        def wait_for(condition: object, seconds: float) -> bool:
-            """Progress is sent outside the store's lock."""
-            before = said
-            self._store.wait_for(lambda: at_rest() or said != before, seconds)
-            if not (over := at_rest()) and said != before:
-                call.progress(said)
-            return over
-
-        call.wait(wait_for, at_rest, call.deadline(timeout), f"{plan.name} is still under way.")
+        deadline, said = call.deadline(timeout), None
+        while (brief := brief_of(self._store, plan.id))["state"] in ("planning", "running"):
+            if time.monotonic() >= deadline or call.abandoned():
+                raise OrcaError("timeout", f"{plan.name} is under way. Wait again, or stop it.")
+            # Ten lines at most, and one whenever an agent comes to need the user.
+            stage = 10 * brief["finished"] // (brief["total"] or 1), brief["asking"]
+            if stage != said:
+                said = stage
+                call.progress(brief["summary"])
+            # Not on each write, of which a large run has thousands.
+            self._store.wait_for(lambda: False, 0.05 + brief["total"] / 1000)
 
     def stop(self, plan: PlanRecord) -> None:
         if plan.state == "planning":

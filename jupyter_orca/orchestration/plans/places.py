@@ -72,7 +72,12 @@ class Places:
         base = run.start.commit if run and run.start and not (parent or run.start.files) else None
         # In the background, which gives its id before there is anything that could be left over.
         request = CreateWorktree(
-            name[:200], base=base, repo=plan.folder, current_files=not base, background=True
+            name[:200],
+            base=base,
+            repo=plan.folder,
+            current_files=not base,
+            data=plan.data,
+            background=True,
         )
         call.progress(f"Checking out {request.name}")
         id = self._creator.create(call, request, parent)[0].id

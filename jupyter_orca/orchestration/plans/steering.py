@@ -1,6 +1,7 @@
 """Start a plan, and carry out the user's decisions about its run."""
 
 import time
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -20,6 +21,7 @@ from jupyter_orca.store.plans import Integration, PlanRecord
 from jupyter_orca.store.runs import RunRecord, Start, TaskRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.calls import Call
+from jupyter_orca.worktrees.provisions.data import requested_modes
 
 LOG_SHOWN = 6000
 REPAIR = """\
@@ -61,6 +63,8 @@ class Steering:
         """The run and its tasks appear at once, or not at all."""
         integration = self._integration(call, plan, None)
         worktree = self._store.worktrees[self._store.plans[plan.id].worktree or ""]
+        source = Path(worktree.provisions.source or plan.repo)
+        data = None if plan.data is None else requested_modes(plan.data, source, Path(plan.folder))
         run = RunRecord(
             **Ticket.new("run").stamp(),
             repo=plan.repo,
@@ -71,6 +75,7 @@ class Steering:
             agents=plan.agents,
             trust=plan.trust,
             host=plan.host,
+            data=data,
             allow_exact=list(filter(None, [integration.rules.check_command])),
         )
         if worktree.base_files:

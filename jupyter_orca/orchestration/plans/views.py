@@ -6,6 +6,7 @@ from jupyter_orca.api.results.plans import Letter, Plan, Step
 from jupyter_orca.orchestration.graph import overlaps
 from jupyter_orca.orchestration.plans.briefs import Brief, plan_with
 from jupyter_orca.orchestration.plans.briefs import brief_of as brief_of
+from jupyter_orca.orchestration.plans.places import agent_in
 from jupyter_orca.orchestration.plans.standing import Standing
 from jupyter_orca.store.plans import Item
 from jupyter_orca.store.runs import MessageRecord, TaskRecord
@@ -65,6 +66,7 @@ def _drafted(item: Item) -> Step:
 def _step(store: Store, standing: Standing, task: TaskRecord) -> Step:
     attempt, merge = standing.attempt(task), standing.merges.get(task.id)
     verdict = merge.verdict if merge else None
+    fixer = agent_in(store, standing.plan.worktree) if merge and merge.fixing else None
     return Step(
         id=task.id,
         name=standing.name(task),
@@ -76,7 +78,7 @@ def _step(store: Store, standing: Standing, task: TaskRecord) -> Step:
         status=standing.status(task),
         detail=(merge.detail or (verdict.detail if verdict else "")) if merge else task.detail,
         result=task.result,
-        worker=attempt.agent if attempt else None,
+        worker=fixer.id if fixer else attempt.agent if attempt else None,
         worktree=attempt.worktree if attempt else None,
         attempts=len(task.attempts),
         files=task.work.paths if task.work else [],

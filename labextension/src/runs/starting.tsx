@@ -5,7 +5,7 @@ import type { IProject, IRecipe } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { perform } from '../commands/perform';
 import type { IOrca } from '../tokens';
-import { TrustField, trustOf } from '../ui/fields';
+import { DataField, linesOf, TrustField, trustOf } from '../ui/fields';
 import { Checkbox, Field, showForm, TextField, type Values } from '../ui/form';
 
 const AGENT = 'agent:';
@@ -119,6 +119,7 @@ function Crew({ project, values }: { project: IProject; values: Values }) {
         placeholder="As configured"
         hint="A command or a notebook. It runs after each task’s result is merged."
       />
+      <DataField values={values} />
       <TrustField values={values} />
     </>
   );
@@ -129,6 +130,7 @@ function crewOf({ path, agents }: IProject, values: Values) {
     repo: path,
     agents: agents.map(({ name }) => name).filter(name => values[AGENT + name]),
     check: values.check || undefined,
+    data: linesOf(values.data).length > 0 ? linesOf(values.data) : undefined,
     trust: trustOf(values)
   };
 }

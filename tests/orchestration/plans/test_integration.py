@@ -104,8 +104,9 @@ def test_a_coordinators_run_is_merged_though_the_engine_dies(repo, home, tmp_pat
     assert git(folder_of(plan), "status", "--porcelain") == ""
     assert len(lines(home, "started")) == 2
 
+    plan.merge()
     orca.orchestration.task_update(first.id, status="pending", spec="echo 1 > n; touch more")
     wait_for(lambda: (folder_of(plan) / "more").exists())
-    assert set(statuses(plan.wait(60)).values()) == {"merged"}
-    plan.merge()
+    assert (plan.wait(60).state, set(statuses(plan).values())) == ("review", {"merged"})
+    assert plan.merge().files == ["more"]
     assert (repo / "n").read_text() == "1\n2\n"

@@ -20,14 +20,19 @@ def times_asked(home):
 
 
 def test_a_plan_is_edited_started_merged_and_paid_for_once(repo, home, tmp_path, capsys):
-    commit(repo, {"nb.ipynb": notebook("a = 1", "b = 1")})
-    write(repo, {"notes.txt": "mine, uncommitted\n"})
+    commit(repo, {"nb.ipynb": notebook("a = 1", "b = 1"), ".gitignore": "data\n"})
+    write(repo, {"notes.txt": "mine, uncommitted\n", "data/raw": "raw\n"})
     propose(
         home,
         [
             task("first", "sed -i 's/a = 1/a = 2/' nb.ipynb", trust="full", agent="planner"),
             task("second", "sed -i 's/b = 1/b = 2/' nb.ipynb", gate="Sure?"),
-            task("both", "grep -c '= 2' nb.ipynb | cat - notes.txt > seen.txt", "first", "second"),
+            task(
+                "both",
+                "grep -c '= 2' nb.ipynb | cat - notes.txt data/raw > seen.txt",
+                "first",
+                "second",
+            ),
             task("needless", "echo x > needless.txt", "both"),
         ],
         check=f"touch {tmp_path / 'ran'}",
@@ -35,12 +40,14 @@ def test_a_plan_is_edited_started_merged_and_paid_for_once(repo, home, tmp_path,
     before = state_of(repo)
 
     def cell():
-        plan = orca.plan("Double both", check="python evaluate.py", **CREW)
+        plan = orca.plan(
+            "Double both", check="ls data/raw && python evaluate.py", data="data", **CREW
+        )
         plan.revise("Shorter").edit("last", "echo 'ERROR = 2.0' > model.py", needs="needless")
         plan.remove("needless")
         return plan
 
-    plan = cell()
+    assert (plan := cell()) == cell()
     assert (plan.state, plan["last"].needs, plan["first"].agent) == ("draft", ["both"], None)
     assert "ignored: agent, check, gate, trust" in plan.notes[0]
     assert "The user wants this changed:\nShorter" in "\n".join(lines(home, "asked"))
@@ -56,8 +63,7 @@ def test_a_plan_is_edited_started_merged_and_paid_for_once(repo, home, tmp_path,
     assert git(repo, "log", "--format=%s", "-2", plan.branch).split() == ["last", "both"]
     assert state_of(repo) == before and not (tmp_path / "ran").exists()
 
-    assert orca.plan("Double both", check="python evaluate.py", **CREW) == plan
-    plan.edit("last", "echo 'ERROR = 2.0' > model.py", needs="needless").remove("needless").start()
+    assert cell().start() == plan
     assert "again" in capsys.readouterr().out
     assert (times_asked(home), len(lines(home, "started"))) == (2, 4)
     with refused("refused", "has started"):
@@ -66,7 +72,7 @@ def test_a_plan_is_edited_started_merged_and_paid_for_once(repo, home, tmp_path,
     plan.merge()
     cells = json.loads((repo / "nb.ipynb").read_text())["cells"]
     assert ["".join(each["source"]) for each in cells] == ["a = 2", "b = 2"]
-    assert (repo / "seen.txt").read_text() == "2\nmine, uncommitted\n"
+    assert (repo / "seen.txt").read_text() == "2\nmine, uncommitted\nraw\n"
     assert git(repo, "status", "--porcelain") == "?? notes.txt"
     assert (plan.state, plan.merge().files) == ("done", [])
     assert plan.discard().state == "discarded" and orca.worktrees.list() == []
@@ -77,7 +83,7 @@ def test_a_planner_is_corrected_twice_and_decides_nothing(repo, home, tmp_path):
     shell_agents(
         home,
         mute='orca plan edit --plan quiet --task x --spec x 2> "$HOME/told"; exec cat',
-        linker='ln -s "$HOME/proposal" orca-plan.json',
+        linker='ln -sf "$HOME/proposal" orca-plan.json',
     )
     plan = orca.plan("Go round", **CREW).wait(60)
     assert (plan.state, times_asked(home)) == ("failed", 3)

@@ -46,7 +46,7 @@ def test_a_ticket_becomes_a_pull_request_only_by_the_users_word(forges, repo, ho
     (pull,) = hub.pulls.values()
     assert "The error is too high" in pull.title
     assert f"Closes {issue.url}" in pull.body and "Added a test" in pull.body
-    assert " @everyone" not in pull.body
+    assert "@everyone" not in pull.body
     assert git(hub.bare, "diff", "--name-only", "main", plan.branch) == "model.py\ntest_model.py"
     assert pull.url in plan["report"].result
 
