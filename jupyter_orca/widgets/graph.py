@@ -75,6 +75,9 @@ def _path(source: tuple[int, int], target: tuple[int, int]) -> str:
     if to_y - y <= LEVEL_GAP:
         middle = (y + to_y) // 2
         return f"M{x} {y}C{x} {middle} {to_x} {middle} {to_x} {to_y}"
-    gap = x + (WIDTH + GAP) // 2 * (1 if to_x >= x else -1)
+    # A task in a centred row may itself be above a gap.
+    towards = (WIDTH + GAP) // 4 * (1 if to_x >= x else -1)
+    gaps_before = round((x + towards - MARGIN + GAP // 2) / (WIDTH + GAP))
+    gap = MARGIN - GAP // 2 + gaps_before * (WIDTH + GAP)
     step = ROW_GAP // 2
     return f"M{x} {y}v{step}H{gap}V{to_y - step}H{to_x}v{step}"

@@ -33,7 +33,7 @@ LOOKS: dict[StepStatus, tuple[str, str, str]] = {
     "declined": ("Declined", "■", GREY),
     "left_out": ("Left out", "■", GREY),
 }
-TITLE_WIDTH, NOTE_WIDTH = 23, 27
+TITLE_WIDTH, NOTE_WIDTH = 21, 23
 LONGEST_REPORT = 2000
 
 
@@ -109,14 +109,16 @@ def _fitted(text: str, room: int) -> str:
 
 def _node(step: Step) -> str:
     word, glyph, colour = LOOKS[step["status"]]
-    note = " · ".join(filter(None, [word, "overlaps" * bool(step["overlaps"]), doer_of(step)]))
+    note = " · ".join(filter(None, [word, "overlaps" if step["overlaps"] else doer_of(step)]))
     dashes = ' stroke-dasharray="4 3"' if step["status"] in ("pending", "left_out") else ""
     corner = 5 if step["kind"] == "agent" else 14
     return (
         f"<title>{escape(step['title'])}</title>"
+        # JupyterLab fills the first with the page's colour, so that lines pass behind it.
+        f'<rect width="{WIDTH}" height="{HEIGHT}" rx="{corner}" fill="none"/>'
         f'<rect width="{WIDTH}" height="{HEIGHT}" rx="{corner}" stroke="{colour}" fill="{colour}" '
         f'fill-opacity="0.1"{dashes}/>'
-        f'<text x="10" y="17" font-size="12" font-weight="600" fill="currentColor">'
+        f'<text x="10" y="17" font-size="12" fill="currentColor">'
         f"{_fitted(step['title'], TITLE_WIDTH)}</text>"
         f'<text x="10" y="33" font-size="11" fill="{colour}">{glyph} {_fitted(note, NOTE_WIDTH)}'
         "</text>"

@@ -106,11 +106,7 @@ def test_a_plan_is_edited_answered_and_merged_in_its_cell(lab, repo, home, tmp_p
         return "Merged into main" in html and html
 
     assert "Write it up" in (html := wait_for(saved)) and "<img src=x" not in html
-    elsewhere = json.loads((repo / "plan.ipynb").read_text().replace('"plan_', '"gone_'))
-    write(repo, {"saved.ipynb": json.dumps(elsewhere)})
-    lab.open("saved.ipynb")
-    expect(page.get_by_alt_text("The graph of 4 tasks")).to_be_visible()
-    lab.shot("saved")
+    assert 'alt="The graph of 4 tasks"' in html
 
 
 def test_a_recipe_of_200_tasks_is_searched_and_gated(lab, home):

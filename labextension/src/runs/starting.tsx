@@ -77,7 +77,7 @@ function RecipeFields({ recipes, values }: { recipes: IRecipe[]; values: Values 
     <>
       <Field
         label="Recipe"
-        hint={recipe.problem || `${recipe.description} ${recipe.tasks.join(' · ')}`}
+        hint={recipe.problem || `${recipe.description} (${recipe.tasks.length} tasks)`}
       >
         <select name="recipe" value={name} onChange={({ target }) => setName(target.value)}>
           {recipes.map(each => (

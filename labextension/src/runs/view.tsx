@@ -64,7 +64,7 @@ function useColumns(): [React.RefObject<HTMLDivElement>, number] {
   React.useEffect(() => {
     const observer = new ResizeObserver(([{ contentRect }]) => {
       if (contentRect.width > 0) {
-        setColumns(Math.max(2, Math.floor(contentRect.width / COLUMN)));
+        setColumns(Math.max(2, Math.round(contentRect.width / COLUMN)));
       }
     });
     observer.observe(frame.current!);
@@ -195,7 +195,7 @@ function Buttons({ plan, more }: { plan: IPlan; more: Invocation[] }): React.Rea
         primary={state === 'review'}
       />
       <Action
-        run={[CommandIDs.openDiff, worktree]}
+        run={[CommandIDs.openDiff, state === 'done' ? undefined : worktree]}
         label={state === 'review' ? 'Review' : 'Diff so far'}
         primary={state === 'review'}
       />

@@ -47,7 +47,8 @@ def test_a_plan_is_edited_started_merged_and_paid_for_once(repo, home, tmp_path,
         plan.remove("needless")
         return plan
 
-    assert (plan := cell()) == cell()
+    plan = cell()
+    assert cell() == plan
     assert (plan.state, plan["last"].needs, plan["first"].agent) == ("draft", ["both"], None)
     assert "ignored: agent, check, gate, trust" in plan.notes[0]
     assert "The user wants this changed:\nShorter" in "\n".join(lines(home, "asked"))
