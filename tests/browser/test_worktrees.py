@@ -120,8 +120,9 @@ def test_the_panel_works_by_keyboard(lab, jupyter):
     more = lab.row("task").get_by_role("button", name="More actions")
     expect(more).to_be_visible()
     expect(lab.panel).to_be_focused()
-    # The toolbar's three, the repository and its menu, New race, New worktree, the name, the menu.
-    for _ in range(9):
+    # The toolbar's three, the repository and its menu, New race, New plan and its menu,
+    # New worktree, the name, the menu.
+    for _ in range(11):
         lab.page.keyboard.press("Tab")
     expect(more).to_be_focused()
     for key in ("Enter", "ArrowUp", "Enter"):
