@@ -160,6 +160,9 @@ class Steering:
                 )
             self._store.tasks.update(task.id, crashes=0)
             self._runs.tasks.reopen(task.id)
+            for id in standing.with_dependents([task.id]):
+                if standing.kind(standing.tasks[id]) == "report":
+                    self._runs.tasks.reopen(id)
 
     def _integration(self, call: Call, plan: PlanRecord, run: RunRecord | None) -> Integration:
         rules = self._checking.rules(plan)

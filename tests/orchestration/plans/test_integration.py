@@ -75,7 +75,7 @@ def test_each_obstacle_is_shown_and_can_be_settled(repo, home, tmp_path):
 
 def test_a_coordinators_run_is_merged_though_the_engine_dies(repo, home, tmp_path):
     shell_agents(home, worker=WORKER)
-    run = orca.orchestration.run_create("Count", agents=["worker"])
+    run = orca.orchestration.run_create("Count", agents=["worker"], current_files=True)
     first = orca.orchestration.task_create("echo 1 > n", "one")
     orca.orchestration.task_create("echo 2 >> n; touch passing", "two", deps=[first.id])
     plan = orca.plans.get(run.id).wait(120)

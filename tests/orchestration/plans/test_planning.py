@@ -43,7 +43,8 @@ def test_a_plan_is_edited_started_merged_and_paid_for_once(repo, home, tmp_path,
         plan = orca.plan(
             "Double both", check="ls data/raw && python evaluate.py", data="data", **CREW
         )
-        plan.revise("Shorter").edit("last", "echo 'ERROR = 2.0' > model.py", needs="needless")
+        orca.plans.revise(plan.wait(120), "Shorter", key="as the cell's")
+        plan.edit("last", "echo 'ERROR = 2.0' > model.py", needs="needless")
         plan.remove("needless")
         return plan
 
