@@ -33,7 +33,8 @@ def _arguments(op: CreatePlan | RunRecipe) -> str:
 
 def repeat_note(plan: PlanRecord, op: CreatePlan | RunRecipe) -> str:
     stale = " It keeps the arguments that it was made with." * (plan.arguments != _arguments(op))
-    return f"This is the plan {plan.name!r} again.{stale} A new `name` makes another."
+    then = ", with its recipe as it was then" * isinstance(op, RunRecipe)
+    return f"This is the plan {plan.name!r} again{then}.{stale} A new `name` makes another."
 
 
 class Drafting:

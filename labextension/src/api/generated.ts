@@ -611,7 +611,7 @@ export interface IOperations {
   };
   /** Have a planner agent split an objective into tasks, for you to edit and start. */
   'plan.create': {
-    args: { objective: string; agents?: string[]; check?: string | null; planner?: string | null; trust?: Trust | null; protect?: string[] | null; name?: string | null; host?: string | null; repo?: string | null; origin?: string | null };
+    args: { objective: string; agents?: string[]; check?: string | null; planner?: string | null; trust?: Trust | null; protect?: string[] | null; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; name?: string | null; host?: string | null; repo?: string | null; origin?: string | null };
     result: IPlan;
   };
   /** List the repository's plans, and its runs that have none. */
@@ -691,7 +691,7 @@ export interface IOperations {
   };
   /** Start the tasks and gates of a recipe. */
   'recipe.run': {
-    args: { recipe: string; inputs?: Record<string, string>; agents?: string[]; check?: string | null; trust?: Trust | null; protect?: string[] | null; start?: boolean; name?: string | null; host?: string | null; repo?: string | null; origin?: string | null };
+    args: { recipe: string; inputs?: Record<string, string>; agents?: string[]; check?: string | null; trust?: Trust | null; protect?: string[] | null; start?: boolean; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; name?: string | null; host?: string | null; repo?: string | null; origin?: string | null };
     result: IPlan;
   };
   /** Commit, push and open a pull request. If the branch has one, it is brought up to date. */
@@ -2147,6 +2147,7 @@ export interface IPlan {
   worktree: string | null;
   finished: number;
   total: number;
+  asking: number;
   decisions: IDecision[];
   created_at: number;
   revision: string;
@@ -2160,7 +2161,7 @@ export interface IPlan {
   notes: string[];
 }
 
-/** A plan, or a run that was made without one, which then has the run's id. `worktree` is where the results are merged. `revision` differs after any change. */
+/** A plan, or a run that was made without one, which then has the run's id. `worktree` is where the results are merged. `asking` counts its agents that are at a dialog, and `revision` differs after any change. */
 export interface IPlanBrief {
   id: string;
   name: string;
@@ -2172,6 +2173,7 @@ export interface IPlanBrief {
   worktree: string | null;
   finished: number;
   total: number;
+  asking: number;
   decisions: IDecision[];
   created_at: number;
   revision: string;

@@ -32,7 +32,10 @@ def test_a_ticket_becomes_a_pull_request_only_by_the_users_word(forges, repo, ho
     (gate,) = plan.decisions
     assert (gate.text, plan["design"].result) == ("Implement this design?", "Halve the error")
     assert any(line.endswith("> It is ten.") for line in lines(home, "prompts"))
-    plan.answer(gate, "No").wait(60)
+    view, asked, *_ = plan.widget().children
+    _, no = asked.children[0].children[1].children
+    no.click()
+    assert "■ Declined" in view.value and not asked.children
     assert (plan["approve-design"].status, plan["implement"].status) == ("declined", "pending")
 
     plan.retry("approve-design").answer(gate, "Yes")
