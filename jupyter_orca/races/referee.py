@@ -115,7 +115,9 @@ class Referee:
     def tear_down_elsewhere(self, race: RaceRecord) -> list[str]:
         """Of a baseline that ran on another machine, while its lanes exist. Returns notes."""
         repo, first = Path(race.repo), self._store.worktrees[race.lanes[0].worktree]
-        if not (race.baseline and first.state == "ready" and (race.request.check_host or first.host)):
+        if not (
+            race.baseline and first.state == "ready" and (race.request.check_host or first.host)
+        ):
             return []
         try:
             script = configured_script(Settings(self._worktrees.home, repo), "archive")
@@ -190,19 +192,13 @@ class Referee:
             file.write_text(variables.edition)
             return variables
 
-    def _check(self, trial: Trial) -> Verdict:
-        if not (site := self._worktrees.sites.for_check(trial.race, trial.lane)):
-            return self.checks.run(trial)
-        given = trial.race, trial.lane, trial.files, trial.variables.overrides
-        return site.check(Check(*given, trial.cancelled, trial.slot, trial.holdout))
-
     def _score_baseline(self, race: RaceRecord, slot: int) -> None:
         def cancelled() -> bool:
             return self._store.races[race.id].baseline is not None
 
         try:
             trial = Trial(race, None, race.base, self._variables(race), cancelled, slot)
-            score = ScoreRecord(**asdict(self._check(trial)))
+            score = ScoreRecord(**asdict(self.checks.run(trial)))
         except StoreClosed:
             raise
         except (OrcaError, OSError) as error:
@@ -231,7 +227,7 @@ class Referee:
             if race.rules.check and score.files and not score.detail:
                 worktree = self._store.worktrees[lane.worktree]
                 trial = Trial(race, worktree, score.files, self._variables(race), cancelled, slot)
-                score = replace(score, **asdict(self._check(trial)))
+                score = replace(score, **asdict(self.checks.run(trial)))
             score = replace(score, flags=score.flags + self._inspector.look_around(race, lane))
         except StoreClosed:
             raise
@@ -257,7 +253,7 @@ class Referee:
                 lane = self._store.worktrees[find_lane(race, subject).worktree]
             files, variables = score.files or race.base, self._variables(race)
             trial = Trial(race, lane, files, variables, lambda: not current(), slot, holdout=True)
-            verdict = self._check(trial)
+            verdict = self.checks.run(trial)
         except StoreClosed:
             raise
         except (OrcaError, OSError) as error:

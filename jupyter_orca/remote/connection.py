@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shutil
 import threading
 import time
 from collections.abc import Callable
@@ -16,7 +17,7 @@ from jupyter_orca.store.hosts import HostRecord
 from jupyter_orca.store.tables import Store, StoreClosed
 from jupyter_orca.store.workers import Workers
 from jupyter_orca.terminals.client import HostClient
-from jupyter_orca.terminals.protocol import address_file
+from jupyter_orca.terminals.protocol import address_file, host_socket
 from jupyter_orca.worktrees.calls import inheritable
 
 T = TypeVar("T")
@@ -160,6 +161,8 @@ class Connection:
             self.wake.clear()
         link = self._open()
         try:
+            if left := host_socket(self._folder):  # by an engine that was killed
+                shutil.rmtree(Path(left).parent, ignore_errors=True)
             address_file(self._folder).write_text(str(link.terminals))
             self._announce(link, None)
             while self._is_wanted():

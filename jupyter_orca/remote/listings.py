@@ -26,15 +26,16 @@ BULKY = 20 * 10**6
 
 
 class Listing(Struct):
-    """Nothing is known of what is in or beneath `unseen`."""
+    """Nothing is known of what is in or beneath `unseen`, of which some are `unreadable`."""
 
     files: Files = {}
     unseen: list[str] = []
+    unreadable: list[str] = []
 
 
 def list_folder(root: Path, digests: RawStore, *, whole: bool) -> Listing:
     found: dict[str, os.stat_result] = {}
-    unseen, folders = [], [""]
+    unseen, unreadable, folders = [], [], [""]
     while folders:
         folder = folders.pop()
         try:
@@ -42,7 +43,7 @@ def list_folder(root: Path, digests: RawStore, *, whole: bool) -> Listing:
         except OSError:
             if not folder:
                 raise
-            unseen.append(folder[:-1])
+            unreadable.append(folder[:-1])
             continue
         if folder and any(entry.name in INSTALLED for entry in entries):
             unseen.append(folder[:-1])
@@ -60,8 +61,8 @@ def list_folder(root: Path, digests: RawStore, *, whole: bool) -> Listing:
         try:
             files[path] = digests.identify(root / path, found[path])
         except OSError:
-            unseen.append(path)
-    return Listing(files, [*unseen, *postponed])
+            unreadable.append(path)
+    return Listing(files, [*unseen, *unreadable, *postponed], unreadable)
 
 
 def differences(old: Mapping[str, Version], new: Mapping[str, Version]) -> Changes:
@@ -110,7 +111,11 @@ def apply(root: Path, changes: Changes, blobs: RawStore) -> list[str]:
     # Deletions come first, since a file may take a folder's place.
     for path, (old, new) in sorted(changes.items(), key=lambda item: item[1][1] is not None):
         with suppress(FileNotFoundError, IsADirectoryError, PermissionError):
-            if is_plain(path) and (not new or new.digest.isalnum()) and _swap(root, path, old, new, blobs):
+            if (
+                is_plain(path)
+                and (not new or new.digest.isalnum())
+                and _swap(root, path, old, new, blobs)
+            ):
                 done.append(path)
     return done
 

@@ -213,7 +213,9 @@ class SshSite(Site):
         worktree = check.lane.id if check.lane else check.race.lanes[0].worktree
         self.checks.add(id := new_id("check"))
         try:
-            yield Examination(id, check, self.far, self._tender(worktree).mirror, self._parts.worktrees)
+            yield Examination(
+                id, check, self.far, self._tender(worktree).mirror, self._parts.worktrees
+            )
         finally:
             self.checks.discard(id)
             with suppress(OrcaError):

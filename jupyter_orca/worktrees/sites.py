@@ -14,8 +14,7 @@ from msgspec import Struct
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.agents import Launch
-from jupyter_orca.store.provisions import Provisions
-from jupyter_orca.store.provisions import Script
+from jupyter_orca.store.provisions import Provisions, Script
 from jupyter_orca.store.races import RaceRecord, RaceRequest, Verdict
 from jupyter_orca.store.records import Absence, TerminalRecord, WorktreeRecord
 from jupyter_orca.store.tables import Store

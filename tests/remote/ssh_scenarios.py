@@ -13,6 +13,7 @@ from tests.support import commit, git, shell_agents, wait_for, write
 from tests.support import sshd as hosts
 from tests.support.jupyter import DIRECT
 from tests.support.races import SCORED, gate, refused, set_error
+from tests.support.runs import install_worker, reaches
 from tests.support.sshd import ADDRESS, HOME, new_key
 
 EVALUATE = """\
@@ -62,7 +63,12 @@ def test_a_race_outlives_a_cut_link_and_its_winner_lands(sshd, repo, home, monke
     shell_agents(home, good=script(3), poor=script(7), endless="echo 500; sleep 1000")
     assert add_host(sshd).state == "connected"
     race = orca.race(
-        "Lower it", agents=["good", "poor"], host="box", data=["data"], env={"GIVEN": "{lane}"}, **SCORED
+        "Lower it",
+        agents=["good", "poor"],
+        host="box",
+        data=["data"],
+        env={"GIVEN": "{lane}"},
+        **SCORED,
     )
     terminal = wait_for(lambda: lanes(race)["good"].terminal)
     for name in ("good", "poor"):
@@ -118,7 +124,9 @@ def test_a_worktree_behind_a_jump_host_is_mirrored_both_ways(sshd, repo, home):
     folder = Path(tree.path)
 
     write(folder, {"from here.txt": "here\n"})
-    assert output_of(tree, "cat from*; echo 1 > 数据.py; git add -A; git commit -qm There") == "here"
+    assert (
+        output_of(tree, "cat from*; echo 1 > 数据.py; git add -A; git commit -qm There") == "here"
+    )
     assert git(folder, "log", "-1", "--format=%s by %an") == "There by Far"
     assert git(folder, "status", "--short") == ""
     commit(folder, {"b.py": "2\n"}, "Here")
@@ -140,12 +148,22 @@ def test_a_worktree_behind_a_jump_host_is_mirrored_both_ways(sshd, repo, home):
 
     # What it asks reaches this engine, with a sandbox's rights.
     ask = "read prompt; orca worktree ports; orca terminal create -w x; echo $prompt > said"
-    config = {"agents": [{"name": "asker", "command": ["sh", "-c", ask.replace("-w", "--worktree")]}]}
+    config = {
+        "agents": [{"name": "asker", "command": ["sh", "-c", ask.replace("-w", "--worktree")]}]
+    }
     (home / "config.yaml").write_text(yaml.safe_dump(config))
     agent = orca.agents.wait(orca.agents.run(tree.id, agent="asker", prompt="typed").id, timeout=60)
     assert (agent.status, (folder / "said").read_text()) == ("done", "typed\n")
     said = orca.terminals.read(agent.terminal).text
     assert str(port.port) in said and "not available inside an agent's sandbox" in said
+
+    install_worker(home)
+    orca.orchestration.run_create("Work there")
+    task = orca.orchestration.task_create("echo $WHERE > where; report")
+    worker = orca.orchestration.worker_start(task, "worker", host="inner")
+    reaches(task, "completed")
+    assert Path(worker["path"], "where").read_text() == "far\n"
+    orca.worktrees.remove(worker["path"])
 
     # A restart of the host ends its terminals. It comes back with another key.
     (there / "late.bin").write_bytes(b"only there")
@@ -197,7 +215,9 @@ def test_a_full_queue_gets_a_machine_that_is_destroyed_once_fetched(sshd, repo, 
     config = yaml.safe_dump({"environmentRecipes": [recipe]})
     commit(repo, {"orca.yaml": config, "result.json": json.dumps(result)})
     (home / "config.yaml").write_text("fleet: {max_agents: 1}")
-    shell_agents(home, slow=f"{gate(finish)}; {set_error(5)}", sent=f"{set_error(2)}; echo $WHERE > where")
+    shell_agents(
+        home, slow=f"{gate(finish)}; {set_error(5)}", sent=f"{set_error(2)}; echo $WHERE > where"
+    )
     with refused("approval_required", "creates a machine of the recipe cloud"):
         orca.hosts.start("cloud")
     orca.approve(yes=True)
@@ -210,7 +230,9 @@ def test_a_full_queue_gets_a_machine_that_is_destroyed_once_fetched(sshd, repo, 
     wait_for(lambda: not orca.hosts.list())
     instance = json.loads((tmp_path / "payload").read_text())
     assert instance["recipeResult"]["userData"] == 7
-    assert calls.read_text().splitlines() == [f"{verb} {instance['instanceId']}" for verb in ("create", "destroy")]
+    assert calls.read_text().splitlines() == [
+        f"{verb} {instance['instanceId']}" for verb in ("create", "destroy")
+    ]
     assert sshd.worktrees() == []
     finish.touch()
     race.wait(60).pick("sent")

@@ -60,7 +60,11 @@ class Examination:
         paper = self._prepare()
         provisions = replace(paper.race.rules.provisions, script=replace(script, subject=None))
         rules = replace(
-            paper.race.rules, provisions=provisions, check_command=":", metric=None, metrics_file=None
+            paper.race.rules,
+            provisions=provisions,
+            check_command=":",
+            metric=None,
+            metrics_file=None,
         )
         self._far.examiner.begin(replace(paper, race=replace(paper.race, rules=rules)))
         deadline = time.monotonic() + ARCHIVE_SECONDS

@@ -72,6 +72,8 @@ class Far:
                 self.depot.unpack(key, digest, tip)
 
     def receive_objects(self, repo: Checkout, key: str, tip: str, known: list[str]) -> None:
+        if not tip.isalnum():
+            raise OrcaError("internal", f"{self.name} named {tip[:50]!r} as a commit.")
         digest, path = self.depot.pack(
             key, tip, known + packs.present(repo, self.depot.held(key, ""))
         )

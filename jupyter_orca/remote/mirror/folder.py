@@ -89,6 +89,12 @@ class Mirror:
             self._far.folders.halt(self.id)
             if (accord := self.accord) and self._survey(whole=True):
                 record, repo = self.record, Checkout.at(self.record.repo)
+                if unreadable := self._there.unreadable:
+                    raise OrcaError(
+                        "refused",
+                        f"{listed(unreadable)} in {accord.path} on {self._far.name} can't be read, "
+                        "and so not fetched. Change the permissions there, and try again.",
+                    )
                 if not is_intact(record):
                     self._set_aside(self._there.files)
                 elif unequal := self.level(whole=True) and self.level(whole=True):
@@ -173,7 +179,7 @@ class Mirror:
                 )
             return None
         files = after(self._there.files if survey.continued else {}, survey.changes)
-        self._token, self._there = survey.token, Listing(files, survey.unseen)
+        self._token, self._there = survey.token, Listing(files, survey.unseen, survey.unreadable)
         return survey.head or "unborn"
 
     def _level_commits(self, checkout: Checkout, theirs: str | None) -> None:

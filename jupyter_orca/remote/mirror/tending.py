@@ -113,8 +113,7 @@ class Tender:
 
     def _start(self, console: Console) -> bool:
         try:
-            self.mirror.level(whole=True)
-            self._send_leaflets()
+            self.level(whole=True)
             program, variables = (
                 console.program(),
                 self._environments.travelling(self.mirror.record),

@@ -51,6 +51,7 @@ class Survey(Struct, frozen=True, kw_only=True):
     continued: bool
     changes: Changes
     unseen: list[str]
+    unreadable: list[str]
     head: str | None
 
 
@@ -120,6 +121,7 @@ class Folders:
             continued=last == token,
             changes=listings.differences(files if last == token else {}, listing.files),
             unseen=listing.unseen,
+            unreadable=listing.unreadable,
             head=head,
         )
 
