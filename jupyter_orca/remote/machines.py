@@ -5,7 +5,9 @@ engine carries on from the machine's record.
 """
 
 import json
+import os
 import re
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,6 +18,7 @@ from msgspec.structs import replace
 
 from jupyter_orca.agents.status import status_of
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.home import FOLDER_VARIABLE
 from jupyter_orca.config.machines import MachineRecipe
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.races.standings import UNSETTLED, awaits_score, is_scored, plans_rounds
@@ -26,6 +29,7 @@ from jupyter_orca.store.records import new_id
 from jupyter_orca.store.tables import Store, StoreClosed
 from jupyter_orca.store.workers import Workers
 from jupyter_orca.terminals.events import exit_code
+from jupyter_orca.worktrees.calls import shared_variables
 from jupyter_orca.worktrees.environment.programs import script_command
 from jupyter_orca.worktrees.environment.shells import Shells
 from jupyter_orca.worktrees.manager import Worktrees
@@ -37,6 +41,10 @@ LOOK_SECONDS = 1
 RETRY_SECONDS = 60
 RESULT_LIMIT = 10**6
 REDIRECTED = 'exec <"$0" >"$1"; shift; exec "$@"'
+# Any command starts an engine if there is none. That engine is no part of this terminal.
+WATCHMAN = f"""unset {FOLDER_VARIABLE}
+while sleep "$1" && [ -e "$0" ]; do "$2" -P -m jupyter_orca status >/dev/null; done"""
+WATCH_SECONDS = 30
 
 
 class Machines:
@@ -107,9 +115,12 @@ class Machines:
     def _keep(self, id: str) -> None:
         steps = {"creating": self._create, "ready": self._retire, "destroying": self._destroy}
         while (record := self._store.hosts.get(id)) and record.machine:
+            alive = self._hosts.site(record).far.folder / "alive"
             if not (step := steps.get(stage := record.machine.stage)):
+                alive.unlink(missing_ok=True)
                 return
             try:
+                self._watch(record, alive)
                 step(record)
             except StoreClosed:
                 raise
@@ -123,6 +134,18 @@ class Machines:
                 what = "is kept until its work is fetched" if stage == "ready" else "still exists"
                 self._update(id, failure=f"It {what}; we try again each minute. {error}")
                 self._store.wait_for(lambda: not self._has_failure(id), RETRY_SECONDS)
+
+    def _watch(self, record: HostRecord, alive: Path) -> None:
+        """While the machine may exist, have an engine that dies or quits replaced."""
+        if (terminal := f"watch_{record.id}") not in self._terminals.running():
+            alive.touch()
+            self._terminals.forget(terminal)
+            pause = max(1, min(WATCH_SECONDS, round(self._machine(record.id).idle_seconds)))
+            env = shared_variables(dict(os.environ)) | {
+                "JUPYTER_ORCA_HOME": str(self._worktrees.home)
+            }
+            argv = ["/bin/sh", "-c", WATCHMAN, str(alive), str(pause), sys.executable]
+            self._terminals.spawn(terminal, argv, Path("/"), env)
 
     def _create(self, record: HostRecord) -> None:
         id, site = record.id, self._hosts.site(record)

@@ -226,7 +226,9 @@ def test_a_full_queue_gets_a_machine_that_is_destroyed_once_fetched(sshd, repo, 
     wait_for(calls.exists)
     kill_engine()
     booted.touch()
-    wait_for(lambda: lanes(race)["sent"].score == 2, 90)
+    # Nothing here calls on an engine meanwhile.
+    wait_for(lambda: "destroy" in calls.read_text(), 120)
+    assert lanes(race)["sent"].score == 2
     wait_for(lambda: not orca.hosts.list())
     instance = json.loads((tmp_path / "payload").read_text())
     assert instance["recipeResult"]["userData"] == 7

@@ -12,6 +12,7 @@ DESTINATION = re.compile(r"[\w\[][\w.@:%/+\[\]-]*")
 OPTIONS = (
     *("BatchMode=yes", "ConnectTimeout=15", "ServerAliveInterval=4", "ServerAliveCountMax=3"),
     *("RequestTTY=no", "RemoteCommand=none", "ControlPersist=no", "ClearAllForwardings=yes"),
+    "LogLevel=ERROR",
 )
 # A jump host's `ssh` doesn't get our options, and would ask through these.
 ASKING = ("DISPLAY", "WAYLAND_DISPLAY", "SSH_ASKPASS")
