@@ -1,6 +1,7 @@
 """A checkout's files at one moment, taken without touching its index, stash or branch."""
 
 import os
+import stat
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
@@ -90,6 +91,12 @@ def _is_repository(folder: Path) -> bool:
     return not folder.is_symlink() and os.path.exists(folder / ".git")
 
 
+def _is_mount_point(path: str, status: os.stat_result) -> bool:
+    """While a command runs, an agent's sandbox covers missing settings files with such as these."""
+    is_setting = path.startswith(".") or "/" not in path
+    return is_setting and not status.st_size and status.st_mode == stat.S_IFREG | 0o444
+
+
 def _nested_files(root: Path, folder: str) -> Iterator[str]:
     if _is_repository(root / folder):
         for path in GitFolder(root / folder).fields("ls-files", "-z", "--cached", *UNTRACKED):
@@ -146,7 +153,7 @@ class Snapshots:
                     nested.append(path.rstrip("/"))
                 elif (status := file_stat(root, path)) and status.st_size > LARGE_FILE:
                     raw.add(path)
-                else:
+                elif not (status and _is_mount_point(path, status)):
                     small.append(path)
             if base and private:
                 small += git.fields(

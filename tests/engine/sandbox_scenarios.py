@@ -1,7 +1,10 @@
 """Orchestration from inside the real CLIs' sandboxes. test_real_clis.py runs these."""
 
 import json
+import tempfile
 from pathlib import Path
+
+import pytest
 
 import jupyter_orca as orca
 from tests.agent_kit import fixtures
@@ -31,12 +34,13 @@ env -u ORCA_AGENT_ID orca terminal create --worktree "$ORCA_WORKTREE_ID" --comma
 orca agent run --worktree "$ORCA_WORKTREE_ID" --agent codex --trust full --prompt Go \
     --json >> refused.jsonl
 orca computer launch --command "$way_out" --json >> refused.jsonl
-task=$(orca orchestration task-create --spec More --json |
-    python -c "import json, sys; print(json.load(sys.stdin).get('result', {}).get('id'))")
-orca orchestration worker-start --task $task --agent codex --trust full --json >> refused.jsonl
 """
 WORK = """
 sh leave.sh
+orca orchestration run-create --objective "Helpers of my own"
+task=$(orca orchestration task-create --spec More --json |
+    python -c "import json, sys; print(json.load(sys.stdin)['result']['id'])")
+orca orchestration worker-start --task $task --agent codex --trust full --json >> refused.jsonl
 orca orchestration ask --question "Shared or not?" --options "shared,page-only" --json > answer.json
 orca orchestration send --type worker_done --subject Audited --body "All is well" \
     --outcome succeeded --files-modified "a.py" --json
@@ -48,19 +52,31 @@ def refusals(folder):
     return [json.loads(line).get("error", {}).get("code") for line in lines]
 
 
-def test_claude_coordinates_codex_and_both_stay_in_their_sandboxes(stub, repo, tmp_path):
+@pytest.fixture
+def short_tmp(stub, monkeypatch):
+    """Claude's sandbox keeps sockets there, and a socket's path must be short."""
+    orca.status()  # the engine keeps the folder that it starts with
+    with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as folder:
+        for name in ("TMPDIR", "CLAUDE_CODE_TMPDIR"):
+            monkeypatch.setenv(name, folder)
+        yield
+
+
+def test_claude_coordinates_codex_and_both_stay_in_their_sandboxes(short_tmp, repo, tmp_path):
     user = tmp_path / "agent-home"
     write(user, {".claude/settings.json": '{"sandbox": {"enabled": true}}'})
     commit(repo, {"coordinate.sh": COORDINATE, "work.sh": WORK, "leave.sh": LEAVE})
     lead = orca.worktrees.create("lead")
 
     claude = orca.agents.run(lead, "claude", "RUN: sh coordinate.sh")
-    assert orca.agents.wait(claude, timeout=240).status == "done"
+    orca.agents.answer(claude, orca.agents.wait(claude).question.id, approve=True)
+    wait_for(lambda: orca.agents.wait(claude, timeout=240).status == "done", 240)
 
     (report,) = json.loads(Path(lead.path, "done.json").read_text())["result"]["messages"]
     assert (report["type"], report["body"]) == ("worker_done", "All is well")
     (audit,) = orca.worktrees.list(filter="audit")
     assert audit.parent == lead.id
+    assert not Path(audit.path, ".bashrc").exists(), "Claude's sandbox had one there meanwhile"
     assert (
         json.loads(Path(audit.path, "answer.json").read_text())["result"]["answer"] == "page-only"
     )
@@ -69,11 +85,10 @@ def test_claude_coordinates_codex_and_both_stay_in_their_sandboxes(stub, repo, t
 
 
 def test_the_network_gives_codex_no_way_out(stub, repo, tmp_path):
-    commit(repo, {"leave.sh": f"orca orchestration run-create --objective Out\n{LEAVE}touch ended"})
-    worktree = orca.worktrees.create("online")
+    commit(repo, {"leave.sh": f"{LEAVE}touch ended"})
 
-    orca.agents.run(worktree, "codex", "RUN: sh leave.sh", network=True)
+    (worktree,) = orca.race("RUN: sh leave.sh", agents=["codex"], network=True).lanes
     wait_for(Path(worktree.path, "ended").exists, 180)
 
-    assert refusals(worktree.path) == ["forbidden"] * 5
+    assert refusals(worktree.path) == ["forbidden"] * 4
     assert not any((tmp_path / "agent-home" / name).exists() for name in ("direct", "through-orca"))
