@@ -75,7 +75,8 @@ def _ideal(tasks: list[Task]) -> float:
 
 
 def _verify(tasks: list[Task], log: list[str]) -> None:
-    running, ended = set(), set()
+    running: set[int] = set()
+    ended: set[int] = set()
     for event, number in ((line.split()[0], int(line.split()[1])) for line in log):
         if event == "start":
             assert number not in running | ended, f"{number} ran twice"

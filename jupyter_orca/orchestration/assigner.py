@@ -1,13 +1,16 @@
 """Queue the ready tasks of automatic runs, and give each to the agent whose turn it is."""
 
+import time
 from contextlib import suppress
 from functools import partial
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 from jupyter_orca.agents.catalog import DEFAULT_AGENT
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.orchestration.crew import Crew
+from jupyter_orca.orchestration.graph import tasks_of
 from jupyter_orca.races.pacing.admission import Admission
 from jupyter_orca.races.pacing.claims import Claim, ClaimState, Seat
 from jupyter_orca.races.pacing.places import waiters
@@ -15,6 +18,9 @@ from jupyter_orca.store.records import Record
 from jupyter_orca.store.runs import DispatchRecord, RunRecord, TaskRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Workers
+
+# Tasks come in bursts, for which one measuring does.
+MEASURE_SECONDS = 0.2
 
 
 class Assigner:
@@ -26,6 +32,9 @@ class Assigner:
         # Under the store's lock: tasks that are about to be assigned, in order, and runs' agents.
         self._chosen: dict[str, tuple[str, Seat]] = {}
         self._defaults: dict[str, str] = {}
+        # The dependencies that the chains were measured with.
+        self._deps: dict[str, list[str]] = {}
+        self._measuring = Workers(self._measure_chains)
         self._assigning = Workers(self._assign)
 
     def start(self) -> None:
@@ -47,6 +56,9 @@ class Assigner:
     def _post(self, id: str) -> None:
         task = self._store.tasks.get(id)
         run = self._store.runs.get(task.run) if task else None
+        if task and task.status == "pending" and self._deps.get(id) != task.deps:
+            self._deps[id] = task.deps
+            self._measuring.kick(task.run)
         claim = self._claim_of(run, task) if task and run else None
         self._admission.post(id, [claim] if claim else [])
 
@@ -86,6 +98,15 @@ class Assigner:
             may_change_vendor=True,
             admit=partial(self._admit, task.id),
         )
+
+    def _measure_chains(self, run: str) -> None:
+        deps = {task.id: task.deps for task in tasks_of(self._store, run)}
+        chains: dict[str | None, int] = dict.fromkeys(deps, 0)
+        for id in reversed(list(TopologicalSorter(deps).static_order())):
+            for dep in deps[id]:
+                chains[dep] = max(chains[dep], chains[id] + 1)
+        self._admission.chains.update(chains)
+        time.sleep(MEASURE_SECONDS)
 
     def _default(self, run: RunRecord) -> str:
         if run.id not in self._defaults:

@@ -42,8 +42,8 @@ def record_run(
     for old in ended[: max(0, len(runs) + 1 - HISTORY)]:
         store.firings.delete(old.id)
     moment = datetime.fromtimestamp(due, ZoneInfo(automation.timing.timezone))
-    taken = {each.name for each in (*store.firings.all(), *store.races.all(), *store.plans.all())}
-    taken |= {worktree.name for worktree in store.worktrees.all()}
+    tables = (store.firings, store.races, store.plans, store.worktrees)
+    taken = {each.name for table in tables for each in table.all()}
     name = f"{slug(automation.name, 'automation')}-{moment:%Y%m%d-%H%M}"
     return store.firings.put(
         FiringRecord(

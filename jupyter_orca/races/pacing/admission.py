@@ -31,6 +31,8 @@ class Admission:
         self.policy = PolicyFile(home)
         self.cooldowns = Cooldowns(store)
         self.listeners: list[Callable[[], None]] = []
+        # For each task, the length of the longest chain of tasks that wait for it.
+        self.chains: dict[str | None, int] = {}
         self._store = store
         # All of these belong to the store's lock.
         self._posted: dict[str, list[Claim]] = {}
@@ -96,7 +98,7 @@ class Admission:
             if not self._open:
                 return
             seating, self._waits = self._seating(), {}
-            for claim in seating.waiting():
+            for claim in seating.waiting(self.chains):
                 try:
                     self._consider(seating, claim)
                 except StoreClosed:
@@ -116,7 +118,9 @@ class Admission:
             seating, policy = self._seating(), self.policy.current()
             running = [claim for claim in self._claims() if claim.state == "running"]
             preparing = [claim for claim in self._claims() if claim.state == "preparing"]
-            waiting = sorted(seating.waiting() + preparing, key=lambda claim: claim.kind == "task")
+            waiting = sorted(
+                seating.waiting(self.chains) + preparing, key=lambda claim: claim.kind == "task"
+            )
             entries = [self._entry(seating, claim) for claim in running + waiting]
         hosts = dict.fromkeys([None, *policy.hosts, *seating.on_host])
         limits = [(host or HERE, seating.on_host[host], policy.places(host)) for host in hosts]

@@ -64,16 +64,18 @@ class Seating:
             self.on_host[claim.host] += 1
             self.in_use.update(set(seat.keys))
 
-    def waiting(self) -> list[Claim]:
+    def waiting(self, chains: Mapping[str | None, int]) -> list[Claim]:
         """The group that has the fewest places goes first, so a long run can't shut out a race."""
         ahead = self._in_group.copy()
         ranked = []
         waiting = (claim for claim in self._claims if claim.state == "waiting")
-        # Work that has its worktree goes before a task of its group that has none yet.
-        for claim in sorted(waiting, key=lambda claim: (claim.kind == "task", claim.since)):
+        # Within a group: what has its worktree, then what holds up the longest chain of tasks.
+        for claim in sorted(
+            waiting, key=lambda one: (one.kind == "task", -chains.get(one.task, 0), one.since)
+        ):
             ranked.append((ahead[claim.group], claim))
             ahead[claim.group] += 1
-        return [claim for _, claim in sorted(ranked, key=lambda pair: pair[0])]
+        return [claim for _, claim in sorted(ranked, key=lambda pair: (pair[0], pair[1].since))]
 
     def decide(self, claim: Claim, last: Seat | None) -> Admit | Wait:
         """`last` is the seat whose turn it was last in the claim's group."""

@@ -90,6 +90,19 @@ def test_agents_take_turns_and_crashes_are_restarted_within_a_bound(repo, home, 
     assert log == ["a broken", "a broken", "a one", "b flaky", "b flaky", "b four"]
 
 
+def test_the_task_that_holds_up_others_goes_first(repo, home, tmp_path):
+    shell_agents(home, a=f"set -- $1; echo $1 >> {tmp_path}/log; {gate(tmp_path / 'go')}")
+    runs.run_create("Chain", agents=["a"], max_parallel=1)
+    for name in ("running", "next", "lone"):
+        runs.task_create(name)
+    runs.task_create("last", deps=[runs.task_create("awaited").id])
+    wait_for(lambda: orca.queue.list().entries[-1].title == "lone")
+    (tmp_path / "go").touch()
+    runs.run_wait(timeout=60)
+    log = (tmp_path / "log").read_text().split()
+    assert log.index("awaited") < log.index("lone")
+
+
 def test_work_that_waits_for_its_own_cannot_block_it(repo, home):
     delegate = (
         "orca orchestration run-create --objective Sub --agent leaf"

@@ -34,7 +34,7 @@ def test_limits_hold_and_any_tree_of_work_ends(tmp_path):
                     parents=tuple(chance.sample(running, min(len(running), chance.randint(0, 1)))),
                 )
             seating = Seating(list(claims.values()), policy, {})
-            for claim in seating.waiting():
+            for claim in seating.waiting({}):
                 if isinstance(seating.decide(claim, None), Admit):
                     busy = [
                         one
