@@ -143,8 +143,7 @@ class Attempts:
                 id, state=state, detail=cut(detail, DETAIL_LIMIT), ended_at=time.time(), **fields
             )
             for question in self._mail.open_questions(id):
-                if question.sender == worker_address(dispatch).handle:
-                    store.messages.update(question.id, question="closed")
+                store.messages.update(question.id, question="closed")
             if agent := store.agents.get(dispatch.agent or ""):
                 self._queue.settle(agent.id)
                 if agent.process == "unborn":

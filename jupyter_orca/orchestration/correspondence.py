@@ -109,7 +109,7 @@ class Correspondence:
         if not (reply := store.messages[id].reply):
             raise OrcaError("cancelled", f"{id} was closed, because its attempt has ended.")
         # An asker that has gone, as after its shell's timeout, finds the reply in its box.
-        if member.call.abandoned():
+        if not self._members.is_listening(member):
             return store.messages[reply]
         return store.messages.update(reply, acknowledged=True)
 

@@ -136,12 +136,19 @@ class Crew:
         return store.dispatches[id]
 
     def dismiss(self, id: str) -> None:
-        """End a released worker's agent, unless that is the user's own or has another task."""
-        store = self._store
-        agent = store.agents.get(store.dispatches[id].agent or "")
-        place = agent and store.places.get(place_id(agent.id))
-        if agent and place and place.owner == id and (agent.process != "exited" or agent.queued):
-            self._agents.stop([agent.id])
+        """End a released worker's agent, unless it has another task.
+
+        One that the user started is ended only to stop its work.
+        """
+        store, dispatch = self._store, self._store.dispatches[id]
+        if dispatch.dismissed:
+            return
+        if agent := store.agents.get(dispatch.agent or ""):
+            place = store.places.get(place_id(agent.id))
+            is_ours = place.owner == id if place else dispatch.state == "stopped"
+            if is_ours and (agent.process != "exited" or agent.queued):
+                self._agents.stop([agent.id])
+        store.dispatches.update(id, dismissed=True)
 
     def _require_startable(self, task: TaskRecord, retry_of: str | None) -> None:
         last = task.attempts[-1] if task.attempts else None

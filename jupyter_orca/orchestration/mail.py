@@ -31,22 +31,24 @@ class Mail:
             return sorted(self._store.messages.select(ids), key=lambda each: each.created_at)
 
     def open_questions(self, dispatch: str | None = None) -> list[MessageRecord]:
+        """All, or those that this attempt has asked."""
         with self._store.changed:
             questions = self._store.messages.select(self._questions)
-        return [q for q in questions if dispatch in (None, q.dispatch) and q.question == "pending"]
+        own = (q for q in questions if not dispatch or q.sender == f"dispatch:{dispatch}")
+        return [question for question in own if question.question == "pending"]
 
     def has_news(self, boxes: Collection[str], types: Collection[str]) -> bool:
         return any(m.delivery or not types or m.type in types for m in self.waiting(boxes))
 
-    def take(self, boxes: Collection[str]) -> tuple[list[MessageRecord], bool]:
+    def take(self, boxes: Collection[str], *, seen: bool) -> tuple[list[MessageRecord], bool]:
         """The batch that is out, or else a new one, and whether it was out."""
         with self._store.transaction():
             waiting = self.waiting(boxes)
             if out := next((message.delivery for message in waiting if message.delivery), None):
                 return [message for message in waiting if message.delivery == out], True
-            delivery = Ticket.new("delivery").id
-            update = self._store.messages.update
-            return [update(message.id, delivery=delivery) for message in waiting[:BATCH]], False
+            id, update = Ticket.new("delivery").id, self._store.messages.update
+            batch = [update(m.id, delivery=id, nudged=m.nudged or seen) for m in waiting[:BATCH]]
+            return batch, False
 
     def acknowledge(self, boxes: Collection[str], delivery: str) -> None:
         messages = self._store.messages

@@ -84,6 +84,12 @@ class Members:
         runs = (run for run in self._store.runs.all() if agent and run.coordinator == agent)
         return sorted(runs, key=lambda run: run.coordinated_at)
 
+    def is_listening(self, member: Member) -> bool:
+        """An agent's turn may have ended while its command went on waiting in the background."""
+        agent = self._store.agents.get(member.call.agent or "")
+        at_rest = agent and status_of(agent) in ("done", "idle")
+        return not (at_rest or member.call.abandoned())
+
     def belongs(self, agent: str | None, run: RunRecord) -> bool:
         works = any(dispatch.run == run.id for dispatch in self.attempts_of(agent))
         return works or (agent is not None and run.coordinator == agent)

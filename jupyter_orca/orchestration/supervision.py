@@ -72,7 +72,7 @@ class Supervisor:
                 agents = [record.agent]
             case RunRecord():
                 agents = [record.coordinator]
-            case MessageRecord(acknowledged=False, nudged=False, delivery=None):
+            case MessageRecord(acknowledged=False, nudged=False):
                 agents = [self._members.reader_of(record.box)]
             case WorktreeRecord(state="removed" | "archived"):
                 agents = [a.id for a in self._store.agents.all() if a.worktree == record.id]
@@ -86,7 +86,7 @@ class Supervisor:
         agent, attempt = self._store.agents.get(id), self._members.attempt_of(id)
         if not agent:
             return bool(attempt and attempt.state == "running")
-        if attempt and attempt.released and not agent.stopping and agent.process != "exited":
+        if attempt and attempt.released and not attempt.dismissed:
             return True
         if status_of(agent) not in AT_REST:
             return False
@@ -106,7 +106,9 @@ class Supervisor:
             self._after_exit(attempt, agent)
         elif agent.process == "live" and agent.turns_ended > attempt.turns_seen:
             if not agent.launch.preset:
-                store.wait_for(lambda: store.agents.get(id) != agent, EXIT_SECONDS)
+                store.wait_for(
+                    lambda: store.agents.get(id) != agent or self._untold(agent), EXIT_SECONDS
+                )
             self._after_silence(id)
 
     def _untold(self, agent: AgentRecord) -> list[MessageRecord]:
@@ -116,7 +118,7 @@ class Supervisor:
         if not (resumable or (listens and status_of(agent) in ("done", "idle"))):
             return []
         waiting = self._mail.waiting(self._members.boxes_of(agent.id))
-        return [m for m in waiting if not (m.nudged or m.delivery or m.type == "heartbeat")]
+        return [m for m in waiting if not (m.nudged or m.type == "heartbeat")]
 
     def _nudge(self, agent: AgentRecord) -> bool:
         if untold := self._untold(agent):
@@ -184,7 +186,7 @@ class Supervisor:
             if status_of(agent) != "done" or agent.turns_ended <= attempt.turns_seen:
                 return
             store.dispatches.update(attempt.id, turns_seen=agent.turns_ended)
-            if self._awaits_others(attempt):
+            if self._nudge(agent) or self._awaits_others(attempt):
                 return
             if attempt.reminded:
                 subject = f"The worker on {label(store.tasks[attempt.task])} is idle"

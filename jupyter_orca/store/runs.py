@@ -158,8 +158,9 @@ class DispatchRecord(Requested, frozen=True, kw_only=True):
     turns_seen: int = 0
     reminded: bool = False
     retained: bool = False
-    # Its agent is to be ended.
+    # Its agent is to be ended, and has been. The user may start it again after that.
     released: bool = False
+    dismissed: bool = False
     circuit_broken: bool = False
     # The message with which its worker settled it.
     report: str | None = None
@@ -196,6 +197,7 @@ class MessageRecord(Requested, frozen=True, kw_only=True):
     reply: str | None = None
     delivery: str | None = None
     acknowledged: bool = False
+    # Its reader knows that it is there.
     nudged: bool = False
 
 

@@ -1,6 +1,7 @@
 """What workers start from, and what becomes of those that don't simply report."""
 
 import json
+import os
 from pathlib import Path
 
 import nbformat
@@ -145,3 +146,43 @@ def test_a_silent_worker_is_reminded_nudged_and_given_another_task(run, home):
     assert o.run_stop()["counts"] == {"completed": 1, "blocked": 1}
     assert not orca.agents.list()[0]["running"]
     assert o.run_resume()["counts"] == {"completed": 1, "ready": 1}
+    # The user may take up an agent that was released.
+    orca.agents.send(worker["agent_id"], "One more thing")
+    assert orca.agents.wait(worker["agent_id"])["status"] == "done"
+
+
+def test_an_answer_reaches_a_worker_whose_turn_ended_while_it_asked(run, home):
+    asks = 'orca orchestration ask --question Which > "$HOME/answer" & read -r go < "$HOME/go"'
+    shell_agents(home, asker=CHATTY.replace("say working; say", f"say working; {asks}; say"))
+    os.mkfifo(go := Path.home() / "go")
+    worker = o.worker_start(o.task_create("Ask"), "asker")
+    (question,) = o.check(wait=True)["messages"]
+    go.write_text("\n")
+    orca.agents.wait(worker["agent_id"])
+    o.reply(question, "That")
+    wait_for(lambda: (Path.home() / "answer").read_text() == "That\n")
+    heard = Path.home() / "heard"
+    wait_for(lambda: heard.exists() and heard.read_text().startswith("You have mail"))
+    assert o.check(peek=True, sender=worker["handle"])["messages"][0]["body"] == "That"
+
+
+def test_an_automatic_run_goes_on_where_it_was_stopped(repo, home, tmp_path, monkeypatch):
+    install_worker(home)
+    write(repo, {"mine.txt": "uncommitted", ".claude/mine.json": "{}"})
+    # It stands in for a preset that must never get as far as being started.
+    write(tmp_path, {"bin/claude": "#!/bin/sh\nexit 1"})
+    (tmp_path / "bin/claude").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{os.environ['PATH']}")
+    o.run_create("Go on", agents="worker", current_files=True)
+    spec = 'cat mine.txt >> both; [ -e "$HOME/again" ] || exec sleep 600; echo > .mcp.json'
+    a, b = o.task_create(spec), o.task_create(spec)
+    after = o.task_create("Review", deps=[a], agent="claude")
+    wait_for(lambda: [w["files_modified"] for w in o.worker_list()] == [["both"]] * 2)
+    assert o.worker_list()[0]["overlaps"] == [{"path": "both", "task_ids": [a.id, b.id]}]
+    o.run_stop()
+    (Path.home() / "again").touch()
+    o.run_resume()
+    assert o.run_wait()["counts"] == {"completed": 2, "blocked": 1}
+    assert o.task_show(a)["files_modified"] == [".mcp.json", "both"]
+    assert (folder_of(a) / "both").read_text() == "uncommitted" * 2
+    assert "changes to .mcp.json, which" in o.task_show(after)["detail"]

@@ -44,7 +44,8 @@ def check(engine: Engine, call: Call, op: ops.CheckMessages) -> Delivery:
         raise OrcaError("invalid_argument", f"{unknown[0]!r} is no type of message. Use: {known}.")
     if op.unread + op.peek + op.all > 1:
         raise OrcaError("invalid_argument", "Give only one of `unread`, `peek` and `all`.")
-    boxes = _boxes(engine, engine.runs.members.caller(call, op.sender), op.terminal, op.run)
+    member = engine.runs.members.caller(call, op.sender)
+    boxes = _boxes(engine, member, op.terminal, op.run)
     if op.ack:
         mail.acknowledge(boxes, op.ack)
     result = Delivery(
@@ -63,7 +64,8 @@ def check(engine: Engine, call: Call, op: ops.CheckMessages) -> Delivery:
     elif op.peek:
         batch = mail.waiting(boxes)[:BATCH]
     else:
-        batch, result["replayed"] = mail.take(boxes)
+        seen = not member.is_user and engine.runs.members.is_listening(member)
+        batch, result["replayed"] = mail.take(boxes, seen=seen)
         result["delivery_id"] = batch[0].delivery if batch else None
     result["messages"] = [message_view(store, message) for message in batch]
     result["count"] = len(batch)
