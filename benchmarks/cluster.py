@@ -35,6 +35,7 @@ def measure() -> list[Row]:
                     orca.clusters.connect(client)
                     settle(server)
                     seconds[size] = elapsed_ms(_race, repo, client, size) / 1000
+                    assert orca.races.list(repo)[-1].results()["passed"].all()
                     workers = orca.clusters.connect(client).workers
     for size in SIZES:
         work = f"{LANES} lanes of {LANE_SECONDS} s with their checks, on {size} Dask worker"
@@ -79,5 +80,4 @@ def _cluster(size: int, scratch: Path) -> LocalCluster:
 def _race(repo: Path, client: Client, size: int) -> None:
     agents = [AGENT["name"]] * LANES
     scoring = {"check": CHECK, "minimize": "error", "protect": []}
-    race = orca.race("Wait", agents=agents, name=f"on-{size}", cluster=client, repo=repo, **scoring)
-    assert all(lane.passed for lane in race.wait()), race
+    orca.race("Wait", agents=agents, name=f"on-{size}", cluster=client, repo=repo, **scoring).wait()

@@ -85,7 +85,7 @@ class Keyboard:
                 if ledger[id].process != "live" or ledger[id].turn == "none":
                     return ledger[id]
                 agent = ledger.update(id, interrupted=True)
-            preset = preset_of(agent.launch)
+            preset = None if agent.headless else preset_of(agent.launch)
             self._type(agent, [key.encode() for key in (preset.interrupt if preset else "\x03")])
         if not self._store.wait_for(
             lambda: ledger[id].turns_ended != agent.turns_ended, 2 * PATIENCE_SECONDS

@@ -6,8 +6,6 @@ import stat
 from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
-import psutil
-
 from jupyter_orca.api.errors import OrcaError
 
 PARTIAL = ".orca-partial"
@@ -105,6 +103,8 @@ def delete_tree(folder: Path) -> None:
 
 def is_local(folder: Path) -> bool:
     """Whether the folder is on a disk of this machine, as far as its type tells."""
+    import psutil  # slow, and a cluster's workers load this module for each job
+
     real = folder.resolve()
     mounts = [m for m in psutil.disk_partitions(all=True) if real.is_relative_to(m.mountpoint)]
     # Of two mounts in one place, the later one is on top.

@@ -19,6 +19,10 @@ def test_losses_are_shown_and_bounded_and_nothing_runs_here(home, repo, tmp_path
     def start(address):
         return orca.race("Lower the error", agents=["a"], cluster=address, **SCORED)
 
+    def hang_up_on_us(dask_scheduler):
+        [ours] = [comm for id, comm in dask_scheduler.client_comms.items() if "orca" in id]
+        ours.abort()
+
     def lose_run(number):
         worker, agent = wait_for(lambda: lines_of(runs)[number:])[0].split()
         cluster.kill(worker)
@@ -35,6 +39,7 @@ def test_losses_are_shown_and_bounded_and_nothing_runs_here(home, repo, tmp_path
         cluster.add_workers(second="--nthreads=1", third="--nthreads=1")
         wait_for(lambda: (lane.status, lane.detail) == ("working", "fitting"))
 
+        cluster.client.run_on_scheduler(hang_up_on_us)
         os.kill(cluster.scheduler.pid, signal.SIGSTOP)
         wait_for(lambda: lane.status == "unreachable")
         os.kill(cluster.scheduler.pid, signal.SIGCONT)

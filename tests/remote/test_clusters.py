@@ -114,6 +114,11 @@ def test_a_lane_outlives_the_engine_is_stopped_with_its_files_and_goes_on(
     }.items()
     race["a"].send("More")
     assert race.wait(60).best.score == 4
+
+    race["a"].send("Fit again")
+    wait_for(lambda: race["a"].detail == "again")
+    assert orca.agents.interrupt(race["a"]).status == "stopped"
+    assert (lane / "model.py").read_text() == "ERROR = 8\n"
     wait_for(lambda: not list(cluster.folder.glob("*/*/*/jupyter-orca/orca-*")))
 
 

@@ -67,14 +67,14 @@ class Cargo:
             self.listing[area] = self._list(area)
         base, work = depot.files(files["tree"]), self.listing["work"]
         # Not what a lane has made, such as a model, and not a holdout's files.
-        kept = {*base, *files["data"], *files["kept"]}
+        kept, withheld = {*base, *files["data"], *files["kept"]}, set(files["withheld"])
         self.common = sorted(
             {
                 entry[1]
                 for area, entries in self.listing.items()
                 for path, entry in entries.items()
                 if entry and folders.is_blob(entry) and entry != base.get(path)
-                if area != "work" or is_within(path, kept)
+                if area != "work" or (is_within(path, kept) and not is_within(path, withheld))
             }
         )
         gone: Entries = {p: None for p in base if p not in work and base[p][0] != SUBMODULE}
@@ -123,6 +123,8 @@ class Cargo:
 
     def land(self, changes: Listing, bundle: Path, moves: dict[str, str]) -> list[str]:
         """Returns the new names of files that were edited here meanwhile, and so moved aside."""
+        if not self._places["work"].exists():
+            raise OrcaError("not_found", "Its folder was removed meanwhile.")
         if bundle.exists():
             self._depot.unpack(bundle)
         aside = []
@@ -152,9 +154,10 @@ class Cargo:
         if not os.path.lexists(target):
             return []
         if folders.mode_of(status := target.lstat()) == FOLDER:
-            if not entry:
-                _prune(place, target)
-            if not entry or entry[0] == FOLDER:
+            if entry and entry[0] == FOLDER:
+                return []
+            _prune(place, target)
+            if not (entry and target.exists()):
                 return []
         elif signature(status) == signature(self._found[area].get(path)):
             if not entry or blocker or entry[0] in (LINK, FOLDER):

@@ -45,6 +45,7 @@ class Errand:
         self._shown: tuple[State, str] | None = None
         self._narrator = Narrator(job["preset"])
         self._started = False
+        self._landing = False
 
     async def run(self) -> None:
         try:
@@ -65,7 +66,9 @@ class Errand:
         while seat := await self._queue(*waiting):
             self._started = False
             try:
-                with tempfile.TemporaryDirectory(dir=self._hold.folder) as folder:
+                with tempfile.TemporaryDirectory(
+                    dir=self._hold.folder, ignore_cleanup_errors=True
+                ) as folder:
                     ending = await first_of(self._attempt(seat, Path(folder)), self._stop(seat))
                 return ending[0] if ending else STOPPED
             except Lost:
@@ -101,8 +104,10 @@ class Errand:
     async def _stop(self, seat: Seat) -> None:
         """Returns if there is nothing to wait for. A program's files are brought back."""
         await self.stopping.wait()
-        if self._started and self._job["relayed"] and not self._scheduler.trouble:
-            await seat.tell(_line(stop=True))
+        fetches = self._started and self._job["relayed"] and not self._scheduler.trouble
+        if fetches or self._landing:
+            with suppress(Lost, OrcaError):  # the attempt finds that out itself
+                await seat.tell(_line(stop=True))
             await asyncio.Event().wait()
 
     async def _attempt(self, seat: Seat, folder: Path) -> Ending:
@@ -129,6 +134,7 @@ class Errand:
                 raise Lost
             with bundle.open("ab") as file:
                 offset += file.write(data)
+        self._landing = True
         moves = {result["venv"]: files["venv"], result["root"]: files["sources"]}
         if aside := await asyncio.to_thread(cargo.land, result["changes"], bundle, moves):
             self._print(f"Edited here too, so your version was kept as {listed(aside)}.\n")

@@ -10,7 +10,7 @@ from jupyter_orca.api.results.clusters import DaskWorker
 from jupyter_orca.races.referee import Referee
 from jupyter_orca.remote.dask.links import Links
 from jupyter_orca.remote.dask.site import Cluster, absence_of
-from jupyter_orca.store.races import RaceRecord, RaceRequest, is_cluster
+from jupyter_orca.store.races import RaceRecord, RaceRequest, ScoreRecord, is_cluster
 from jupyter_orca.store.records import TerminalRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.terminals.events import StatusSignal, TerminalEvent
@@ -22,6 +22,10 @@ from jupyter_orca.worktrees.manager import Worktrees
 
 def _cluster_of(request: RaceRequest) -> str | None:
     return next(filter(is_cluster, (request.host, request.check_host)), None)
+
+
+def _unless_unrun(score: ScoreRecord | None) -> ScoreRecord | None:
+    return ScoreRecord(turn=score.turn) if score and score.stopped and score.detail else score
 
 
 class Clusters:
@@ -108,8 +112,11 @@ class Clusters:
             )
             for lane in race.lanes:
                 self.store.worktrees.update(lane.worktree, host=moved(lane.host))
-            lanes = [replace(lane, host=moved(lane.host)) for lane in race.lanes]
-            # A baseline that could not be scored there is scored here.
+            # What could not be scored there is scored here.
+            lanes = [
+                replace(lane, host=moved(lane.host), score=_unless_unrun(lane.score))
+                for lane in race.lanes
+            ]
             baseline = None if race.baseline and race.baseline.stopped else race.baseline
             self.store.races.update(race.id, request=request, lanes=lanes, baseline=baseline)
         return [f"Its further turns and checks go to {address}, and no longer to {old}."]

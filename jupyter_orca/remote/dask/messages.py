@@ -58,6 +58,8 @@ class Files(TypedDict):
     lacks_data: bool
     # Files of the base that the tree lacks.
     kept: list[str]
+    # A holdout's files, which no worker keeps.
+    withheld: list[str]
     # Links to data that the worker has to see under the same path, and to folders that it may.
     shared: list[str]
     caches: list[str]

@@ -3,6 +3,7 @@
 There is one for each waiting lane, so it is run as a bare script and imports next to nothing.
 """
 
+import _signal
 import _socket
 import sys
 from binascii import b2a_base64
@@ -16,6 +17,8 @@ def main(path: str, job: str) -> int:
     try:
         link.connect(path)
         link.sendall(b'{"attach": "%b"}\n' % job.encode())
+        # After Ctrl-C the link stops the program, and we wait for its files.
+        _signal.signal(_signal.SIGINT, lambda *_: link.shutdown(_socket.SHUT_WR))
         while data := link.recv(1 << 16):
             if code is None:
                 text, last, data = data.partition(b"\0")

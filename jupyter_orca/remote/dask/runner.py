@@ -1,10 +1,12 @@
 """On a worker: run one job. Its seat writes JSON lines to our input, and reads our reports."""
 
+import ctypes
 import json
 import os
 import queue
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -18,8 +20,10 @@ from jupyter_orca.git.command import GIT_LOCATION
 from jupyter_orca.git.files import delete_tree
 from jupyter_orca.remote.dask.messages import PLACE, Order, Program, Transcript
 from jupyter_orca.remote.dask.workplace import Workplace
-from jupyter_orca.terminals.processes import end_processes
 
+# Options of prctl(2).
+DEATH_SIGNAL, SUBREAPER = 1, 36
+LINUX = ctypes.CDLL(None) if sys.platform == "linux" else None
 TICK_SECONDS = 0.2
 SESSION = re.compile(rb'"(?:session|thread)_id": ?"([\w-]+)"')
 
@@ -28,10 +32,16 @@ def report(**fields: object) -> None:
     print(json.dumps(fields), flush=True)
 
 
+def _ask_linux(option: int, value: int) -> bool:
+    return LINUX is not None and not LINUX.prctl(option, value, 0, 0, 0)
+
+
 class Runner:
     def __init__(self, code: Path, folder: Path) -> None:
         self._code = code
         self._folder = folder
+        # Whatever the program leaves behind becomes our child.
+        self._adopts = _ask_linux(SUBREAPER, 1)
         self._inbox: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
         # Held while the program is started or ended.
         self._lock = threading.Lock()
@@ -66,6 +76,7 @@ class Runner:
         overdue = self._wait(process, program, env)
         with self._lock:
             self._end_program()
+            self._program = None
         code = process.wait()
         changes = place.pack_changes(bundle := self._folder / "result")
         report(
@@ -109,6 +120,8 @@ class Runner:
                     cwd=cwd,
                     env=env | {"PWD": str(cwd)},
                     start_new_session=True,
+                    # If we are killed its turn is run again, so it must not go on.
+                    preexec_fn=lambda: _ask_linux(DEATH_SIGNAL, signal.SIGTERM),
                 )
             except FileNotFoundError:
                 advice = "Install it on the workers, and log in to it there."
@@ -151,10 +164,20 @@ class Runner:
         return bool(found)
 
     def _end_program(self) -> None:
-        if self._program:
+        if self._program and (self._program.returncode is None or self._may_have_orphans()):
+            from jupyter_orca.terminals.processes import end_processes  # slow, as is its search
+
             # Once it has been reaped, its number may be another's.
             sessions = [self._program.pid] if self._program.returncode is None else []
             end_processes([self._folder], sessions, os.getpid())
+
+    def _may_have_orphans(self) -> bool:
+        if self._adopts:
+            try:
+                os.waitpid(-1, os.WNOHANG)
+            except ChildProcessError:
+                return False
+        return True
 
 
 def main(code: str, folder: str) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.home import AGENT_VARIABLE
 from jupyter_orca.config.trackers import SERVICE_TOKENS
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import listed
@@ -126,6 +127,7 @@ class Cluster(Site):
         worktree = self._store.worktrees[terminal.worktree or ""]
         env = self._variables(self._parts.environments.travelling(worktree))
         if agent := program.agent:
+            env[AGENT_VARIABLE] = agent.id
             remote = headless.agent_program(agent.launch, self._prompt(worktree, agent), env)
         else:
             # Whoever waits for a script should not wait for a cluster that has gone.
@@ -282,6 +284,7 @@ class Cluster(Site):
             data=[path for path in provisions.copies if path not in unsent],
             lacks_data=False,
             kept=list(like.base_files.raw) if like.base_files else [],
+            withheld=provisions.withheld,
             shared=[path for path in provisions.links if path in provisions.data],
             caches=[path for path in provisions.links if path not in provisions.data],
             unsent=unsent,

@@ -111,6 +111,8 @@ def _python_scripts(folder: str, _changed_at: int) -> list[str]:
 
 def _has_own_environment(script: Path) -> bool:
     """A tool that was linked here, as by pipx or `uv tool`, needs the Python that it names."""
+    if not script.is_symlink():
+        return False
     folder = script.resolve().parent
     return folder != script.parent.resolve() and (folder.parent / "pyvenv.cfg").is_file()
 
