@@ -16,7 +16,8 @@ from jupyter_orca.browser import picking
 from jupyter_orca.browser.view import Bookmark
 from jupyter_orca.browser.window import Window
 
-TEXT_LIMIT = 200_000
+TEXT_LIMIT = 80_000
+VALUE_LIMIT = 10**6
 TALLEST_PICTURE = 16_000
 STEPS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 TRUTHS = {"true": True, "false": False}
@@ -161,7 +162,7 @@ class Actions:
             text = msgspec.json.encode(value, enc_hook=str)
         except (RecursionError, UnicodeError):
             raise OrcaError("invalid_argument", "That value isn't JSON. Ask for a part.") from None
-        if len(text) > 5 * TEXT_LIMIT:
+        if len(text) > VALUE_LIMIT:
             raise OrcaError("too_large", "That value is over 1 MB. Ask for a part.")
         return msgspec.json.decode(text)
 

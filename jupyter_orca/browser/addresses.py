@@ -7,7 +7,7 @@ fetch its data, and the browser itself keeps it from every other file.
 import os
 import re
 from pathlib import Path
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, unquote
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.browser.sites import Site
@@ -18,12 +18,16 @@ LOCAL = re.compile(r"(localhost|[\d.]+|\[[\da-f:]+\]|[\w.-]+:\d+)(:\d+)?([/?#].*
 FILE_NAME = re.compile(r"[./~].*|[^/]*\.(html?|svg|png)|[^./]*/.*", re.IGNORECASE)
 
 
+def files_host(site: Site) -> str:
+    return f"{site.id.replace('_', '-')}.localhost"
+
+
 def files_origin(site: Site) -> str:
-    return f"http://{site.id.replace('_', '-')}.localhost/"
+    return f"http://{files_host(site)}/"
 
 
-def file_of(site: Site, url: str) -> Path:
-    return site.folder / unquote(urlsplit(url).path, errors="surrogateescape").lstrip("/")
+def file_of(site: Site, target: str) -> Path:
+    return site.folder / unquote(target.partition("?")[0], errors="surrogateescape").lstrip("/")
 
 
 def shown(site: Site, url: str) -> str:

@@ -11,6 +11,7 @@ import re
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 from typing import TypeVar
 
 from playwright.async_api import Error, async_playwright
@@ -20,6 +21,8 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.browsing import Gesture, ScreenFrame
 from jupyter_orca.browser.actions import Actions
 from jupyter_orca.browser.chromium import launch
+from jupyter_orca.browser.door import Door, Serve
+from jupyter_orca.browser.files import serve_file
 from jupyter_orca.browser.gate import Gate, Rules
 from jupyter_orca.browser.gestures import Hands
 from jupyter_orca.browser.running import Running
@@ -104,15 +107,18 @@ class Browser(Running):
             self.view.forget_picture()
 
     async def _main(self) -> None:
-        self._loop, view, port = asyncio.get_running_loop(), self.view, None
+        self._loop, view = asyncio.get_running_loop(), self.view
+        serve: Serve = partial(serve_file, view.site)
+        if self._rules:
+            serve = Gate(view.site, self._rules, lambda text: view.notify(text, "refused")).serve
         async with AsyncExitStack() as stack:
-            if self._rules:
-                gate = await Gate(self._rules, lambda text: view.notify(text, "refused")).open()
-                stack.callback(gate.close)
-                port = gate.sockets[0].getsockname()[1]
+            stack.callback((door := await Door(serve).open()).close)
+            port = door.sockets[0].getsockname()[1]
             playwright = await async_playwright().start()
             stack.push_async_callback(_briefly, playwright.stop)
-            context = await launch(playwright, self._program, view.folder / "profile", port)
+            context = await launch(
+                playwright, self._program, view.site, view.folder / "profile", port
+            )
             stack.push_async_callback(_briefly, context.close)
             context.on("close", lambda _: self._on_death())
             window = Window(context, view)
@@ -131,13 +137,13 @@ class Browser(Running):
 
     async def _look(self, window: Window) -> None:
         try:
-            await window.locate()
-            await window.camera.stream()
-        except Error:
-            raise
+            await window.context.cookies("http://localhost/")
         except Exception:
-            # Playwright raises a bare Exception once its driver has gone.
+            # No event tells of the driver's own death, and its error is not always Playwright's.
             self._on_death()
+            return
+        await window.locate()
+        await window.camera.stream()
 
     def _on_death(self) -> None:
         if not self.stopping.is_set():

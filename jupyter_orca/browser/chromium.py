@@ -7,10 +7,12 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from playwright.async_api import BrowserContext, Error, Playwright
+from playwright.async_api import BrowserContext, Error, Playwright, ProxySettings
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.browser.addresses import files_host
 from jupyter_orca.browser.programs import INSTALL_CHROMIUM
+from jupyter_orca.browser.sites import Site
 from jupyter_orca.worktrees.calls import shared_variables
 
 # Chromium never connects to this port, so a service that is sent there makes no request.
@@ -44,9 +46,9 @@ PREFERENCES = {
 
 
 async def launch(
-    playwright: Playwright, program: str | None, profile: Path, gate: int | None
+    playwright: Playwright, program: str | None, site: Site, profile: Path, port: int
 ) -> BrowserContext:
-    """With `gate`, all of its connections go through the proxy on that port."""
+    """`port` has the site's files. For a sandboxed agent it is the proxy for all connections."""
     program = program or playwright.chromium.executable_path
     if not os.path.exists(program):
         raise OrcaError("unavailable", INSTALL_CHROMIUM)
@@ -56,14 +58,17 @@ async def launch(
         preferences.write_text(json.dumps(PREFERENCES))
     # Only an engine uses the profile, one at a time, but a lock that names another host stays.
     (profile / "SingletonLock").unlink(missing_ok=True)
+    guarded = site.agent is not None
+    files = f"--host-resolver-rules=MAP {files_host(site)}:80 127.0.0.1:{port}"
+    proxy = ProxySettings(server=f"socks5://127.0.0.1:{port}", bypass="<-loopback>")
     start = partial(
         playwright.chromium.launch_persistent_context,
         profile,
         executable_path=program,
-        args=SWITCHES,
+        args=SWITCHES if guarded else (*SWITCHES, files),
         ignore_default_args=["--hide-scrollbars"],
-        env=dict(_variables(profile, guarded=gate is not None)),
-        proxy={"server": f"socks5://127.0.0.1:{gate}", "bypass": "<-loopback>"} if gate else None,
+        env=dict(_variables(profile, guarded)),
+        proxy=proxy if guarded else None,
         no_viewport=True,
         accept_downloads=False,
         handle_sigint=False,

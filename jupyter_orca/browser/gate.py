@@ -16,10 +16,14 @@ import psutil
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.browsing import ListeningPort
+from jupyter_orca.browser.addresses import files_host
+from jupyter_orca.browser.files import serve_file
+from jupyter_orca.browser.sites import Site
 
 THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 CONNECT_SECONDS = 20
-BY_NAME, GRANTED, REFUSED = 3, 0, 2
+BY_NAME = 3
+GRANTED, REFUSED = (bytes([5, answer, 0, 1]) + bytes(6) for answer in (0, 2))
 
 
 class Rules(NamedTuple):
@@ -62,38 +66,34 @@ def is_elsewhere(text: str, private: bool) -> bool:
 
 
 class Gate:
-    def __init__(self, rules: Callable[[], Rules], on_refusal: Callable[[str], None]) -> None:
+    def __init__(
+        self, site: Site, rules: Callable[[], Rules], on_refusal: Callable[[str], None]
+    ) -> None:
+        self._site = site
         self._rules = rules
         self._on_refusal = on_refusal
-        self._client: psutil.Process | None = None
 
-    async def open(self) -> asyncio.Server:
-        return await asyncio.start_server(self._serve, "127.0.0.1", 0)
-
-    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        try:
-            with suppress(OSError, EOFError, UnicodeError, asyncio.CancelledError):
-                async with asyncio.timeout(CONNECT_SECONDS):
-                    far = await self._connect(reader, writer)
-                writer.write(bytes([5, GRANTED if far else REFUSED, 0, 1]) + bytes(6))
-                if far:
-                    await asyncio.gather(_pump(reader, far[1]), _pump(far[0], writer))
-        finally:
-            writer.close()
-
-    async def _connect(
-        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-    ) -> tuple[asyncio.StreamReader, asyncio.StreamWriter] | None:
+    async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         await reader.readexactly((await reader.readexactly(2))[1])
-        if not await asyncio.to_thread(self._is_ours, writer.get_extra_info("peername")):
-            raise ConnectionRefusedError
         writer.write(b"\5\0")
         # Chromium always gives the host as text.
         _, command, _, kind, length = await reader.readexactly(5)
         if (command, kind) != (1, BY_NAME):
-            return None
+            return
         host = (await reader.readexactly(length)).decode("ascii").strip("[]")
         port = int.from_bytes(await reader.readexactly(2))
+        if (host, port) == (files_host(self._site), 80):
+            writer.write(GRANTED)
+            await serve_file(self._site, reader, writer)
+        elif far := await asyncio.wait_for(self._connect(host, port), CONNECT_SECONDS):
+            writer.write(GRANTED)
+            await asyncio.gather(_pump(reader, far[1]), _pump(far[0], writer))
+        else:
+            writer.write(REFUSED)
+
+    async def _connect(
+        self, host: str, port: int
+    ) -> tuple[asyncio.StreamReader, asyncio.StreamWriter] | None:
         try:
             addresses = await asyncio.to_thread(lambda: self._rules().addresses(host, port))
         except OrcaError as error:
@@ -108,20 +108,6 @@ class Gate:
             with suppress(OSError):
                 return await asyncio.open_connection(address, port)
         return None
-
-    def _is_ours(self, peer: tuple[str, int]) -> bool:
-        """Other users of this machine can connect to our port, and get nothing."""
-
-        def owns(process: psutil.Process) -> bool:
-            with suppress(psutil.Error):
-                return any(each.laddr == peer for each in process.net_connections("tcp4"))
-            return False
-
-        if not (self._client and owns(self._client)):
-            if not (client := next(filter(owns, psutil.Process().children(recursive=True)), None)):
-                return False
-            self._client = client
-        return True
 
 
 async def _pump(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

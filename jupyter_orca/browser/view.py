@@ -90,7 +90,8 @@ class View:
             self.changed()
 
     def log(self, level: str, text: str) -> None:
-        self.console.append(ConsoleEntry(level=level, text=text[:ENTRY_CHARACTERS]))
+        if level != "verbose":
+            self.console.append(ConsoleEntry(level=level, text=text[:ENTRY_CHARACTERS]))
 
     def notify(self, text: str, level: str = "browser") -> None:
         self.log(level, text)

@@ -1,8 +1,6 @@
 """The page in front in a running Chromium: its size, its dialogs and its popups."""
 
 import asyncio
-import mimetypes
-import re
 import time
 from collections.abc import Awaitable
 from contextlib import suppress
@@ -10,16 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Frame, Page, Route
+from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Frame, Page
 
-from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.browsing import PageDialog
-from jupyter_orca.browser.addresses import BLANK, file_of, files_origin
+from jupyter_orca.browser.addresses import BLANK
 from jupyter_orca.browser.camera import Camera
 from jupyter_orca.browser.view import Bookmark, View
-from jupyter_orca.worktrees.inside import read_inside
 
-FILE_LIMIT = 70 * 10**6
 PAGE_LIMIT = 10
 CRASH_SECONDS = 10
 ANDROID = "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{} {}"
@@ -44,7 +39,8 @@ class Window:
 
     async def open(self, restore: bool) -> None:
         context, view = self.context, self.view
-        await context.route(re.compile(f"^{re.escape(files_origin(view.site))}"), self._serve_file)
+        # Any route turns the cache off, which would show a page as it was before an edit.
+        await context.route("http://never.invalid/", lambda route: route.abort())
         await context.add_init_script(path=Path(__file__).with_name("lists.js"))
         context.on("console", lambda message: view.log(message.type, message.text))
         context.on("weberror", lambda web: view.log("error", web.error.stack or web.error.message))
@@ -171,25 +167,6 @@ class Window:
         else:
             self.view.log("dialog", f"Accepted {dialog.type}: {dialog.message}")
             await self.answer(True, dialog.default_value)
-
-    async def _serve_file(self, route: Route) -> None:
-        site = self.view.site
-        path = file_of(site, route.request.url)
-        try:
-            path = path / "index.html" if path.is_dir() else path
-            body = await asyncio.to_thread(read_inside, site.folder, path, FILE_LIMIT)
-            status, kind = 200, mimetypes.guess_type(path.name)[0] or "text/plain"
-        except OrcaError as error:
-            status, kind, body = 403, "text/plain", error.message.encode(errors="replace")
-        except (OSError, ValueError):
-            status, kind, body = 404, "text/plain", b"There is no such file."
-        # Without this, a report that doesn't name its encoding would be read as Latin-1.
-        if kind.startswith("text/") and b"charset" not in body[:1024].lower():
-            kind += "; charset=utf-8"
-        # Playwright would otherwise let any other origin read the answer.
-        headers = {"access-control-allow-origin": files_origin(site).rstrip("/")}
-        with suppress(Error):
-            await route.fulfill(status=status, content_type=kind, headers=headers, body=body)
 
 
 def note_crash(view: View, subject: str) -> bool:

@@ -8,6 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import jupyter_orca as orca
+from jupyter_orca.api.home import AGENT_VARIABLE
 from tests.browser.lab import IN_FRONT, display, notebook, press
 from tests.support import commit, shell_agents, wait_for, write
 from tests.support.pages import TK_PROGRAM, colours
@@ -81,7 +82,7 @@ def received(folder):
     return prompt, [colours(Path(path).read_bytes()) for path in paths]
 
 
-def test_two_lanes_are_previewed_and_annotated(lab, repo, home):
+def test_two_lanes_are_previewed_and_annotated(lab, repo, home, monkeypatch):
     shell_agents(home, red=LANE.format("#d02020"), blue=LANE.format("#2040d0"))
     commit(repo, {"app.py": APP, "colour.py": "COLOUR = 'grey'"})
     race = orca.race("Colour the total", agents=["red", "blue"])
@@ -135,6 +136,13 @@ def test_two_lanes_are_previewed_and_annotated(lab, repo, home):
     assert pictures[0] == ((240, 60), {colour})
     assert "Rentals" in second and "view: phone" in second
     assert not (Path(race["red"].path) / "prompt.txt").exists()
+
+    # The agent looks for itself, in a browser of its own, and the user watches.
+    with monkeypatch.context() as patch:
+        patch.setenv(AGENT_VARIABLE, race["blue"].agent)
+        orca.goto("data:text/html,<body bgcolor=green>")
+    viewer.tab.get_by_label("Whose browser").select_option(label="Agent blue")
+    wait_for(lambda: viewer.width() == 1280 and viewer.shows([600, 400], (0, 128, 0)))
 
 
 def test_a_report_a_plot_and_a_desktop_program(lab, repo, home):

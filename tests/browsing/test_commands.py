@@ -147,6 +147,10 @@ def test_a_browser_comes_back_and_leaves_nothing(repo, home):
         process.kill()
     wait_for(lambda: told("The browser crashed"))
     assert orca.goto("index.html", "app").title == "App"
+    orca.console(clear=True, worktree="app")
+    engine_children("run-driver")[0].kill()
+    wait_for(lambda: told("The browser crashed"))
+    assert orca.goto("index.html", "app").title == "App"
     assert [each.status for each in orca.agents.list()] == ["working"]
 
     display = orca.computers.start("app")

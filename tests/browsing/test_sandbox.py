@@ -1,5 +1,7 @@
 import os
 import socket
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import psutil
@@ -97,13 +99,16 @@ def test_a_sandboxed_agent_gets_only_what_the_user_allowed(repo, home, tmp_path,
     ]
     forbidden(orca.browsers.annotate, "As the user", selector="body")
 
-    # The proxy serves our browser alone.
+    # The proxy and the server of files are for our browsers alone.
     monkeypatch.delenv(AGENT_VARIABLE)
+    host = f"{agent.worktree.replace('_', '-')}.localhost"
     engine = psutil.Process(orca.status()["engine_pid"])
-    [gate] = [each.laddr for each in engine.net_connections() if each.status == "LISTEN"]
-    with socket.create_connection(gate) as stranger:
-        stranger.sendall(b"\5\1\0")
-        assert stranger.recv(2) == b""
+    doors = [each.laddr for each in engine.net_connections() if each.status == "LISTEN"]
+    assert len(doors) == 2
+    for door, greeting in product(doors, ("\5\1\0", f"GET / HTTP/1.1\r\nHost: {host}\r\n\r\n")):
+        with socket.create_connection(door) as stranger, suppress(ConnectionResetError):
+            stranger.sendall(greeting.encode())
+            assert stranger.recv(2) == b""
 
     orca.worktrees.remove("mine")
     wait_for(lambda: not engine_children("chromium"))

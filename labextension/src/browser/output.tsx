@@ -91,5 +91,6 @@ async function pictureOf(node: HTMLElement): Promise<string> {
 function htmlOf(node: HTMLElement): string {
   const copy = document.implementation.createHTMLDocument().importNode(node, true);
   copy.querySelectorAll('script, style').forEach(part => part.remove());
-  return copy.innerHTML.replace(/(data:[^,"]*,)[^"]*/g, '$1…').slice(0, HTML_CHARACTERS);
+  const html = new XMLSerializer().serializeToString(copy);
+  return html.replace(/(data:[^,"]*,)[^"]*/g, '$1…').slice(0, HTML_CHARACTERS);
 }
