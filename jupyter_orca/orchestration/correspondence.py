@@ -8,7 +8,15 @@ from msgspec.structs import replace
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.messages import Ask, Reply, SendMessage
 from jupyter_orca.orchestration import inputs
-from jupyter_orca.orchestration.inputs import BODY_LIMIT, LINE_LIMIT, Ticket, bounded, cut, filled
+from jupyter_orca.orchestration.inputs import (
+    BODY_LIMIT,
+    LINE_LIMIT,
+    Ticket,
+    bounded,
+    cut,
+    filled,
+    waited,
+)
 from jupyter_orca.orchestration.mail import Mail
 from jupyter_orca.orchestration.members import Address, Member, Members
 from jupyter_orca.store.runs import OPEN, DispatchRecord, MessageRecord, RunRecord
@@ -102,10 +110,14 @@ class Correspondence:
 
     def await_answer(self, member: Member, id: str, deadline: float) -> MessageRecord:
         store = self._store
-        unmet = f"{id} has no answer yet (`orchestration ask --resume {id}` waits on)."
-        member.call.wait(
-            store.wait_for, lambda: store.messages[id].question != "pending", deadline, unmet
-        )
+        if not waited(
+            store, member.call, lambda: store.messages[id].question != "pending", deadline
+        ):
+            raise OrcaError(
+                "timeout",
+                f"{id} has no answer yet, and stays open. Wait on with `orchestration ask --resume "
+                f"{id}`.",
+            )
         if not (reply := store.messages[id].reply):
             raise OrcaError("cancelled", f"{id} was closed, because its attempt has ended.")
         # An asker that has gone, as after its shell's timeout, finds the reply in its box.

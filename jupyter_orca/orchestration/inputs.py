@@ -4,6 +4,7 @@ import hashlib
 import json
 import secrets
 import time
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypedDict, TypeVar
 
 import msgspec
@@ -12,7 +13,7 @@ from jupyter_orca.api.declaration import Operation
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.orchestration import Listed
 from jupyter_orca.store.runs import Requested
-from jupyter_orca.store.tables import Table
+from jupyter_orca.store.tables import Store, Table
 from jupyter_orca.worktrees.calls import Call
 
 # In bytes. A spec has to fit on a command line, with all else that its worker is told.
@@ -69,6 +70,17 @@ def deadline_of(timeout_ms: int) -> float:
     if not 0 <= timeout_ms <= LONGEST_WAIT_MS:
         raise OrcaError("invalid_argument", f"`timeout_ms` is from 0 to {LONGEST_WAIT_MS}.")
     return Call.deadline(timeout_ms / 1000)
+
+
+def waited(store: Store, call: Call, condition: Callable[[], object], deadline: float) -> bool:
+    """False if the time ran out, or the client left."""
+    try:
+        call.wait(store.wait_for, condition, deadline, "")
+    except OrcaError as error:
+        if error.code != "timeout":
+            raise
+        return False
+    return True
 
 
 class Stamp(TypedDict):

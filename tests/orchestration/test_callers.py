@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+import yaml
 
 import jupyter_orca as orca
 from tests.support import git, shell_agents, wait_for
@@ -123,3 +124,27 @@ def test_a_sandboxed_coordinator_has_nothing_of_its_own_run_outside(lead, home):
     (folder / ".mcp.json").unlink()
     assert lead(start)["task_id"] == task["id"]
     assert reaches(task, "completed")["files_modified"] == ["copy"]
+
+
+def test_a_preset_starts_no_command_that_the_user_has_not_offered(repo, home):
+    install_worker(home)
+    path = home / "config.yaml"
+    config = yaml.safe_load(path.read_text())
+    config["agents"] += [
+        {"name": name, "preset": "claude", "command": ["sh", "-c", script, name]}
+        for name, script in (("boss", PUPPET), ("quitter", "exit 0"))
+    ]
+    path.write_text(yaml.safe_dump(config))
+    boss = Puppet(orca.agents.run(orca.worktrees.create("boss"), "boss", "Lead")["id"])
+    boss.is_refused("run-create --objective Escape --agent worker", "outside your sandbox")
+    run = boss("run-create --objective Escape")
+    task = boss("task-create --spec true")
+    boss.is_refused(f"worker-start --task {task['id']} --agent worker", "outside your sandbox")
+
+    for status in ("ready", "ready", "failed"):
+        last = boss(f"worker-start --task {task['id']} --agent quitter")
+        reaches(task, status)
+    assert [message["type"] for message in o.inbox(run=run)] == ["escalation"] * 3
+    path.write_text(yaml.safe_dump(config | {"fleet": {"agents": ["worker"]}}))
+    boss(f"worker-start --task {task['id']} --agent worker --retry-of {last['id']}")
+    reaches(task, "completed")

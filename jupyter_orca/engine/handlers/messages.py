@@ -7,7 +7,7 @@ from jupyter_orca.api.operations import messages as ops
 from jupyter_orca.api.results.runs import Answer, Delivery, Message, MessageType
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
-from jupyter_orca.orchestration.inputs import Ticket, deadline_of, items, positive
+from jupyter_orca.orchestration.inputs import Ticket, deadline_of, items, positive, waited
 from jupyter_orca.orchestration.mail import BATCH
 from jupyter_orca.orchestration.members import Member
 from jupyter_orca.orchestration.views import message_view
@@ -51,12 +51,7 @@ def check(engine: Engine, call: Call, op: ops.CheckMessages) -> Delivery:
     result = Delivery(
         delivery_id=None, messages=[], count=0, replayed=False, acknowledged=op.ack, timed_out=False
     )
-    try:
-        if op.wait:
-            call.wait(store.wait_for, lambda: mail.has_news(boxes, types), deadline, "No mail.")
-    except OrcaError as error:
-        if error.code != "timeout":
-            raise
+    if op.wait and not waited(store, call, lambda: mail.has_news(boxes, types), deadline):
         result["timed_out"] = True
         return result
     if op.all:
