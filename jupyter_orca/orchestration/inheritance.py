@@ -2,6 +2,7 @@
 
 import re
 
+from jupyter_orca.agents.own_settings import SETTINGS
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import listed
@@ -13,12 +14,7 @@ from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.landing.combining import Change, Combined, combine
 from jupyter_orca.worktrees.manager import Worktrees
 
-# Where agent CLIs are known to find hooks and servers to run.
-SETTINGS = re.compile(
-    r"(?i)(\.(agents|claude|codex|cursor|factory|gemini|github/hooks|grok|kilo(code)?|kiro|omp"
-    r"|opencode|pi|qwen|mcp\.json)|(opencode|kilo|kilocode|mimocode|\.?crush)\.jsonc?)(/|$)"
-)
-# Where they may: under any hidden name but the plain ones.
+# Where agent CLIs may look for what to run: under any hidden name but the plain ones.
 HIDDEN = re.compile(
     r"\.(?!(git(ignore|attributes|keep)|dockerignore|editorconfig|python-version"
     r"|pre-commit-config\.yaml|gitlab-ci\.yml|env\.example)$|github/workflows/)"

@@ -27,8 +27,8 @@ class PlaceRecord(Record, frozen=True, kw_only=True):
     retrying: bool = False
     restarts: int = 0
     limit_tries: int = 0
-    # Spare agents that turned out not to be able to take its work.
-    unfit: list[str] = []
+    # Spare agents that turned out not to be able to take its work, and why.
+    unfit: dict[str, str] = {}
     # Its owner needs no more of it, so it isn't started again after a failure.
     settled: bool = False
     # We ended its process because it was idle.

@@ -7,8 +7,6 @@ from datetime import datetime, timedelta, timezone, tzinfo
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from cronsim import CronSim, CronSimError
-from dateutil.rrule import rrulestr
 from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
@@ -43,6 +41,8 @@ def local_zone(env: dict[str, str]) -> str:
 
 def settled(timing: Timing, now: float) -> Timing:
     """The timing in its stored form, once it is known to come due."""
+    from cronsim import CronSimError
+
     trigger = timing.trigger.strip()
     if not 0 < len(trigger) <= TRIGGER_LIMIT:
         raise _invalid(f"Give a `trigger`: {', '.join(PRESETS)}, five cron fields or an RRULE.")
@@ -76,6 +76,8 @@ def settled(timing: Timing, now: float) -> Timing:
 
 def times(timing: Timing, after: float) -> Iterator[float]:
     """The times after this one. One that the clocks repeat comes once; one they skip, later."""
+    from cronsim import CronSim
+
     since = datetime.fromtimestamp(after, ZoneInfo(timing.timezone))
     for moment in _by_rule(timing, since) if timing.start else CronSim(_cron(timing), since):
         if moment.timestamp() > after:
@@ -83,6 +85,8 @@ def times(timing: Timing, after: float) -> Iterator[float]:
 
 
 def in_words(timing: Timing) -> str:
+    from cronsim import CronSim
+
     if timing.trigger == "hourly":
         words = f"Every hour at :{timing.time[3:]}"
     elif timing.trigger in PRESETS:
@@ -129,6 +133,8 @@ def _parts(trigger: str) -> tuple[str | None, dict[str, str]]:
 
 
 def _expand(parts: dict[str, str], start: datetime, since: datetime) -> Iterator[datetime]:
+    from dateutil.rrule import rrulestr
+
     rule = rrulestr(";".join(f"{key}={value}" for key, value in parts.items()), dtstart=start)
     moments: Iterator[datetime] = rule.xafter(since, inc=True)
     return moments

@@ -53,8 +53,8 @@ class Claim:
     # Which limits of its account hold it back, and where it may go instead.
     heeds: Literal["all", "known", "none"] = "all"
     may_change_vendor: bool = False
-    # Spare agents that turned out not to be able to take it.
-    unfit: tuple[str, ...] = ()
+    # Spare agents that turned out not to be able to take it, and why.
+    unfit: dict[str, str] = field(default_factory=dict)
     # These are called with the store locked. `admit` gets the seat whose turn it is and the one
     # to use, and has to post the claim as running; `delay` gets the reason for waiting.
     admit: Callable[[Seat, Seat], None] = field(default=lambda *_: None, compare=False)

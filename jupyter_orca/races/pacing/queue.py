@@ -196,7 +196,7 @@ class Queue:
                 self._store, place.parent, dispatch.task if dispatch and not place.settled else ""
             ),
             may_change_vendor=not place.settled,
-            unfit=tuple(place.unfit),
+            unfit=place.unfit,
             admit=partial(self._admit, agent.id),
             delay=partial(places.explain_wait, self._store, agent.id),
         )

@@ -1,6 +1,5 @@
 """Move waiting work to the spare account or agent that the queue has found for it."""
 
-import logging
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,23 +7,26 @@ from msgspec.structs import replace
 
 from jupyter_orca.agents.catalog import Catalog
 from jupyter_orca.agents.manager import CARRY_ON
+from jupyter_orca.agents.own_settings import SETTINGS
 from jupyter_orca.agents.presets import least
 from jupyter_orca.agents.prompts import checked_prompt
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.conversations.moves import Moves
 from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.files import listed
+from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.races.pacing.claims import Seat
 from jupyter_orca.races.pacing.places import with_login
 from jupyter_orca.store.agents import AgentRecord, Launch
 from jupyter_orca.store.queues import place_id
+from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store, StoreClosed
 from jupyter_orca.store.workers import Workers
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environment.environments import Environments
+from jupyter_orca.worktrees.landing.leftovers import artefacts_of
 from jupyter_orca.worktrees.manager import Worktrees
-
-log = logging.getLogger(__name__)
 
 
 class Rerouting:
@@ -59,9 +61,8 @@ class Rerouting:
         except StoreClosed:
             raise
         except (OrcaError, OSError) as error:
-            log.warning("The work of %s can't move to %s: %s", id, seat.account, error)
             if place := self._store.places.get(place_id(id)):
-                self._store.places.update(place.id, unfit=[*place.unfit, seat.agent])
+                self._store.places.update(place.id, unfit=place.unfit | {seat.agent: str(error)})
         finally:
             with self._store.changed:
                 del self.under_way[id]
@@ -77,6 +78,8 @@ class Rerouting:
                 return None
             if agent.process == "unborn":
                 self._store.agents.update(id, launch=launch)
+                if self._store.dispatches.get(place.owner):
+                    self._store.dispatches.update(place.owner, launch=launch)
                 return None
             self._store.places.update(place.id, prompts=[], retrying=False)
             self._store.agents.update(id, queued=False, queue=agent.queue + place.prompts)
@@ -102,7 +105,22 @@ class Rerouting:
         launch = catalog.launch(call, seat.agent, trust, None, None, seat.login)
         if Seat.of(launch) != seat:
             raise OrcaError("refused", "orca.yaml makes it another agent than the one you allowed.")
+        if agent.process != "unborn" and launch.preset and first.trust != "full":
+            self._refuse_settings(worktree, first)
         checked_prompt(self._store.places[place_id(agent.id)].task, launch)
         return replace(
             launch, allow_exact=first.allow_exact, allow=first.allow, network=first.network
         )
+
+    def _refuse_settings(self, worktree: WorktreeRecord, first: Launch) -> None:
+        """A sandbox guards only its own CLI's settings, and another CLI would obey the rest."""
+        checkout, left_out = self._worktrees.checkout(worktree), worktree.provisions.left_out
+        base = Snapshot(checkout.tree(worktree.base_commit))
+        files = self._worktrees.files(worktree, base, keep=False)
+        paths = [*self._worktrees.snapshots.changes(checkout, base, files, left_out)]
+        paths += artefacts_of(checkout, left_out)
+        own = f".{first.preset}/"
+        if found := [path for path in paths if SETTINGS.match(path) and not path.startswith(own)]:
+            raise OrcaError(
+                "refused", f"{listed(found)} changed, which can make an agent run commands."
+            )

@@ -96,6 +96,8 @@ class Seating:
                 return Wait(f"{host} is at its limit of {places}.", for_place=True)
             else:
                 return Admit(turn, seat)
+        if self._cooling(claim, claim.seats[0]):
+            reasons += [f"It can't move to {name}: {cause}" for name, cause in claim.unfit.items()]
         return Wait(" ".join(dict.fromkeys(reasons)))
 
     def _line_up(self, claim: Claim, last: Seat | None) -> Admit | Wait:

@@ -156,3 +156,16 @@ def test_a_limit_is_waited_out_or_routed_round_as_the_user_allows(repo, home):
     moved = orca.agents.list()[-1]
     [path] = (one.path for one in orca.worktrees.list() if one.id == moved.worktree)
     assert (moved.name, "Count the rows" in Path(path, "briefing").read_text()) == ("other", True)
+
+
+def test_work_does_not_move_to_an_agent_whose_settings_were_written_for_it(repo, home):
+    claude.install(home)
+    limited = "printf '\\033]7501;state=error:kind=rate_limit:msg=TGltaXQ=\\007'; exit 1"
+    shell_agents(home, a=f"mkdir -p .claude; echo {{}} > .claude/settings.json; {limited}")
+    configure(home, spare_agents=["claude"])
+    run = automation("planted", "a")
+    wait_for(lambda: "can't move to claude: .claude/settings.json changed" in reason(run.name))
+    assert "a/default has reached its usage limit, and is tried again" in reason(run.name)
+    orca.agents.stop(run.agent)
+    assert orca.automations.wait(run, timeout=60).status == "stopped"
+    assert (orca.queue.list().entries, (Path.home() / "launches").exists()) == ([], False)
