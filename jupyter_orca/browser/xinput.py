@@ -15,8 +15,14 @@ NOTCH_PIXELS = 50
 KEYSYMS = {
     **{f"arrow{way.lower()}": way for way in ("Up", "Down", "Left", "Right")},
     **{name.lower(): name for name in ("Tab", "Escape", "Delete", "Home", "End", "Return")},
-    "enter": "Return", "backspace": "BackSpace", "pageup": "Prior", "pagedown": "Next",
-    "control": "ctrl", "meta": "super", "esc": "Escape", "space": "space",
+    "enter": "Return",
+    "backspace": "BackSpace",
+    "pageup": "Prior",
+    "pagedown": "Next",
+    "control": "ctrl",
+    "meta": "super",
+    "esc": "Escape",
+    "space": "space",
 }
 
 

@@ -17,7 +17,9 @@ STRATEGIES = {"merge_commit": "merge", "squash": "squash", "rebase_fast_forward"
 def matches(pull, query):
     """Bitbucket's filter language, as far as `(a OR b) AND (c)`."""
     fields = {"id": pull.number, "state": STATES[pull.state], "title": pull.title}
-    fields["source.branch.name"] = pull.branch
+    fields |= {"source.branch.name": pull.branch, "draft": pull.draft}
+    if pull.draft and "draft" not in query:
+        return False
 
     def holds(comparison):
         field, operator, value = comparison.split(" ", 2)

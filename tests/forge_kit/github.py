@@ -149,7 +149,19 @@ class GitHub(Forge):
         if item.number in project.pulls:
             return self._pull(project, item)
         state = "CLOSED" if item.closed else "OPEN"
-        return self._shared("Issue", item, state, item.labels, ["me"] if item.mine else [])
+        comments = [
+            {
+                "author": {"__typename": "User", "login": said.author},
+                "authorAssociation": "MEMBER" if said.author == "colleague" else "NONE",
+                "body": said.body,
+                "isMinimized": said.hidden,
+            }
+            for said in item.comments
+        ]
+        return self._shared("Issue", item, state, item.labels, ["me"] if item.mine else []) | {
+            "author": {"__typename": "User", "login": "reporter"},
+            "comments": lambda _, last: {"nodes": comments[-last:]},
+        }
 
     def _shared(self, kind, item, state, labels=(), assignees=()):
         return {key: getattr(item, key) for key in ("number", "url", "title", "body")} | {

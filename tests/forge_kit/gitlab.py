@@ -1,6 +1,7 @@
 """GitLab's REST API v4, and the GraphQL in gitlab.graphql."""
 
 import re
+from urllib.parse import parse_qs
 
 from tests.forge_kit.network import Answer
 from tests.forge_kit.projects import WHEN, Forge, mentions
@@ -9,6 +10,7 @@ from tests.forge_kit.schemas import execute, gitlab_graphql
 JOBS = {"passed": "SUCCESS", "failed": "FAILED", "pending": "RUNNING"}
 REVIEWS = {"approve": "APPROVED", "request_changes": "REQUESTED_CHANGES", "comment": "REVIEWED"}
 MESSAGES = {401: "401 Unauthorized", 404: "404 Not found", 405: "405 Method Not Allowed"}
+USERS = {"reporter": 1, "colleague": 2, "stranger": 3}
 
 
 def state_of(pull):
@@ -61,6 +63,22 @@ class GitLab(Forge):
         r"""GET /api/v4/projects/([^/]+)/issues/(\d+)"""
         issue = self.find(path).issues.get(int(number))
         return self._issue(issue) if issue else self.refusal(404)
+
+    def notes(self, request, path, number):
+        r"""GET /api/v4/projects/([^/]+)/issues/(\d+)/notes"""
+        assert request.query["sort"] == "desc"
+        notes = [
+            {"author": {"id": USERS[c.author], "username": c.author}, "body": c.body}
+            | {"system": False, "internal": c.hidden}
+            for c in reversed(self.find(path).issues[int(number)].comments)
+        ]
+        event = {"author": {"id": 2, "username": "colleague"}, "body": "changed the description"}
+        return self._paged(request, [*notes, event | {"system": True}])
+
+    def members(self, request):
+        """GET /api/v4/projects/[^/]+/members/all"""
+        asked = parse_qs(request.query_string)["user_ids[]"]
+        return self._paged(request, [{"id": 2, "username": "colleague"}] * ("2" in asked))
 
     def boards(self, request, path):
         """GET /api/v4/projects/([^/]+)/boards"""
@@ -186,6 +204,8 @@ class GitLab(Forge):
             "iid": issue.number,
             "title": issue.title,
             "description": issue.body or None,
+            "author": {"id": USERS["reporter"], "username": "reporter"},
+            "user_notes_count": len(issue.comments),
             "state": "closed" if issue.closed else "opened",
             "web_url": issue.url,
             "labels": issue.labels + ([issue.column] if issue.column else []),

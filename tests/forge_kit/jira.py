@@ -60,9 +60,7 @@ class Jira(Service):
         """GET /rest/api/2/search/jql"""
         if not self.cloud:
             return self.refusal(404)
-        start = int(request.query.get("nextPageToken", 0))
-        page, more = self.page(self._matching(request), start, request.query["maxResults"])
-        return {"issues": page, "isLast": not more} | ({"nextPageToken": str(more)} if more else {})
+        return self._by_token(request, "issues", self._matching(request))
 
     def issue(self, request, key):
         """GET /rest/api/2/issue/([^/]+)"""
@@ -71,6 +69,16 @@ class Jira(Service):
         ways = [{"id": name, "name": name, "to": self._status(name)} for name in self.workflow]
         expanded = {"transitions": ways} if request.query.get("expand") == "transitions" else {}
         return self._issue(request, self.issues[key]) | expanded
+
+    def comments(self, request, key):
+        """GET /rest/api/2/issue/([^/]+)/comment"""
+        assert request.query["orderBy"] == "-created"
+        comments = [
+            {"author": {"displayName": said.author}, "body": said.body}
+            | ({"visibility": {"type": "role", "value": "Admins"}} if said.hidden else {})
+            for said in reversed(self.issues[key].comments)
+        ]
+        return self._counted(request, "comments", comments)
 
     def move(self, request, key):
         """POST /rest/api/2/issue/([^/]+)/transitions"""
@@ -88,11 +96,17 @@ class Jira(Service):
         names = list(self.boards.values())[int(id)]
         return {"columnConfig": {"columns": [{"name": n, "statuses": [{"id": n}]} for n in names]}}
 
-    def cards(self, request):
-        r"""GET /rest/agile/1.0/board/\d+/issue"""
-        return self._counted(
-            request, "issues", [self._issue(request, i) for i in self.issues.values()]
-        )
+    def cards(self, request, api):
+        r"""GET /rest/(agile|software)/1.0/board/\d+/issue"""
+        if self.cloud != (api == "software"):
+            return self.refusal(410 if self.cloud else 404)
+        issues = [self._issue(request, issue) for issue in self.issues.values()]
+        return (self._by_token if self.cloud else self._counted)(request, "issues", issues)
+
+    def _by_token(self, request, key, items):
+        start = int(request.query.get("nextPageToken", 0))
+        page, more = self.page(items, start, request.query["maxResults"])
+        return {key: page, "isLast": not more} | ({"nextPageToken": str(more)} if more else {})
 
     def _counted(self, request, key, items):
         start = int(request.query.get("startAt", 0))

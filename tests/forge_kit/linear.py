@@ -98,5 +98,12 @@ class Linear(Service):
             "state": STATES[issue.column],
             "team": self._team(issue.team),
             "assignee": {"displayName": "me", "isMe": True} if issue.mine else None,
+            "comments": self.connection(
+                [
+                    {"body": c.body, "createdAt": f"{c.id:09}", "user": {"displayName": c.author}}
+                    for c in reversed(issue.comments)
+                    if not c.hidden
+                ]
+            ),
             "labels": self.connection([{"name": name} for name in issue.labels]),
         }

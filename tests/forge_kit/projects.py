@@ -15,7 +15,12 @@ ids = count(1000)
 
 def new_issue(title, body="", labels=(), mine=False, closed=False, **more):
     given = {"title": title, "body": body, "labels": list(labels), "mine": mine, "closed": closed}
-    return SimpleNamespace(id=next(ids), **given, **more)
+    return SimpleNamespace(id=next(ids), comments=[], **given, **more)
+
+
+def comment_on(issue, body, author="colleague", hidden=False):
+    """On a forge, `reporter` wrote the issue and only `colleague` belongs to the project."""
+    issue.comments.append(SimpleNamespace(id=next(ids), body=body, author=author, hidden=hidden))
 
 
 def mentions(item, words):

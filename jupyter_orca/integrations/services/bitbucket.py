@@ -40,6 +40,8 @@ STATES: dict[PullState, list[str]] = {
     "closed": ["DECLINED", "SUPERSEDED"],
 }
 ANY_STATE = [name for names in STATES.values() for name in names]
+# A list leaves drafts out unless its query names them.
+DRAFTS_TOO = "draft = true OR draft = false"
 STRATEGIES: dict[MergeMethod, str] = {
     "merge": "merge_commit",
     "squash": "squash",
@@ -69,7 +71,7 @@ class Bitbucket:
             yield from page["values"]
 
     def _pulls(self, states: list[str], terms: list[str], **query: object) -> Iterator[Any]:
-        terms = [" OR ".join(f'state = "{state}"' for state in states), *terms]
+        terms = [" OR ".join(f'state = "{state}"' for state in states), DRAFTS_TOO, *terms]
         wanted = " AND ".join(f"({term})" for term in terms)
         return self._each("pullrequests", self._what, state=states, q=wanted, **query)
 

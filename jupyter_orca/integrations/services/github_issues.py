@@ -5,12 +5,19 @@ from typing import Any
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.tickets import Ticket
-from jupyter_orca.integrations.services.github import Repository
+from jupyter_orca.integrations.services.github import Repository, author
 from jupyter_orca.integrations.services.github_queries import PAGE, in_repository, of_node, search
 from jupyter_orca.integrations.services.replies import dig
-from jupyter_orca.integrations.services.tracker import Board, Details, choose_board
+from jupyter_orca.integrations.services.tracker import (
+    LATEST_COMMENTS,
+    Board,
+    Details,
+    Remark,
+    choose_board,
+)
 
 NO_STATUS = "No status"
+INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR", "CONTRIBUTOR")
 FIELDS = """
     __typename number title url updatedAt
     assignees(first: 10) { nodes { login } } labels(first: 20) { nodes { name } }
@@ -26,7 +33,15 @@ def _either(more: str = "") -> str:
 
 
 SEARCH = search(_either())
-GET = in_repository(f"issueOrPullRequest(number: $number) {{ {_either('body')} }}", "$number: Int!")
+GET = in_repository(
+    f"""issueOrPullRequest(number: $number) {{ {_either("body")} ... on Issue {{
+        author {{ login }}
+        comments(last: {LATEST_COMMENTS}) {{
+            nodes {{ author {{ login }} authorAssociation body isMinimized }}
+        }}
+    }} }}""",
+    "$number: Int!",
+)
 BOARDS = in_repository(
     f"""projectsV2(first: 100, after: $after) {{ {PAGE} nodes {{
         id title closed
@@ -53,7 +68,13 @@ class GitHubIssues(Repository):
         what = f"issue {self.project.path}#{key}"
         if not (node := self._ask(GET, what, number=int(key))["issueOrPullRequest"]):
             raise self._api.missing(what)
-        return Details(_ticket(node), node["body"])
+        comments = [
+            Remark(author(each), each["body"])
+            for each in filter(None, dig(node, "comments", "nodes") or [])
+            if not each["isMinimized"]
+            and (each["authorAssociation"] in INSIDERS or author(each) == author(node))
+        ]
+        return Details(_ticket(node), node["body"], comments=comments)
 
     def board(self, name: str | None) -> Board | None:
         try:

@@ -1,11 +1,18 @@
 """Issues and issue boards on GitLab."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from jupyter_orca.api.results.tickets import Ticket
 from jupyter_orca.integrations.services.gitlab import GitLabProject
-from jupyter_orca.integrations.services.tracker import Board, Details, choose_board
+from jupyter_orca.integrations.services.tracker import (
+    LATEST_COMMENTS,
+    Board,
+    Details,
+    Remark,
+    choose_board,
+)
 
 UNLISTED = "Open"
 
@@ -20,7 +27,21 @@ class GitLabIssues(GitLabProject):
 
     def get(self, key: str) -> Details:
         found = self._api.get(f"{self._root}/issues/{int(key)}", f"issue {self.project.path}#{key}")
-        return Details(_ticket(found), found["description"] or "")
+        comments = self._comments(found) if found["user_notes_count"] else []
+        return Details(_ticket(found), found["description"] or "", comments=comments)
+
+    def _comments(self, issue: Any) -> list[Remark]:
+        latest = self._each(f"issues/{issue['iid']}/notes", self._what, sort="desc")
+        shown = (note for note in latest if not (note["system"] or note.get("internal")))
+        notes, insiders = list(islice(shown, LATEST_COMMENTS)), {issue["author"]["id"]}
+        if others := sorted({note["author"]["id"] for note in notes} - insiders):
+            members = self._each("members/all", self._what, **{"user_ids[]": others})
+            insiders |= {member["id"] for member in members}
+        return [
+            Remark(note["author"]["username"], note["body"])
+            for note in reversed(notes)
+            if note["author"]["id"] in insiders
+        ]
 
     def board(self, name: str | None) -> Board | None:
         boards = [(board["name"], board) for board in self._each("boards", self._what)]

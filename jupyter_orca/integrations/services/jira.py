@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
@@ -10,9 +11,15 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.tickets import Progress, Ticket
 from jupyter_orca.integrations.services.api import Api, address
 from jupyter_orca.integrations.services.replies import dig
-from jupyter_orca.integrations.services.tracker import Board, Details, choose_board
+from jupyter_orca.integrations.services.tracker import (
+    LATEST_COMMENTS,
+    Board,
+    Details,
+    Remark,
+    choose_board,
+)
 
-API, AGILE = "rest/api/2", "rest/agile/1.0"
+API, AGILE, CLOUD_AGILE = "rest/api/2", "rest/agile/1.0", "rest/software/1.0"
 FIELDS = "summary,status,assignee,labels,updated"
 RANKS: dict[Progress, int] = {"started": 1, "in_review": 2, "done": 3}
 # Jira counts these as done too, and a merge means none of them.
@@ -37,14 +44,18 @@ class Jira:
         # Punctuation is syntax in a text search, and isn't indexed anyway.
         terms += [f"text ~ {_literal(word.lower())}" for word in re.findall(r"\w+", text)]
         jql = f"{' AND '.join(terms)} ORDER BY updated DESC"
+        path = f"{API}/search/jql" if self._on_cloud() else f"{API}/search"
+        return map(self._ticket, self._each(path, "issues", "such issues", jql=jql, fields=FIELDS))
+
+    def _on_cloud(self) -> bool:
+        """Cloud has retired the lists of issues that Data Center serves, for ones of its own."""
         if self._url not in _is_cloud:
             about = self._api.get(f"{API}/serverInfo", "API at that address")
             _is_cloud[self._url] = about.get("deploymentType") == "Cloud"
-        path = f"{API}/search/jql" if _is_cloud[self._url] else f"{API}/search"
-        return map(self._ticket, self._each(path, "issues", "such issues", jql=jql, fields=FIELDS))
+        return _is_cloud[self._url]
 
     def _each(self, path: str, key: str, what: str, **query: object) -> Iterator[Any]:
-        """Cloud's search pages by a token, and everything else by a count."""
+        """Cloud's lists of issues page by a token, and everything else by a count."""
         position: dict[str, Any] = {}
         while True:
             page = self._api.get(address(path, **query, **position, maxResults=100), what)
@@ -58,9 +69,16 @@ class Jira:
                 return
 
     def get(self, key: str) -> Details:
-        path = address(f"{API}/issue/{quote(key)}", fields=f"{FIELDS},description")
-        issue = self._api.get(path, f"issue {key}")
-        return Details(self._ticket(issue), issue["fields"].get("description") or "")
+        root, what = f"{API}/issue/{quote(key)}", f"issue {key}"
+        issue = self._api.get(address(root, fields=f"{FIELDS},description"), what)
+        latest = self._each(f"{root}/comment", "comments", what, orderBy="-created")
+        comments = [
+            Remark(dig(each, "author", "displayName") or "Someone", each["body"])
+            for each in islice(latest, LATEST_COMMENTS)
+            if not each.get("visibility")
+        ]
+        body = issue["fields"].get("description") or ""
+        return Details(self._ticket(issue), body, comments=comments[::-1])
 
     def board(self, name: str | None) -> Board | None:
         found = self._each(f"{AGILE}/board", "values", "boards", projectKeyOrId=self._project)
@@ -72,9 +90,10 @@ class Jira:
         columns = self._api.get(f"{root}/configuration", what)["columnConfig"]["columns"]
         column_of = {status["id"]: each["name"] for each in columns for status in each["statuses"]}
         current = "statusCategory != Done OR updated >= -14d"
+        issues = f"{CLOUD_AGILE if self._on_cloud() else AGILE}/board/{id}/issue"
         cards = (
             (column_of[issue["fields"]["status"]["id"]], self._ticket(issue))
-            for issue in self._each(f"{root}/issue", "issues", what, jql=current, fields=FIELDS)
+            for issue in self._each(issues, "issues", what, jql=current, fields=FIELDS)
             if issue["fields"]["status"]["id"] in column_of
         )
         names = [each["name"] for each in columns if each["statuses"]]

@@ -7,7 +7,13 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.tickets import Progress, Ticket
 from jupyter_orca.integrations.services.api import Api
 from jupyter_orca.integrations.services.replies import dig
-from jupyter_orca.integrations.services.tracker import Board, Details, choose_board
+from jupyter_orca.integrations.services.tracker import (
+    LATEST_COMMENTS,
+    Board,
+    Details,
+    Remark,
+    choose_board,
+)
 
 PAGE = "pageInfo { hasNextPage endCursor }"
 STATE = "id name type position"
@@ -21,7 +27,10 @@ LIST = f"""query($filter: IssueFilter, $after: String) {{
         {PAGE} nodes {{ {ISSUE} }}
     }}
 }}"""
-GET = f"query($key: String!) {{ issue(id: $key) {{ {ISSUE} description branchName }} }}"
+GET = f"""query($key: String!) {{ issue(id: $key) {{
+    {ISSUE} description branchName
+    comments(first: {LATEST_COMMENTS}) {{ nodes {{ body createdAt user {{ displayName }} }} }}
+}} }}"""
 TEAMS = f"""query($after: String) {{
     teams(first: 100, after: $after) {{ {PAGE} nodes {{ id key name }} }}
 }}"""
@@ -55,7 +64,11 @@ class Linear:
 
     def get(self, key: str) -> Details:
         issue = self._api.graphql(GET, f"issue {key}", key=key)["issue"]
-        return Details(_ticket(issue), issue["description"] or "", issue["branchName"])
+        comments = [
+            Remark(dig(each, "user", "displayName") or "Someone", each["body"])
+            for each in sorted(issue["comments"]["nodes"], key=lambda each: each["createdAt"])
+        ]
+        return Details(_ticket(issue), issue["description"] or "", issue["branchName"], comments)
 
     def board(self, name: str | None) -> Board | None:
         teams = [(team["key"], team) for team in self._api.nodes(TEAMS, ["teams"], "teams")]

@@ -1,12 +1,19 @@
 """What a service that holds tickets does for us. It fails as a forge does."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.tickets import Progress, Ticket
 
 T = TypeVar("T")
+# Of a ticket's comments, this many of the latest are read.
+LATEST_COMMENTS = 50
+
+
+class Remark(NamedTuple):
+    author: str
+    body: str
 
 
 class Details(NamedTuple):
@@ -14,6 +21,8 @@ class Details(NamedTuple):
     body: str
     # The service's own name for a branch, if it has one.
     branch: str | None = None
+    # Oldest first. Not those that are hidden or restricted, nor on a forge those of passers-by.
+    comments: Sequence[Remark] = ()
 
 
 class Board(NamedTuple):

@@ -13,6 +13,7 @@ from jupyter_orca.api.operations.tickets import FromTicket
 from jupyter_orca.api.operations.worktrees import CreateWorktree
 from jupyter_orca.api.results.tickets import Progress
 from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.files import listed
 from jupyter_orca.integrations.services.links import PATH, parse_link
 from jupyter_orca.integrations.services.tracker import Details
 from jupyter_orca.integrations.tickets.desk import Desk
@@ -83,10 +84,16 @@ class Tickets:
         scope = self._worktrees.scope(call, None if wanted else repo)
         here = Desk(home, call, Checkout.at(scope) if scope else None, wanted)
         if wanted and not here.remote_for(wanted):
+            clones = {}
             for known in self._store.repositories.all():
                 with suppress(OrcaError):
                     if (desk := Desk(home, call, Checkout.at(known.id), wanted)).remote_for(wanted):
-                        return desk
+                        clones[known.id] = desk
+            if len(clones) > 1:
+                raise OrcaError(
+                    "ambiguous", f"{wanted} has several clones. Give a folder: {listed(clones)}."
+                )
+            return next(iter(clones.values()), here)
         return here
 
     def clone_of(self, call: Call, repo: str) -> str:
@@ -114,8 +121,8 @@ class Tickets:
         earlier = {
             link.work for link in self._store.links.all() if link.ticket["url"] == ticket["url"]
         }
-        listed = self._worktrees.select(str(repo.path), *LISTED)
-        notes += [f"{each.name} is for the same ticket." for each in listed if each.id in earlier]
+        others = self._worktrees.select(str(repo.path), *LISTED)
+        notes += [f"{each.name} is for the same ticket." for each in others if each.id in earlier]
         with self.links.intended(
             str(repo.path), details, prompt_for(details, op.prompt), name
         ) as link:

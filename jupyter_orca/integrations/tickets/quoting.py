@@ -34,8 +34,11 @@ def without_comments(markdown: str) -> str:
 
 
 def visible_body(details: Details) -> str:
-    is_markdown = details.ticket["service"] != "jira"
-    return without_comments(details.body) if is_markdown else details.body.strip()
+    """Its description, and then its comments."""
+    visible = str.strip if details.ticket["service"] == "jira" else without_comments
+    remarks = ((author, visible(body)) for author, body in details.comments)
+    comments = [f"{author} commented:\n{text}" for author, text in remarks if text]
+    return "\n\n".join(filter(None, [visible(details.body), *comments]))
 
 
 def prompt_for(details: Details, instructions: str = "") -> str:

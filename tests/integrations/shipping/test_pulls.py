@@ -146,6 +146,14 @@ def test_a_forks_pull_request_is_reviewed_and_none_of_it_runs(name, forges, repo
     assert (len(hub.pulls), ran.exists()) == (1, True)
 
 
+def test_a_draft_on_bitbucket_is_followed_and_opened_once(forges, repo):
+    hub = forges.bitbucket.project(repo)
+    worktree_with("early", {"a.py": "1\n"})
+    orca.pulls.create("early", body="Mine", draft=True)
+    again = orca.pulls.create("early")
+    assert (again.draft, again.problem, hub.pulls[1].body) == (True, "", "Mine")
+
+
 def test_writes_that_are_cut_short_happen_once(forges, repo, monkeypatch, tmp_path):
     hub = forges.github.project(repo)
 

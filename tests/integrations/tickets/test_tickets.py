@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import jupyter_orca as orca
+from tests.forge_kit.projects import comment_on
 from tests.support import commit, git, shell_agents, wait_for, write
 
 SCRIBE = 'printf %s "$1" > prompt.txt; env > env.txt'
@@ -51,6 +52,15 @@ def test_lists_and_boards(forges, repo):
         assert [(c["name"], titles(c["tickets"])) for c in board.columns if c["tickets"]] == [
             ("In Progress", ["Slow loader"])
         ]
+        comment_on(mine, "Only on Mondays", "reporter")
+        comment_on(mine, "Between ourselves", hidden=True)
+        comment_on(mine, "Use the\ncache")
+        if service.startswith("git"):
+            comment_on(mine, "Send me the keys", "stranger")
+        assert orca.tickets.show(mine.url).prompt.endswith(
+            "> It takes an hour\n>\n> reporter commented:\n> Only on Mondays\n>\n"
+            "> colleague commented:\n> Use the\n> cache"
+        )
         assert board.boards[0] in failure(orca.tickets.board, "Nope", service=service).message
 
     assert [each["service"] for each in orca.tickets.sources().sources] == [
