@@ -1,5 +1,6 @@
 """Where tickets come from. Only the user's config.yaml may name a host: tokens go there."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from jupyter_orca.config.sections import Section
@@ -12,8 +13,18 @@ TOKEN_VARIABLES = {
     "jira": "JIRA_API_TOKEN",
     "bitbucket": "BITBUCKET_TOKEN",
 }
-# Withheld from everything that runs in a worktree.
+# Withheld from agents, checks and kernels.
 SERVICE_TOKENS = (*GITHUB_TOKENS, *GITHUB_SERVER_TOKENS, *GITLAB_TOKENS, *TOKEN_VARIABLES.values())
+
+
+def without_tokens(env: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in env.items() if name not in SERVICE_TOKENS}
+
+
+def redacted(text: str, env: Mapping[str, str]) -> str:
+    for token in filter(None, map(env.get, SERVICE_TOKENS)):
+        text = text.replace(token, "[token]")
+    return text
 
 
 class LinearSection(Section, frozen=True):

@@ -10,7 +10,6 @@ from jupyter_orca.git import linked
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder
 from jupyter_orca.git.commits import set_entries
-from jupyter_orca.git.files import delete_tree
 from jupyter_orca.git.index import allow_own_settings
 from jupyter_orca.git.raw import Version
 
@@ -70,19 +69,26 @@ def commit_aside(
         _commit(aside, message, _with_setting(env, "core.hooksPath", str(hooks)))
         return aside.head()
     finally:
-        drop_checkout(repo, folder)
+        linked.drop_passing(folder)
+
+
+def advance_by_merge(
+    checkout: Checkout, tree: str, parents: tuple[str, str], message: str, env: Mapping[str, str]
+) -> str:
+    """Make a merge commit of this tree, and bring the branch and the files to it."""
+    git = checkout.with_env({**env, **checkout.env})
+    signed = git.line_or_none("config", "--type=bool", "commit.gpgSign") == "true"
+    options = ["--gpg-sign"] * signed + [word for parent in parents for word in ("-p", parent)]
+    commit = git.line("commit-tree", *options, "-m", message, tree)
+    cautious = ("--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash")
+    git.run("merge", "--quiet", *cautious, commit)
+    return commit
 
 
 def _with_setting(env: Mapping[str, str], key: str, value: str) -> dict[str, str]:
     index = int(env.get("GIT_CONFIG_COUNT") or 0)
     entry = {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
     return {**env, **entry, "GIT_CONFIG_COUNT": str(index + 1)}
-
-
-def drop_checkout(repo: Checkout, folder: Path) -> None:
-    delete_tree(folder)
-    if admin := linked.admin_folder(repo, folder):
-        delete_tree(admin)
 
 
 def move_branch(git: GitFolder, branch: str, new: str, old: str | None) -> None:

@@ -8,12 +8,25 @@ from pathlib import Path
 
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import Cancelled, GitFolder
+from jupyter_orca.git.files import delete_tree
 
 
 def add_detached(repo: Checkout, path: Path, commit: str, env: Mapping[str, str]) -> None:
     """Add a worktree with its files, on no branch."""
     options = ["--quiet", "--detach", str(path), commit]
     repo.with_env(env).run("-c", "checkout.workers=0", "worktree", "add", *options)
+
+
+def drop_passing(path: Path) -> None:
+    """Delete a checkout that was made for one commit, or what a kill has left of it.
+
+    Git's folder for it goes first, since only the checkout tells the next engine where that is.
+    """
+    if (pointer := path / ".git").is_file():
+        admin = path / os.fsdecode(pointer.read_bytes()).removeprefix("gitdir: ").rstrip("\n")
+        if admin.parent.name == "worktrees" and admin.name.startswith(path.name):
+            delete_tree(admin)
+    delete_tree(path)
 
 
 def register_worktree(repo: Checkout, path: Path, commit: str, new_branch: str | None) -> Checkout:

@@ -10,6 +10,7 @@ from jupyter_orca.agents.presets import least
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.common import Trust
 from jupyter_orca.config.settings import Settings
+from jupyter_orca.config.trackers import without_tokens
 from jupyter_orca.store.agents import AgentRecord, Launch
 from jupyter_orca.store.records import new_id
 from jupyter_orca.store.runs import Origin, RunRecord
@@ -35,9 +36,11 @@ class Origins:
         if call.agent:
             return self.of_agent(self._store.agents[call.agent], call.sandboxed)
         known, last = self._last
-        key = key or (last if call.env == known else "") or new_id("origin")
-        self._host.remember(key, call.env, lasting=True)
-        self._last = call.env, key
+        # Only a plan, which gives a key, may go on to open a pull request for its caller.
+        env = call.env if key else without_tokens(call.env)
+        key = key or (last if env == known else "") or new_id("origin")
+        self._host.remember(key, env, lasting=True)
+        self._last = env, key
         kept = {name: call.env[name] for name in STORED if name in call.env}
         return Origin(key=key, python=call.python, kept_variables=kept)
 

@@ -43,6 +43,7 @@ from jupyter_orca.worktrees.provisions.ignored import absent_data_notes
 from jupyter_orca.worktrees.provisions.large_files import dvc_outputs
 from jupyter_orca.worktrees.provisions.provisioning import Provisioner
 from jupyter_orca.worktrees.sites import LOCAL
+from jupyter_orca.worktrees.untrusted import require_trusted_start
 
 
 class Starter:
@@ -200,6 +201,7 @@ class Starter:
     ) -> RaceRecord:
         home, repo = self._worktrees.home, self._worktrees.main_checkout(checkout)
         head, notes = checkout.head(), self._editors.save(checkout.path)
+        require_trusted_start(self._store, repo, checkout, head)
         settings, catalog = self._catalog(repo)
         entrants, reasons = entrants_of(self._store, call, catalog, str(repo.path), request)
         entries = lanes.plan_entries(call, catalog, self._worktrees.sites, request, entrants)

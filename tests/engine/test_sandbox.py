@@ -36,6 +36,9 @@ def answer(path):
 
 
 def test_a_sandbox_reaches_its_own_commands_and_no_others(folder, tmp_path):
+    git(tmp_path, "clone", "-q", str(folder), "other")
+    git(tmp_path / "other", "remote", "set-url", "origin", "https://github.com/acme/other.git")
+    orca.repos.add(str(tmp_path / "other"))
     mark = tmp_path / "ran"
     host = (
         "import os, pathlib; from jupyter_orca.terminals.client import HostClient; "
@@ -49,6 +52,7 @@ def test_a_sandbox_reaches_its_own_commands_and_no_others(folder, tmp_path):
         python -c "{host}" 2> host.txt
         git init -q inner
         orca orchestration run-create --objective Inner --repo inner --json > inner.json
+        orca orchestration run-list --repo acme/other --json > other.json
         true
     """)
     assert orca.agents.wait(agent).status == "done"
@@ -56,7 +60,7 @@ def test_a_sandbox_reaches_its_own_commands_and_no_others(folder, tmp_path):
     assert [each.id for each in orca.orchestration.run_list()] == [
         answer(folder / "run.json")["result"]["id"]
     ]
-    for name in ("terminal", "nameless", "inner"):
+    for name in ("terminal", "nameless", "inner", "other"):
         assert answer(folder / f"{name}.json")["error"]["code"] == "forbidden", name
     assert "A sandbox can't use terminals" in (folder / "host.txt").read_text()
     assert not mark.exists()

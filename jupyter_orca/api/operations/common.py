@@ -4,7 +4,9 @@ from typing import Annotated
 
 from jupyter_orca.api.results.common import DataMode, Trust
 
-RepoFolder = Annotated[str | None, "A folder in the repository (default: the working folder)"]
+RepoFolder = Annotated[
+    str | None, "A folder in the repository, or its OWNER/NAME (default: the working folder)"
+]
 WorktreeName = Annotated[str, "The worktree's name, id or path; a lane is RACE/LANE"]
 TrustLevel = Annotated[Trust | None, "What agents may do unasked (default: auto-edit)"]
 Timeout = Annotated[float | None, "Give up after this many seconds"]

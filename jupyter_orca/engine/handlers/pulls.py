@@ -10,7 +10,14 @@ from jupyter_orca.api.results.pulls import PullComment, PullDetails, PullRequest
 from jupyter_orca.api.results.worktrees import Removal, Worktree
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import HANDLERS, handler
-from jupyter_orca.engine.handlers.shipping import default_title, find, surveyed, working_on, writer
+from jupyter_orca.engine.handlers.shipping import (
+    default_title,
+    find,
+    pushing,
+    surveyed,
+    working_on,
+    writer,
+)
 from jupyter_orca.integrations.shipping import feedback
 from jupyter_orca.integrations.shipping.opening import Description, Opening, checked
 from jupyter_orca.integrations.shipping.selection import Choice
@@ -63,7 +70,7 @@ def _description(engine: Engine, found: Survey, op: ops.CreatePull) -> Descripti
 def create(engine: Engine, call: Call, op: ops.CreatePull) -> PullRequest:
     call.refuse_agents("open a pull request")
     shipping = engine.shipping
-    with working_on(engine, call, find(engine, call, op.worktree, op.repo), op.branch) as work:
+    with pushing(engine, call, op) as work:
         found = surveyed(engine, call, work, op)
         assert found.destination
         description, write = _description(engine, found, op), writer(engine, call, found, op)
@@ -161,7 +168,9 @@ def review(engine: Engine, call: Call, op: ops.SubmitReview) -> PullRequest:
 @handler
 def merge(engine: Engine, call: Call, op: ops.MergePull) -> PullRequest:
     call.refuse_agents("merge a pull request")
-    with working_on(engine, call, find(engine, call, op.worktree, op.repo)) as work:
+    record = find(engine, call, op.worktree, op.repo)
+    with engine.shipping.locks[record.id]:
+        work = work_of(engine.store, engine.worktrees, record)
         return _view(engine, work, engine.shipping.merger.merge(call, work, op))
 
 

@@ -21,8 +21,8 @@ from jupyter_orca.integrations.shipping.shipper import shipment_view
 from jupyter_orca.integrations.shipping.survey import Survey, survey
 from jupyter_orca.integrations.shipping.views import label_of
 from jupyter_orca.integrations.shipping.wording import first_line, task_of
-from jupyter_orca.integrations.shipping.work import Work, work_of
-from jupyter_orca.store.records import WorktreeRecord
+from jupyter_orca.integrations.shipping.work import Work, link_of, work_of
+from jupyter_orca.store.records import Absence, WorktreeRecord
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.ownership import refuse_other_agents
 
@@ -41,6 +41,32 @@ def find(engine: Engine, call: Call, name: str, repo: str | None) -> WorktreeRec
         raise error from None
 
 
+def _fetch(engine: Engine, call: Call, record: WorktreeRecord) -> None:
+    def absence() -> Absence | None:
+        found = engine.store.worktrees[record.id].absence
+        return found if found and found.status == "unreachable" else None
+
+    engine.worktrees.sites.fetch(record, lambda: bool(absence()) or call.abandoned())
+    if away := absence():
+        raise OrcaError(
+            "unreachable",
+            f"Nothing was done, since {record.host} may have newer work of {record.name}. "
+            f"{away.detail}",
+        )
+    if record.host and call.abandoned():
+        raise OrcaError("cancelled", "It was interrupted.")
+
+
+@contextmanager
+def pushing(engine: Engine, call: Call, op: ops.PushWorktree | CreatePull) -> Iterator[Work]:
+    """Its pull request may have been merged since anyone last looked."""
+    record = find(engine, call, op.worktree, op.repo)
+    if link_of(engine.store, record.id).pull:
+        engine.shipping.tracker.refresh(call, [record], if_due=False)
+    with working_on(engine, call, record, op.branch) as work:
+        yield work
+
+
 @contextmanager
 def working_on(
     engine: Engine, call: Call, record: WorktreeRecord, branch: str | None = None
@@ -50,7 +76,7 @@ def working_on(
         unsaved = []
         if record.state == "ready":
             unsaved = engine.events.save(Path(record.path))
-            engine.worktrees.sites.fetch(record, call.cancelled)
+            _fetch(engine, call, record)
         work = work_of(engine.store, engine.worktrees, engine.store.worktrees[record.id], branch)
         yield replace(work, notes=unsaved)
 
@@ -144,10 +170,12 @@ def commit(engine: Engine, call: Call, op: ops.CommitWorktree) -> Shipped:
 @handler
 def push(engine: Engine, call: Call, op: ops.PushWorktree) -> Shipped:
     call.refuse_agents("push")
-    with working_on(engine, call, find(engine, call, op.worktree, op.repo), op.branch) as work:
+    with pushing(engine, call, op) as work:
         found = surveyed(engine, call, work, op)
         write = writer(engine, call, found, op)
         shipped = engine.shipping.shipper.push(call, found, write, op.force, op.confirm)
-    if work.link.pull:
+    if (pull := work.link.pull) and pull.state == "merged":
+        shipped["notes"].append(f"{label_of(pull)} is merged already. `pull create` opens another.")
+    elif pull:
         engine.shipping.tracker.refresh(call, [work.record], if_due=False)
     return shipped

@@ -28,7 +28,7 @@ from jupyter_orca.terminals.output import end_position
 from jupyter_orca.terminals.reading import QuietWatch, TextWatch, read_text
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environment.attachments import Attachments, decoded
-from jupyter_orca.worktrees.environment.programs import open_program
+from jupyter_orca.worktrees.environment.programs import open_program, users_tokens
 from jupyter_orca.worktrees.environment.shells import terminal_view
 from jupyter_orca.worktrees.sites import Program
 
@@ -86,9 +86,9 @@ def create_terminal(engine: Engine, call: Call, op: terminals.CreateTerminal) ->
     shell = engine.environments.variables(worktree.id).get("SHELL", "/bin/sh")
     title = op.title or op.command or ("shell" if worktree.host else Path(shell).name)
     record = TerminalRecord(id=new_id("term"), worktree=worktree.id, title=title[:200])
-    program = Program(command=op.command)
+    program, tokens = Program(command=op.command), users_tokens(call, worktree)
     return terminal_view(
-        open_program(engine.shells, engine.environments, worktree, record, program)
+        open_program(engine.shells, engine.environments, worktree, record, program, tokens)
     )
 
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.config.trackers import SERVICE_TOKENS
+from jupyter_orca.config.trackers import SERVICE_TOKENS, redacted
 from jupyter_orca.integrations.services.api import Unanswered
 from jupyter_orca.integrations.services.replies import Reply
 
@@ -42,9 +42,7 @@ class Program:
             self.login = f"Renew the token in {given}, or unset it and log in. {self.login}"
 
     def redact(self, text: str) -> str:
-        for token in filter(None, map(self._env.get, SERVICE_TOKENS)):
-            text = text.replace(token, "[token]")
-        return text
+        return redacted(text, self._env)
 
     def send(self, method: str, path: str, body: object) -> Reply:
         options = ["--include", "--method", method]

@@ -2,10 +2,10 @@
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.shipping import ShippedFile
-from jupyter_orca.git import authoring
+from jupyter_orca.git import authoring, linked
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.commits import align_index, differing, set_entries
-from jupyter_orca.git.files import is_within, listed
+from jupyter_orca.git.files import is_within
 from jupyter_orca.git.outgoing import outgoing
 from jupyter_orca.git.snapshot import tree_files
 from jupyter_orca.integrations.shipping.selection import Selection, named_paths
@@ -15,17 +15,7 @@ from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.landing.handover import require_resolved
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
-
-
-def require_trusted(work: Work) -> None:
-    if work.record.provisions.untrusted and (programs := authoring.commit_programs(work.repo)):
-        number = work.link.pull.number if work.link.pull else "NUMBER"
-        raise OrcaError(
-            "refused",
-            f"{listed(programs).capitalize()} would run on the files of someone else's pull "
-            f"request. Read its changes, then allow that with `pull checkout --pull {number} "
-            "--trust`.",
-        )
+from jupyter_orca.worktrees.untrusted import require_trusted_commit
 
 
 class Committer:
@@ -37,7 +27,7 @@ class Committer:
 
     def commit(self, call: Call, work: Work, selection: Selection, message: str) -> str:
         require_resolved(work.record)
-        require_trusted(work)
+        require_trusted_commit(self._store, work.repo, work.record)
         call.progress("Committing")
         paths = differing(work.git, work.head, selection.tree)
         note(self._store, work.record.id, committing=sorted(paths), committing_on=work.head)
@@ -93,7 +83,7 @@ class Committer:
         """A commit may have been made that the index, or a lane's branch, doesn't show yet."""
         record = self._store.worktrees[link.worktree]
         repo = Checkout.at(record.repo)
-        authoring.drop_checkout(repo, self._aside / record.id)
+        linked.drop_passing(self._aside / record.id)
         if replay := link.replay:
             if (tip := repo.tip(replay.branch)) in (None, link.committing_on):
                 authoring.move_branch(repo, replay.branch, replay.commit, tip)

@@ -34,7 +34,7 @@ class Shipping:
         self._store = store
         # By worktree, held for all that writes.
         self.locks = Locks()
-        self.shipper = Shipper(store, worktrees)
+        self.shipper = Shipper(store, worktrees, editors)
         self.tracker = tracker = Tracker(store, worktrees)
         self.checkouts = Checkouts(store, worktrees, creator, provisioner, tracker, editors)
         self.reviewer = Reviewer(store, tracker)

@@ -8,15 +8,17 @@ from jupyter_orca.git import publishing
 from jupyter_orca.git.commits import differing
 from jupyter_orca.git.outgoing import outgoing
 from jupyter_orca.git.publishing import without_login
-from jupyter_orca.integrations.shipping.committing import Committer, files_between, require_trusted
+from jupyter_orca.integrations.shipping.committing import Committer, files_between
 from jupyter_orca.integrations.shipping.inspection import history_exposures
+from jupyter_orca.integrations.shipping.rejoining import rejoin
 from jupyter_orca.integrations.shipping.survey import Survey, key_of
 from jupyter_orca.integrations.shipping.views import label_of
 from jupyter_orca.integrations.shipping.wording import exposure_lines
 from jupyter_orca.integrations.shipping.work import note
 from jupyter_orca.store.tables import Store
-from jupyter_orca.worktrees.calls import Call
+from jupyter_orca.worktrees.calls import Call, Editors
 from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.untrusted import require_trusted_commit
 
 
 def _obstacle(found: Survey, force: bool) -> OrcaError | None:
@@ -38,16 +40,11 @@ def _obstacle(found: Survey, force: bool) -> OrcaError | None:
 
 
 def _after_the_merge(found: Survey) -> list[str]:
-    pull, to = found.work.link.pull, found.destination
-    if not (pull and to and pull.state == "merged"):
+    pull = found.work.link.pull
+    if not (pull and found.destination and pull.state == "merged"):
         return []
-    onto = f"{without_login(to.remote)}/{pull.base}"
-    advice = (
-        f" If it was squashed, `git fetch` and `git rebase --onto {onto} {pull.head[:12]}` keep "
-        "its commits out of the new one."
-    )
-    merged = f"{label_of(pull)} is merged already, so later work needs a new pull request."
-    return [merged if found.work.race else merged + advice]
+    then = f" If it was squashed, the push first merges {pull.base} in." * (not found.work.race)
+    return [f"{label_of(pull)} is merged already, so later work needs a new pull request.{then}"]
 
 
 def shipment_view(found: Survey, force: bool, message: str, title: str) -> Shipment:
@@ -94,8 +91,9 @@ def _require_confirmation(found: Survey, confirm: str | None) -> None:
 class Shipper:
     """`write` gives the commit's message, and is asked only if there is one to make."""
 
-    def __init__(self, store: Store, worktrees: Worktrees) -> None:
+    def __init__(self, store: Store, worktrees: Worktrees, editors: Editors) -> None:
         self._store = store
+        self._editors = editors
         self._worktrees = worktrees
         self.committer = Committer(store, worktrees)
 
@@ -127,7 +125,7 @@ class Shipper:
         assert to
         if obstacle := _obstacle(found, force):
             raise obstacle
-        require_trusted(work)
+        require_trusted_commit(self._store, work.repo, work.record)
         _require_confirmation(found, confirm)
         if found.selection.files or found.selection.parent != work.head:
             shipped = self.commit(call, found, write)
@@ -145,7 +143,9 @@ class Shipper:
                 remote=None,
                 notes=exposure_lines(found.exposures) + found.notes,
             )
-        head, remote = shipped["head"], without_login(to.remote)
+        head, notes = rejoin(self._store, self._editors, call, work, to.remote, shipped["head"])
+        shipped["head"], remote = head, without_login(to.remote)
+        shipped["notes"] += notes
         if head == to.tip:
             shipped["notes"].append(f"{remote} had all of it already.")
         else:
@@ -165,7 +165,6 @@ class Shipper:
         if to.remote in publishing.remote_names(work.git):
             with self._worktrees.lock(work.repo):
                 publishing.set_upstream(work.git, work.branch, to.remote, to.branch)
-        shipped["notes"] += _after_the_merge(found) if head != to.tip else []
         shipped["remote"], shipped["branch"] = remote, to.branch
         return shipped
 

@@ -101,7 +101,17 @@ class Tickets:
         if (call.cwd / os.path.expanduser(repo)).exists() or not re.fullmatch(PATH, repo, re.ASCII):
             return repo
         desk = self.desk(call, repo)
-        return str(desk.repo.path) if desk.repo and desk.remote_for(repo) else repo
+        if desk.repo and desk.remote_for(repo):
+            return str(desk.repo.path)
+        if os.path.realpath(call.cwd / repo) in {
+            each.id for each in self._store.repositories.all()
+        }:
+            return repo  # a folder that has gone
+        raise OrcaError(
+            "not_a_repository",
+            f"{repo} is no folder here, nor the OWNER/NAME of a clone in the panel. Give the "
+            "clone's folder, or add it with `repo add`.",
+        )
 
     def create(
         self, call: Call, repo: Checkout, details: Details, op: FromTicket

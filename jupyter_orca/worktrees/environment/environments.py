@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import LANE_VARIABLE
-from jupyter_orca.config.trackers import SERVICE_TOKENS
+from jupyter_orca.config.trackers import SERVICE_TOKENS, without_tokens
 from jupyter_orca.git.veils import VEIL_VARIABLES
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
@@ -143,7 +143,7 @@ class Environments:
         self._remember_race(key, call.env, overrides)
 
     def _remember_race(self, race: str, env: dict[str, str], overrides: Overrides) -> RaceVariables:
-        variables = RaceVariables(env, overrides, secrets.token_hex(8), race)
+        variables = RaceVariables(without_tokens(env), overrides, secrets.token_hex(8), race)
         self._host.remember(f"{race}/call", {"call": json.dumps(variables)}, lasting=True)
         return variables
 

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -15,7 +14,7 @@ from jupyter_orca.api.results.landings import Conflict, Landing
 from jupyter_orca.git import commits, linked
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.commits import edited_submodules
-from jupyter_orca.git.files import Region, delete_tree, listed
+from jupyter_orca.git.files import Region, listed
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.history import Merged, Pending
 from jupyter_orca.store.records import WorktreeRecord, new_id
@@ -33,14 +32,9 @@ from jupyter_orca.worktrees.landing.leftovers import leftovers_note
 from jupyter_orca.worktrees.landing.merge_base import Loose, MergeBases
 from jupyter_orca.worktrees.landing.plan import Conflicts
 from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.untrusted import require_trusted_commit
 
 log = logging.getLogger(__name__)
-
-
-def _drop_checkout(repo: Checkout, path: Path) -> None:
-    delete_tree(path)
-    if admin := linked.admin_folder(repo, path):
-        delete_tree(admin)
 
 
 class Merges:
@@ -62,14 +56,14 @@ class Merges:
                 log.warning("Could not settle the merge of %s: %s", record.name, error)
         self._landings.sweep()
         for path in self._folder.glob("*"):
-            if (path / ".git").exists():
-                _drop_checkout(Checkout.at(path), path)
+            linked.drop_passing(path)
 
     def merge(self, call: Call, record: WorktreeRecord, request: MergeWorktree) -> Landing:
         """Land the files as one commit. The worktree stays."""
         if record.race:
             raise OrcaError("refused", f"{record.name} is a lane. Land it with `race pick`.")
         repo, source = Checkout.at(record.repo), self._worktrees.checkout(record)
+        require_trusted_commit(self._store, repo, record)
         if unfinished := source.unfinished_operation():
             raise OrcaError(
                 "refused", f"{record.name} is in the middle of a {unfinished}. Finish that first."
@@ -264,4 +258,4 @@ class Merges:
             linked.switch_branch(path, branch)
             yield Checkout.at(path)
         finally:
-            _drop_checkout(repo, path)
+            linked.drop_passing(path)

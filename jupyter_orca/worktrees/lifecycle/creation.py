@@ -23,6 +23,7 @@ from jupyter_orca.worktrees.lifecycle.pool import Pool, spares_wanted
 from jupyter_orca.worktrees.manager import Worktrees
 from jupyter_orca.worktrees.names import checked_name, free_branch
 from jupyter_orca.worktrees.provisions.provisioning import Provisioner
+from jupyter_orca.worktrees.untrusted import require_trusted_start
 
 log = logging.getLogger(__name__)
 
@@ -69,6 +70,7 @@ class Creator:
         if base and not remote_branch(repo, base):
             commit = self._resolve(repo, base, None)
         source = start if request.current_files else repo
+        require_trusted_start(self._store, repo, source, commit)
         provisions, notes = self._provisioner.plan(
             call, source, here.relative(folder), request.data, copies=1
         )

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.config.scripts import require_script
+from jupyter_orca.config.trackers import redacted
 from jupyter_orca.store.provisions import Script
 from jupyter_orca.store.records import TerminalRecord, WorktreeRecord, new_id
 from jupyter_orca.store.tables import Store, StoreClosed
@@ -14,7 +15,7 @@ from jupyter_orca.store.workers import Locks, Workers
 from jupyter_orca.terminals.events import TerminalEvent
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environment.environments import Environments
-from jupyter_orca.worktrees.environment.programs import open_program
+from jupyter_orca.worktrees.environment.programs import open_program, users_tokens
 from jupyter_orca.worktrees.environment.programs import script_command as script_command
 from jupyter_orca.worktrees.environment.shells import Shells
 from jupyter_orca.worktrees.sites import Program
@@ -30,6 +31,8 @@ class Scripts:
         self._shells = shells
         self._environments = environments
         self._locks = Locks()
+        # By worktree, until its setup has ended and its tabs are open.
+        self._tokens: dict[str, dict[str, str]] = {}
         self._workers = Workers(self._conclude)
         shells.listeners.append(self._on_events)
 
@@ -47,6 +50,8 @@ class Scripts:
                 self._begin_again(record)
             elif record.provisions.setup_terminal or not (script or record.provisions.tabs):
                 return
+            # A race is set up as its checks are, and a later round on an agent's code.
+            self._tokens[id] = {} if record.race else users_tokens(call, record)
             try:
                 self._environments.refresh(record, call)
                 if script:
@@ -72,6 +77,7 @@ class Scripts:
         except OrcaError as error:
             return [f"The archive script was not run. {error}"]
         id = new_id("term")
+        self._tokens.pop(record.id, None)
         self._open(record, script, id)
         ended = self._store.wait_for(lambda: not self._store.terminals[id].running, ARCHIVE_SECONDS)
         self._shells.stop(id)
@@ -91,7 +97,8 @@ class Scripts:
             self._store.worktrees.update(id, provisions=replace(provisions, **changes))
 
     def _fail(self, id: str, cause: str) -> None:
-        self._update(id, setup="failed", setup_failure=cause.strip())
+        cause = redacted(cause.strip(), self._tokens.pop(id, {}))
+        self._update(id, setup="failed", setup_failure=cause)
 
     def _begin_again(self, record: WorktreeRecord) -> None:
         with self._store.transaction():
@@ -110,7 +117,8 @@ class Scripts:
     def _open(self, record: WorktreeRecord, script: Script, terminal: str) -> None:
         self._require_approval(record, script)
         opened = TerminalRecord(id=terminal, worktree=record.id, title=script.title)
-        open_program(self._shells, self._environments, record, opened, Program(script=script.text))
+        program, tokens = Program(script=script.text), self._tokens.get(record.id, {})
+        open_program(self._shells, self._environments, record, opened, program, tokens)
 
     def _open_tabs(self, record: WorktreeRecord) -> None:
         shortfalls = list(record.provisions.shortfalls)
@@ -119,6 +127,7 @@ class Scripts:
                 self._open(record, tab, new_id("term"))
             except OrcaError as error:
                 shortfalls.append(f"The tab {tab.title} was not opened. {error}")
+        self._tokens.pop(record.id, None)
         self._update(record.id, tabs=[], shortfalls=shortfalls)
 
     def _last_output(self, terminal: str) -> str:

@@ -1,5 +1,6 @@
 """Pull requests, with the real gh, glab and git against the forge kit."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -107,6 +108,16 @@ def test_a_forks_pull_request_is_reviewed_and_none_of_it_runs(name, forges, repo
     assert {"long.py", "nb.ipynb"} < {file.path for file in orca.diff(review).files}
     assert orca.pulls.checkout("1").id == review.id
 
+    with contextlib.chdir(folder):
+        for refused in (
+            failure(orca.worktrees.create, "child", parent=review),
+            failure(orca.worktrees.create, "based", base=review.branch),
+            failure(orca.worktrees.create, "copy", current_files=True),
+            failure(run_race, home, {"idle": "true"}, check="./make.sh"),
+            failure(orca.worktrees.merge, review),
+        ):
+            assert "pull checkout --pull 1 --trust" in refused.message
+
     orca.comments.add(review, "long.py", "On the new line", line=4)
     orca.comments.add(review, "long.py", "On the old line", line=4, side="old")
     orca.comments.add(review, "long.py", "Beside it", line=5)
@@ -144,6 +155,31 @@ def test_a_forks_pull_request_is_reviewed_and_none_of_it_runs(name, forges, repo
     assert orca.pulls.create(review).head == fork.tip("main")[: len(orca.pulls.show(review).head)]
     assert git(fork.bare, "show", "main:fix.py") == "1"
     assert (len(hub.pulls), ran.exists()) == (1, True)
+
+
+def test_later_work_follows_a_squash_in_a_pull_request_of_its_own(forges, repo):
+    hub = forges.github.project(repo)
+    folder = worktree_with("twice", {"model.py": "ERROR = 5.0\n", "first.py": "1\n"})
+    orca.pulls.create("twice")
+    commit(repo, {"theirs.py": "1\n"})
+    git(repo, "push", "-q", "origin", "main")
+    hub.merge(1)
+
+    write(folder, {"model.py": "ERROR = 2.0\n", "scratch.txt": "kept\n"})
+    second = orca.pulls.create("twice", exclude=["scratch.txt"])
+    assert (second.number, second.conflicts) == (2, False)
+    assert git(hub.bare, "diff", "--name-only", "main...twice") == "model.py"
+    assert git(folder, "status", "--short") == "?? scratch.txt"
+    assert [file.path for file in orca.diff("twice").files] == ["model.py", "scratch.txt"]
+    orca.pulls.merge("twice", "squash")
+    assert git(hub.bare, "show", "main:model.py") == "ERROR = 2.0"
+
+    git(repo, "pull", "-q", "origin", "main")
+    commit(repo, {"model.py": "ERROR = 3.0\n"})
+    git(repo, "push", "-q", "origin", "main")
+    write(folder, {"model.py": "ERROR = 1.0\n"})
+    assert "conflicts with main in model.py" in " ".join(orca.ship.push("twice").notes)
+    assert (folder / "model.py").read_text() == "ERROR = 1.0\n"
 
 
 def test_a_draft_on_bitbucket_is_followed_and_opened_once(forges, repo):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import jupyter_orca as orca
+from jupyter_orca.terminals.client import HostClient
 from tests.forge_kit.projects import comment_on
 from tests.support import commit, git, shell_agents, wait_for, write
 
@@ -104,6 +105,11 @@ def test_worktrees_from_tickets(forges, home, repo, tmp_path, monkeypatch):
         elsewhere.chdir(tmp_path)
         again = orca.worktrees.from_issue(1, repo=hub.path, agent="scribe", prompt="Add a test")
         assert len(orca.worktrees.list(repo=hub.path)) == 2
+        assert command("diff", "--worktree", again.name, "--repo", hub.path, "--json")["ok"]
+        assert "OWNER/NAME" in command("worktree", "list", "--repo", "acme/unknown")
+        git(tmp_path, "clone", "-q", f"{hub.url}.git", "second")
+        orca.repos.add("second")
+        assert failure(orca.worktrees.list, repo=hub.path).code == "ambiguous"
     assert again.repo == str(repo) and "same ticket" in again.notes[0]
     orca.agents.wait(again.agent)
     assert "\n\nAdd a test\n\n" in Path(again.path, "prompt.txt").read_text()
@@ -134,6 +140,30 @@ def test_worktrees_from_tickets(forges, home, repo, tmp_path, monkeypatch):
     assert task.column == "Todo" and not any(request.is_write for request in forges.requests)
     stored = b"".join(file.read_bytes() for file in home.glob("*.*") if file.is_file())
     assert b"Tune the model" in stored and not any(token.encode() in stored for token in tokens)
+
+
+def test_tokens_are_for_the_users_own_shells_and_setup(home, repo, monkeypatch):
+    monkeypatch.setenv("GH_TOKEN", "a-token-of-mine")
+    shell_agents(home, scribe=SCRIBE)
+    with (home / "config.yaml").open("a") as config:
+        config.write("\nscripts: {setup: 'env > setup.txt; echo $GH_TOKEN; test ! -e fail'}\n")
+
+    def has_token(work, name):
+        return "a-token-of-mine" in Path(work.path, name).read_text()
+
+    made, race = orca.worktrees.create("mine"), orca.race("Go", agents=["scribe"]).wait()
+    orca.agents.wait(orca.agents.run(made, "scribe", "Go"))
+    for work in (made, race["scribe"]):
+        orca.terminals.wait(orca.terminals.create(work, command="env > shell.txt"))
+        found = [has_token(work, name) for name in ("shell.txt", "setup.txt", "env.txt")]
+        assert found == [True, work is made, False]
+    kept = HostClient(home)
+    assert "a-token-of-mine" not in str([kept.recall(key) for key in (made.id, f"{race.id}/call")])
+
+    commit(repo, {"fail": ""})
+    orca.worktrees.create("failing")
+    notes = wait_for(lambda: [n for each in orca.worktrees.list() for n in each.notes])
+    assert notes[0].endswith("[token]")
 
 
 def test_only_the_user_names_hosts(forges, home, repo):
