@@ -65,6 +65,8 @@ def _plan(page: Page, plan: Plan) -> None:
     page.notes(plan["notes"])
     if plan["state"] == "draft":
         page.add(f"Start it with: jupyter-orca plan start --plan {plan['id']}", DIM)
+    elif plan["state"] == "stopped":
+        page.add(f"Go on with: jupyter-orca plan start --resume --plan {plan['id']}", DIM)
     elif plan["state"] == "review" and (worktree := plan["worktree"]):
         page.add(f"Read it with: jupyter-orca diff --worktree {worktree}", DIM)
         page.add(f"Land it with: jupyter-orca worktree merge --worktree {worktree}", DIM)

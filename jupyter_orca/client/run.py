@@ -73,8 +73,12 @@ class Plan(Fields):
         return self._planned()._change(plans.RevisePlan(self.id, text, key))
 
     def start(self) -> "Plan":
-        """Give the tasks to agents, once they are proposed, or go on after `stop`."""
+        """Give the tasks to agents, once they are proposed. A second call does nothing."""
         return self._planned()._change(plans.StartPlan(self.id))
+
+    def resume(self) -> "Plan":
+        """Go on after `stop`."""
+        return self._change(plans.StartPlan(self.id, resume=True))
 
     def answer(self, decision: Mapping[str, Any], text: str) -> "Plan":
         """Answer a question or a gate among `decisions`."""
@@ -107,10 +111,12 @@ class Plan(Fields):
 
     def diff(self, task: str | None = None) -> Any:
         """All that is merged so far, or one task's change. It renders in a cell."""
-        return self._ask(DiffWorktree(self._worktree(task)))
+        return None if self._is_discarded() else self._ask(DiffWorktree(self._worktree(task)))
 
     def merge(self, **options: Any) -> Any:
         """Land the merged results on your branch. The options are `orca.worktrees.merge`'s."""
+        if self._is_discarded():
+            return None
         plan = self._record()
         if plan["state"] not in ("review", "done"):
             raise OrcaError("refused", f"{plan['name']} isn't ready to merge. {plan['summary']}")
@@ -131,6 +137,12 @@ class Plan(Fields):
         from jupyter_orca.client.run_controls import controls
 
         return controls(self.id)
+
+    def _is_discarded(self) -> bool:
+        """No error, since a notebook that ends by discarding its plan may be run again."""
+        if discarded := (plan := self._record())["state"] == "discarded":
+            say(f"{plan['name']} was discarded. {plan['summary']}")
+        return bool(discarded)
 
     def _planned(self) -> "Plan":
         return self.wait() if self._record()["state"] == "planning" else self

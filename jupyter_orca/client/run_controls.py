@@ -66,7 +66,10 @@ def controls(id: str) -> Any:
             parts += [words, send]
         return VBox([HTML(f'<span class="{NO_MATH}">{text}</span>'), HBox(parts)])
 
-    start, stop = button("Start", plans.StartPlan(id)), button("Stop", plans.StopPlan(id))
+    start, stop = (
+        button("Start", plans.StartPlan(id, resume=True)),
+        button("Stop", plans.StopPlan(id)),
+    )
 
     def draw(plan: Plan, html: str) -> None:
         view.value, shown = html, plan["decisions"][:SHOWN_DECISIONS]

@@ -84,9 +84,10 @@ class RevisePlan(Operation[Plan], operation="plan.revise", access="execute"):
 
 
 class StartPlan(Operation[Plan], operation="plan.start", access="execute"):
-    """Start a plan's tasks from your files as they are, or go on with one that was stopped."""
+    """Start a plan's tasks from your files as they are. It starts only once."""
 
     plan: PlanName
+    resume: Annotated[bool, "Go on with one that was stopped"] = False
 
 
 class MergePlan(Operation[Plan], operation="plan.integrate", access="execute"):

@@ -69,7 +69,7 @@ def revise(engine: Engine, call: Call, op: ops.RevisePlan) -> Plan:
 @handler
 def start(engine: Engine, call: Call, op: ops.StartPlan) -> Plan:
     with engine.plans.deciding(call, op.plan) as plan:
-        engine.plans.begin(call, plan)
+        engine.plans.begin(call, plan, resume=op.resume)
     return plan_view(engine.store, plan.id)
 
 

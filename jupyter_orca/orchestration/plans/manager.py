@@ -110,16 +110,16 @@ class Plans:
                 self.begin(call, plan)
         return self._store.plans[id]
 
-    def begin(self, call: Call, plan: PlanRecord) -> None:
-        """One that has started goes on, which costs nothing twice."""
+    def begin(self, call: Call, plan: PlanRecord, *, resume: bool = False) -> None:
+        """A cell that is run again must not undo the user's stop, so that takes `resume`."""
         if plan.state == "draft":
             self.drafting.vet(call, plan)
             self.steering.start(call, plan)
-        elif plan.state == "started" and plan.run:
+        elif plan.state == "started" and plan.run and resume:
             if self._store.runs[plan.run].paused_by_user:
                 call.refuse_agents("go on with a run that the user has stopped")
             self._runs.resume(plan.run)
-        elif plan.state != "discarded":
+        elif plan.state in ("planning", "failed"):
             cause = plan.detail or "Wait until the planner has proposed them."
             raise OrcaError("refused", f"{plan.name} has no tasks to start. {cause}")
 

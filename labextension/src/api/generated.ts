@@ -639,9 +639,9 @@ export interface IOperations {
     args: { plan: string; text?: string; key?: string | null };
     result: IPlan;
   };
-  /** Start a plan's tasks from your files as they are, or go on with one that was stopped. */
+  /** Start a plan's tasks from your files as they are. It starts only once. */
   'plan.start': {
-    args: { plan: string };
+    args: { plan: string; resume?: boolean };
     result: IPlan;
   };
   /** Merge a run's results in dependency order, or go on after a conflict or a failed check. */

@@ -12,7 +12,7 @@ export function addRunCommands({ engine, actions }: IOrca): void {
     label: 'Start Plan',
     caption: 'Give its tasks to agents, or go on after a stop',
     when: ({ state }) => state === 'draft' || state === 'stopped',
-    run: plan => steer(engine, plan, 'plan.start')
+    run: plan => steer(engine, plan, 'plan.start', { resume: true })
   });
 
   actions.add(CommandIDs.revisePlan, PLAN, {

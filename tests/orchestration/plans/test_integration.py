@@ -65,9 +65,9 @@ def test_each_obstacle_is_shown_and_can_be_settled(repo, home, tmp_path):
     plan.retry("flaky")
     wait_for(lambda: plan["flaky"].status == "merged")
 
-    assert plan.stop().state == "stopped"
+    assert plan.stop().start().state == "stopped"
     (tmp_path / "stubborn").touch()
-    assert obstacle(plan.start()) == ("check", "stubborn")
+    assert obstacle(plan.resume()) == ("check", "stubborn")
     assert plan.integrate(accept=True).wait(60).state == "review"
     assert "2 left out. The check fails." in plan.summary
     assert [file.path for file in plan.diff().files] == ["broken", "flaky", "model.py", "sloppy"]

@@ -78,6 +78,7 @@ def test_a_plan_is_edited_started_merged_and_paid_for_once(repo, home, tmp_path,
     assert git(repo, "status", "--porcelain") == "?? notes.txt"
     assert (plan.state, plan.merge().files) == ("done", [])
     assert plan.discard().state == "discarded" and orca.worktrees.list() == []
+    assert (cell().start().wait().diff(), plan.merge(), times_asked(home)) == (None, None, 2)
 
 
 def test_a_planner_is_corrected_twice_and_decides_nothing(repo, home, tmp_path):
