@@ -23,7 +23,8 @@ def test_importing_the_package_loads_nothing_else():
 @pytest.mark.parametrize("name", [n for n, each in OPERATIONS.items() if not each.internal])
 def test_every_operation_is_a_documented_function(name):
     group, _, verb = name.rpartition(".")
-    holder = getattr(orca, group if group == "trash" else f"{group}s") if group else orca
+    as_named = group in ("automations", "orchestration", "queue", "ship", "trash")
+    holder = getattr(orca, group if as_named else f"{group}s") if group else orca
     function, arguments = getattr(holder, verb), OPERATIONS[name].arguments()
     assert list(inspect.signature(function).parameters) == [each.name for each in arguments]
     assert all(text in function.__doc__ for text in (each.help for each in arguments))
