@@ -20,6 +20,7 @@ NAMES = [
     "dashboard",
     "fleet",
     "cluster",
+    "scale",
     "startup",
 ]
 HEADINGS = ["Work", "Baseline", "Ours", "Ratio", "Target", "Met"]

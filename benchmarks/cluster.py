@@ -26,12 +26,12 @@ CHECK = 'echo "{\\"error\\": $(cat error)}"'
 def measure() -> list[Row]:
     seconds, rows = {}, []
     with scratch_home() as scratch:
-        repo = _repository(scratch / "repo")
+        repo = repository(scratch / "repo")
         Path(home_folder()).mkdir()
         Path(home_folder(), "config.yaml").write_text(json.dumps({"agents": [AGENT]}))
         with jupyter_server(repo) as server:
             for size in SIZES:
-                with _cluster(size, scratch) as cluster, Client(cluster) as client:
+                with local_cluster(size, 1, scratch) as cluster, Client(cluster) as client:
                     orca.clusters.connect(client)
                     settle(server)
                     seconds[size] = elapsed_ms(_race, repo, client, size) / 1000
@@ -56,7 +56,7 @@ def measure() -> list[Row]:
     ]
 
 
-def _repository(repo: Path) -> Path:
+def repository(repo: Path) -> Path:
     repo.mkdir()
     for number in range(FILES):
         (repo / f"file{number}").write_bytes(os.urandom(FILE_BYTES))
@@ -66,10 +66,10 @@ def _repository(repo: Path) -> Path:
     return repo
 
 
-def _cluster(size: int, scratch: Path) -> LocalCluster:
+def local_cluster(size: int, threads: int, scratch: Path) -> LocalCluster:
     return LocalCluster(
         n_workers=size,
-        threads_per_worker=1,
+        threads_per_worker=threads,
         host="127.0.0.1",
         dashboard_address=None,
         local_directory=scratch / f"workers-{size}",
