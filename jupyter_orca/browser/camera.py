@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import time
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -24,12 +25,13 @@ class Camera:
         self._view = view
         self._later = later
         self._streaming: CDPSession | None = None
-        self._frame = ""
+        self._frame, self._frame_at = "", 0.0
         self._rest: asyncio.TimerHandle | None = None
-        self._capturing = asyncio.Lock()
+        # Chromium ends a capture by restoring the size that the page had when it began.
+        self.capturing = asyncio.Lock()
 
     async def point_at(self, cdp: CDPSession) -> None:
-        self._cdp, self._capturing = cdp, asyncio.Lock()
+        self._cdp, self.capturing = cdp, asyncio.Lock()
         await self.stream()
 
     async def stream(self) -> None:
@@ -51,14 +53,19 @@ class Camera:
         # Taking a still makes Chromium send the same frame again.
         if cdp is self._cdp and frame["data"] != self._frame:
             self._frame = frame["data"]
-            self._view.changed(self._frame)
-            self._expect_rest()
+            pause, self._frame_at = time.monotonic() - self._frame_at, time.monotonic()
+            # A lone change, such as a caret's blink, would blur a dense picture for a moment.
+            if pause > 2 * REST_SECONDS and self._view.metrics.density > 1:
+                self._expect_rest(0)
+            else:
+                self._view.changed(self._frame)
+                self._expect_rest()
 
-    def _expect_rest(self) -> None:
+    def _expect_rest(self, seconds: float = REST_SECONDS) -> None:
         if self._rest:
             self._rest.cancel()
         loop = asyncio.get_running_loop()
-        self._rest = loop.call_later(REST_SECONDS, lambda: self._later(self._still()))
+        self._rest = loop.call_later(seconds, lambda: self._later(self._still()))
 
     async def _still(self) -> None:
         rest = self._rest
@@ -67,5 +74,5 @@ class Camera:
             self._view.changed(still)
 
     async def _shoot(self, options: dict[str, object]) -> str:
-        async with self._capturing:
+        async with self.capturing:
             return str((await self._cdp.send("Page.captureScreenshot", options))["data"])

@@ -13,7 +13,7 @@ from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Fram
 from jupyter_orca.api.results.browsing import PageDialog
 from jupyter_orca.browser.addresses import BLANK
 from jupyter_orca.browser.camera import Camera
-from jupyter_orca.browser.view import Bookmark, View
+from jupyter_orca.browser.view import Bookmark, Metrics, View
 
 PAGE_LIMIT = 10
 CRASH_SECONDS = 10
@@ -66,7 +66,12 @@ class Window:
             return
 
     async def emulate(self) -> None:
-        width, height, mobile, density = self.view.metrics
+        async with self.camera.capturing:
+            await self._apply(self.view.metrics)
+        self.view.changed()
+
+    async def _apply(self, metrics: Metrics) -> None:
+        width, height, mobile, density = metrics
         screen = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
         kind = {"deviceScaleFactor": density, "mobile": bool(mobile)}
         version = self.context.browser.version if self.context.browser else ""
@@ -78,7 +83,6 @@ class Window:
                 {"userAgent": mobile and ANDROID.format(version, mobile)},
             ),
         )
-        self.view.changed()
 
     async def locate(self) -> None:
         """From the history, which answers while the page is busy, and for a page that failed."""
@@ -125,7 +129,7 @@ class Window:
     async def _front(self, page: Page) -> None:
         self.page, self.cdp = page, self._sessions[page]
         await page.bring_to_front()
-        await self.emulate()
+        await self._apply(self.view.metrics)
         await self.camera.point_at(self.cdp)
 
     async def _restore(self, url: str) -> None:

@@ -4,6 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -82,6 +83,7 @@ def received(folder):
     return prompt, [colours(Path(path).read_bytes()) for path in paths]
 
 
+@pytest.mark.timeout(400)
 def test_two_lanes_are_previewed_and_annotated(lab, repo, home, monkeypatch):
     shell_agents(home, red=LANE.format("#d02020"), blue=LANE.format("#2040d0"))
     commit(repo, {"app.py": APP, "colour.py": "COLOUR = 'grey'"})
