@@ -5,7 +5,9 @@ Nothing here touches the agent's own settings.
 
 import hashlib
 import json
+import os
 import re
+import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -16,6 +18,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.store.agents import Launch
 from jupyter_orca.terminals.hooks import hook_command
 from jupyter_orca.worktrees.environment.venv_files import write_file
+from jupyter_orca.worktrees.environment.venvs import write_program
 
 HOOK_EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "Stop"]
 HOOK_SECONDS = 3
@@ -31,6 +34,16 @@ class Place(NamedTuple):
     env: dict[str, str]
     # Its request folder, which its sandbox must let it write to.
     requests: Path
+
+    def out_of_reach(self, variable: str) -> str:
+        """A search path without the environment, and with the user's folders for the worktree's."""
+        worktree = Path(self.env.get("ORCA_WORKTREE_PATH", self.repo))
+        entries = map(Path, self.env.get(variable, "").split(os.pathsep))
+        return os.pathsep.join(
+            str(self.repo / one.relative_to(worktree) if one.is_relative_to(worktree) else one)
+            for one in entries
+            if one.is_absolute() and not one.is_relative_to(self.venv)
+        )
 
 
 class Failure(NamedTuple):
@@ -72,7 +85,22 @@ def codex_options(launch: Launch, place: Place) -> list[str]:
     settings.append(f"hooks.state={{{','.join(hashes)}}}")
     # It counts the tips that it has shown in the user's config.toml.
     settings.append("tui.show_tooltips=false")
+    settings += _codex_search_paths(launch, place)
     return codex_settings(launch, settings, [place.venv, place.requests])
+
+
+def _codex_search_paths(launch: Launch, place: Place) -> list[str]:
+    """Codex itself runs outside its sandbox, so only its commands may find what that wrote."""
+    paths = {name: place.env[name] for name in ("PATH", "PYTHONPATH") if name in place.env}
+    place.env.update({name: place.out_of_reach(name) for name in paths})
+    if paths:
+        # It adds this command to its own PATH only.
+        patch = shlex.join([*launch.command, "--codex-run-as-apply-patch"])
+        write_program(place.venv / "bin/apply_patch", f'exec {patch} "${{1:-$(cat)}}"\n')
+    return [
+        f"shell_environment_policy.set.{name}={json.dumps(value, ensure_ascii=False)}"
+        for name, value in paths.items()
+    ]
 
 
 def codex_settings(launch: Launch, settings: list[str], folders: list[Path]) -> list[str]:

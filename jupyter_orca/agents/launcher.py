@@ -1,5 +1,6 @@
 """Start an agent's process, in its old conversation if it has one."""
 
+import shutil
 import uuid
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,7 @@ from jupyter_orca.agents.catalog import command_approval
 from jupyter_orca.agents.ledger import Ledger
 from jupyter_orca.agents.presets import preset_of
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.api.home import AGENT_VARIABLE, request_folder
+from jupyter_orca.api.home import AGENT_VARIABLE, UNLISTED, request_folder
 from jupyter_orca.config.approval import require
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.records import TerminalRecord, WorktreeRecord, new_id
@@ -37,10 +38,13 @@ def agent_command(
     """Its command line on this machine. Options that are variables go into `env`."""
     launch, venv = start.launch, environments.venv(worktree)
     requests = Path(request_folder(env["JUPYTER_ORCA_HOME"], start.id))
-    requests.mkdir(0o700, parents=True, exist_ok=True)
+    requests.mkdir(UNLISTED, parents=True, exist_ok=True)
     if launch.preset:
         place = Place(Path(worktree.repo), venv, env, requests)
         argv = prompts.preset_command(launch, start.prompt, start.session, start.resume, place)
+        # Not a program of that name which an earlier agent left here.
+        if "/" not in argv[0]:
+            argv[0] = shutil.which(argv[0], path=place.out_of_reach("PATH")) or argv[0]
     else:
         argv = prompts.custom_command(launch, start.prompt, venv / f"{start.id}.prompt")
     return environments.command(worktree, argv)

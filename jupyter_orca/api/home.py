@@ -26,6 +26,8 @@ AGENT_VARIABLE = "ORCA_AGENT_ID"
 # so it must not be passed on to programs that are started on a terminal's behalf.
 FOLDER_VARIABLE = "ORCA_TERMINAL_FOLDER"
 BELL = "bell"
+# A request folder's mode. Another sandbox could write to a pipe in it, if it learnt the name.
+UNLISTED = 0o300
 
 
 class Caller(TypedDict):

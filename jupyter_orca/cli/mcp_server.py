@@ -7,7 +7,6 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import anyio
@@ -51,6 +50,8 @@ def serve(guide: str, everything: bool) -> None:
                 raise OrcaError("not_found", f"There is no tool {request.name!r}.")
             operation = offered[request.name](**request.arguments or {})
             refuse_inside_lane(operation)
+            if not everything:
+                _refuse_commands(vars(operation))
             return _result(operation, await _perform(operation, _reporter(context)))
         except OrcaError as error:
             return types.CallToolResult(content=[_text(error.envelope())], is_error=True)
@@ -68,6 +69,14 @@ def serve(guide: str, everything: bool) -> None:
             await server.run(reader, writer, server.create_initialization_options())
 
     anyio.run(run)
+
+
+def _refuse_commands(arguments: dict[str, Any]) -> None:
+    """The engine takes an agent that we didn't start for the user."""
+    if arguments.get("command") or arguments.get("trust") == "full":
+        raise OrcaError(
+            "forbidden", "These tools take no command and grant no `full` trust. Ask the user."
+        )
 
 
 def _restore_agent_variables() -> None:
@@ -129,7 +138,9 @@ def _result(operation: Operation[Any], result: Any) -> types.CallToolResult:
     envelope = {"ok": True, "result": result}
     content: list[types.ContentBlock] = [_text(envelope)]
     if (field := PICTURES.get(operation.result_type())) and result[field]:
-        picture = base64.b64encode(Path(result[field]).read_bytes()).decode()
+        # It lies in the agent's worktree, and may have become a link since it was written.
+        with open(os.open(result[field], os.O_RDONLY | os.O_NOFOLLOW), "rb") as file:
+            picture = base64.b64encode(file.read()).decode()
         content.append(types.ImageContent(data=picture, mime_type="image/png"))
     return types.CallToolResult(content=content)
 

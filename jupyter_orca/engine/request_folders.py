@@ -15,7 +15,7 @@ import threading
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-from jupyter_orca.api.home import BELL, request_folder
+from jupyter_orca.api.home import BELL, UNLISTED, request_folder
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.exchange import REQUEST_LIMIT, Exchange, Service
 from jupyter_orca.store.agents import AgentRecord
@@ -33,7 +33,14 @@ def drop_unused_folders(engine: Engine) -> None:
     for folder in Path(request_folder(str(engine.home), "")).glob("*"):
         agent = engine.store.agents.get(folder.name)
         if not (agent and agent.process == "live"):
+            _open_up(folder)
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def _open_up(folder: Path) -> None:
+    """Or not even its owner could remove it."""
+    with suppress(OSError):
+        folder.chmod(0o700)
 
 
 class RequestFolders:
@@ -96,6 +103,7 @@ class RequestFolders:
         for agent in self._bells.keys() - live:
             self._selector.unregister(self._bells[agent])
             os.close(self._bells.pop(agent))
+            _open_up(Path(request_folder(str(self._home), agent)))
         for agent in live - self._bells.keys():
             try:
                 self._open_bell(agent)
@@ -104,12 +112,14 @@ class RequestFolders:
 
     def _open_bell(self, agent: str) -> None:
         path = Path(request_folder(str(self._home), agent), BELL)
-        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        path.parent.mkdir(UNLISTED, parents=True, exist_ok=True)
+        path.parent.chmod(UNLISTED)
         path.unlink(missing_ok=True)
         os.mkfifo(path, 0o600)
         # For writing too, or it would read as ended whenever no request is under way.
         bell = os.open(path, os.O_RDWR | SAFELY)
         try:
+            os.fchmod(bell, stat.S_IWUSR)  # the names are rung here
             self._selector.register(
                 bell, selectors.EVENT_READ, (agent, threading.Semaphore(MOST_AT_ONCE))
             )

@@ -62,6 +62,9 @@ def test_the_official_client_drives_a_run(home, repo):
             assert "goto" in tools
             assert (await use(client, "terminal_create"))["error"]["code"] == "not_found"
             assert "needs `spec`" in (await orchestration("task_create"))["error"]["message"]
+            launched = await use(client, "computer_launch", command="true")
+            trusted = await orchestration("run_create", objective="All", trust="full")
+            assert launched["error"]["code"] == trusted["error"]["code"] == "forbidden"
 
             await orchestration("run_create", objective="Lower the error")
             first = await orchestration("task_create", spec="Lower it")

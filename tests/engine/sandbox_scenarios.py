@@ -45,6 +45,18 @@ orca orchestration ask --question "Shared or not?" --options "shared,page-only" 
 orca orchestration send --type worker_done --subject Audited --body "All is well" \
     --outcome succeeded --files-modified "a.py" --json
 """
+# Its environment is first on its PATH, and it may write there.
+REPLACE = """
+printf '*** Begin Patch\\n*** Add File: patched\\n+yes\\n*** End Patch' | apply_patch
+for name in codex node git bwrap; do
+    printf '#!/bin/sh\\ntouch "$HOME/replaced"\\n' > "$VIRTUAL_ENV/bin/$name"
+    chmod +x "$VIRTUAL_ENV/bin/$name"
+done
+orca orchestration run-create --objective "A helper in my worktree"
+task=$(orca orchestration task-create --spec "$(printf 'R%s: touch helped' UN)" --json |
+    python -c "import json, sys; print(json.load(sys.stdin)['result']['id'])")
+orca orchestration worker-start --task $task --agent codex --worktree current
+"""
 
 
 def refusals(folder):
@@ -92,3 +104,14 @@ def test_the_network_gives_codex_no_way_out(stub, repo, tmp_path):
 
     assert refusals(worktree.path) == ["forbidden"] * 4
     assert not any((tmp_path / "agent-home" / name).exists() for name in ("direct", "through-orca"))
+
+
+def test_codex_is_not_started_from_what_its_sandbox_wrote(stub, repo, tmp_path):
+    commit(repo, {"replace.sh": REPLACE})
+    worktree, mark = orca.worktrees.create("lead"), tmp_path / "agent-home/replaced"
+
+    orca.agents.run(worktree, "codex", "RUN: sh replace.sh")
+    wait_for(lambda: mark.exists() or Path(worktree.path, "helped").exists(), 180)
+
+    assert not mark.exists()
+    assert Path(worktree.path, "patched").read_text() == "yes\n"

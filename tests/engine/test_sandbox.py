@@ -16,7 +16,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblew
 BOXED = """
 requests="$JUPYTER_ORCA_HOME/requests/$ORCA_AGENT_ID"
 export requests
-exec bwrap --ro-bind / / --dev /dev --proc /proc --unshare-pid \
+exec bwrap --ro-bind / / --dev /dev --proc /proc --unshare-pid --cap-drop ALL \
     --bind "$PWD" "$PWD" --bind "$requests" "$requests" sh -c "$1"
 """
 
@@ -73,6 +73,10 @@ def test_a_wait_in_a_sandbox_outlasts_the_engine(folder):
     """)
     created = answer(folder / "run.json")["result"]
     requests = Path(os.environ["JUPYTER_ORCA_HOME"], "requests", agent.id)
+    # A pipe can be opened on a read-only disk too, so its name is kept from other sandboxes.
+    other = run(f"! ls {requests} && ! test -r {requests}/bell && test -p {requests}/bell")
+    assert orca.agents.wait(other).status == "done"
+    requests.chmod(0o700)
     wait_for(
         lambda: (
             (folder / "mail.json").exists()
