@@ -17,7 +17,8 @@ from jupyter_orca.api.operations.notifications import ShowPushKey, SubscribeToPu
 from jupyter_orca.client.connection import call
 from tests.browser.lab import REPORTING
 from tests.support import shell_agents, wait_for
-from tests.support.races import SCORED, refused, run_race, set_error
+from tests.support.plans import propose, task
+from tests.support.races import SCORED, gate, refused, run_race, set_error
 
 
 class Receiver(ThreadingHTTPServer):
@@ -83,7 +84,7 @@ def test_each_event_is_told_once(home, repo, receiver):
     told(2)
     run_race(home, {"a": set_error(1.0), "b": set_error(2.0)}, name="rmse", **SCORED)
     told(3)
-    run = orca.orchestration.run_create("A secret objective")
+    orca.orchestration.run_create("A secret objective")
     orca.orchestration.gate_create(orca.orchestration.task_create("Publish"), "May it go out?")
     told(4)
 
@@ -91,7 +92,7 @@ def test_each_event_is_told_once(home, repo, receiver):
         "asks in fix needs you",
         "asks in fix has finished",
         "The race rmse has finished",
-        f"The run {run.id} needs you",
+        f"A run in {repo.name} needs you",
     ]
     assert [(push["title"], push["body"]) for push in receiver.pushes()] == [
         (headline, "") for headline in headlines
@@ -103,6 +104,50 @@ def test_each_event_is_told_once(home, repo, receiver):
     token, key = headers["Authorization"].removeprefix("vapid t=").split(",k=")
     assert key == call(ShowPushKey())["text"]
     assert Vapid01.verify(key, f"WebPush {token}")
+
+
+def test_a_plan_tells_what_it_waits_for_and_its_helpers_say_nothing(home, repo, receiver, tmp_path):
+    headlines = []
+
+    def told(what):
+        headlines.append(f"A plan in {repo.name} {what}")
+        wait_for(lambda: len(receiver.pushes()) >= len(headlines))
+        assert [push["title"] for push in receiver.pushes()] == headlines
+
+    later = f"{gate(tmp_path / 'go')}; {set_error(4)}; touch broken"
+    propose(home, [task("three", set_error(3)), task("four", later)])
+    receiver.subscribe()
+    plan = orca.plan("A secret", agents=["worker"], planner="planner", check="! ls broken")
+    told("is ready to start")
+    plan.start()
+    wait_for(lambda: plan["three"].status == "merged")
+    (tmp_path / "go").touch()
+    told("has a conflict")
+    plan.integrate(resolve={"model.py": "theirs"})
+    told("fails its check")
+    plan.integrate(accept=True)
+    told("is ready for review")
+
+
+def test_a_coordinator_has_finished_only_when_its_workers_have(home, repo, receiver, tmp_path):
+    lead = """
+        orca orchestration run-create --objective Secret
+        task=$(orca orchestration task-create --spec Secret --json |
+            python -c 'import json, sys; print(json.load(sys.stdin)["result"]["id"])')
+        orca orchestration worker-start --task $task --agent slow
+    """
+    shell_agents(home, lead=lead, slow=gate(tmp_path / "go"))
+    receiver.subscribe()
+    orca.agents.wait(orca.agents.run(orca.worktrees.create("fix"), "lead", "Go"))
+    orca.race("A secret prompt", agents=["slow"]).stop()
+    wait_for(receiver.pushes)
+    (tmp_path / "go").touch()
+
+    wait_for(lambda: len(receiver.pushes()) > 1)
+    assert [push["title"] for push in receiver.pushes()] == [
+        f"A race in {repo.name} has finished",
+        "lead in fix has finished",
+    ]
 
 
 def test_failures_are_shown_and_addresses_are_not(home, repo, receiver, monkeypatch):

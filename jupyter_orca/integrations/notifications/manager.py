@@ -36,10 +36,13 @@ class Notifications:
         self._store = store
         self._workers = Workers(self._tell)
         self._key_guard = threading.Lock()
+        # By receiver, the records that have changed since its news was last looked for.
+        self._changed: dict[str, set[str]] = {}
 
     def start(self) -> None:
         self._store.listeners.append(self._on_change)
-        self._on_change(None)
+        for receiver in self._store.receivers.all():
+            self._workers.kick(receiver.id)
 
     def public_key(self) -> str:
         with self._key_guard:
@@ -76,18 +79,24 @@ class Notifications:
             raise OrcaError("unavailable", problem)
         return self._store.receivers[id]
 
-    def _on_change(self, record: Record | None) -> None:
+    def _on_change(self, record: Record) -> None:
         if not isinstance(record, ReceiverRecord):
             for receiver in self._store.receivers.all():
+                if receiver.id in self._changed:
+                    self._changed[receiver.id].add(record.id)
                 self._workers.kick(receiver.id)
 
     def _tell(self, id: str) -> None:
-        before = {news[:2] for news in current_news(self._store)}
+        with self._store.changed:
+            ids, self._changed[id] = self._changed.get(id), set()
+            receiver = self._store.receivers.get(id)
+        told = receiver.told if receiver else {}
+        fresh = {n[:2] for n in current_news(self._store, ids) if told.get(n.subject) != n.occasion}
         self._store.wait_for(lambda: False, SETTLE_SECONDS)
-        for news in current_news(self._store):
+        for news in current_news(self._store, ids) if fresh else ():
             if not (receiver := self._store.receivers.get(id)) or self._store.closed:
                 return
-            if news[:2] in before and receiver.told.get(news.subject) != news.occasion:
+            if news[:2] in fresh:
                 self._send(receiver, news)
 
     def _send(self, receiver: ReceiverRecord, news: News) -> str:
