@@ -109,9 +109,35 @@ def test_a_race_from_its_start_to_its_pick(browser, home, repo, jupyter, tmp_pat
         task = orca.orchestration.task_create("Publish the report")
         gate = orca.orchestration.gate_create(task, "May it go out?")
         page.get_by_role("link", name="All agents").tap()
+        expect(page.get_by_role("region", name="Runs")).to_contain_text("1 decision for you")
+        shot(page, "run")
         press(first.get_by_role("article").filter(has_text="May it go out?"), "Yes")
         wait_for(lambda: orca.orchestration.task_show(task).status == "ready")
         assert [each.id for each in orca.orchestration.gate_list(status="resolved")] == [gate.id]
+
+
+def test_the_page_catches_up_after_sleep_and_asks_for_a_login(browser, repo, jupyter):
+    with open_phone(browser, jupyter) as page:
+        # The socket of a phone that has slept looks open, and hears nothing.
+        page.add_init_script("""window.WebSocket = class extends WebSocket {
+            constructor(address) { super(address); window.socket = this; }
+        }""")
+        page.reload()
+        expect(page.get_by_text("Nothing needs you.")).to_be_visible()
+        page.evaluate("socket.onmessage = null")
+        orca.orchestration.run_create("Publish")
+        orca.orchestration.gate_create(orca.orchestration.task_create("Publish"), "May it go out?")
+        page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+        expect(page.get_by_text("May it go out?")).to_be_visible()
+
+        page.context.clear_cookies()
+        press(page, "Yes")
+        expect(page.get_by_text("You are logged out.")).to_be_visible()
+        shot(page, "logged-out")
+        press(page, "Log in")
+        page.locator("#password_input").fill(jupyter.token)
+        page.locator("#login_submit").tap()
+        expect(page.get_by_text("May it go out?")).to_be_visible()
 
 
 def test_the_page_is_light_installable_and_behind_the_login(browser, lab, jupyter):

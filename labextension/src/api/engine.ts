@@ -61,6 +61,7 @@ export class Engine {
   /** The real path of the server's root folder. */
   root = '';
 
+  private readonly socket: PersistentSocket;
   private readonly progress = new Map<string, (message: string) => void>();
   private readonly listeners = new Map<string | undefined, Set<() => void>>();
 
@@ -70,7 +71,7 @@ export class Engine {
     /** A page on `events` is asked to save its documents, and has to answer. */
     route: 'events' | 'state' = 'events'
   ) {
-    new PersistentSocket(settings, route, {
+    this.socket = new PersistentSocket(settings, route, {
       received: data => this.receive(JSON.parse(data as string) as OrcaEvent),
       lost: () => this.update({ link: 'disconnected' })
     });
@@ -78,6 +79,12 @@ export class Engine {
 
   get fleet(): Fleet {
     return this.view.fleet;
+  }
+
+  /** Ask for the whole state again, over a new connection. */
+  reconnect(): void {
+    this.socket.redial();
+    this.update({ link: 'loading' });
   }
 
   /** `changed` for React. A signal searches its connections, and a long panel has thousands. */

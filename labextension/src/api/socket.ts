@@ -31,6 +31,12 @@ export class PersistentSocket {
     }
   }
 
+  /** After a device has slept, a socket may look open and hear nothing. */
+  redial(): void {
+    this.close();
+    this.socket = this.dial();
+  }
+
   close(): void {
     window.clearTimeout(this.timer);
     this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;

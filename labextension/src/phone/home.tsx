@@ -1,7 +1,7 @@
 import * as React from 'react';
 
 import { type Fleet, isOpen } from '../api/fleet';
-import type { IAgent } from '../api/generated';
+import type { IAgent, IPlanBrief } from '../api/generated';
 import { useArming } from '../dashboard/arming';
 import { columnsOf, decisionsOf, type IWaiting, titleOf } from '../dashboard/attention';
 import { choicesOf, decide } from '../runs/deciding';
@@ -14,11 +14,14 @@ import { visibleLines } from '../ui/unseen';
 import { Asking } from './agent';
 import { Composer, useAttempt } from './parts';
 
+const OVER: IPlanBrief['state'][] = ['done', 'stopped', 'discarded'];
+
 export function HomePage(): React.ReactElement {
   const { fleet } = useView();
   const { 'Needs You': needed, ...others } = columnsOf(fleet);
   const decisions = [...decisionsOf(fleet).values()];
   const races = [...fleet.races.values()].filter(isOpen).reverse();
+  const plans = [...fleet.plans.values()].filter(({ state }) => !OVER.includes(state)).reverse();
   const cards = (agents: IAgent[]) =>
     agents.map((agent, place) => <Card key={agent.id} {...{ agent, fleet, place }} />);
   return (
@@ -46,6 +49,19 @@ export function HomePage(): React.ReactElement {
                 </span>
                 <Detail text={race.summary} />
               </a>
+            </article>
+          ))}
+        </Group>
+        <Group title="Runs">
+          {plans.map(({ id, name, summary, worktree }) => (
+            <article key={id} aria-label={name}>
+              <h3>{name}</h3>
+              <Detail text={summary} />
+              {worktree && (
+                <div className="jp-orca-buttons">
+                  <a href={`#diff/${worktree}`}>Changes</a>
+                </div>
+              )}
             </article>
           ))}
         </Group>

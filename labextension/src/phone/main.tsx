@@ -5,10 +5,11 @@ import { createRoot } from 'react-dom/client';
 
 import { Engine } from '../api/engine';
 import type { IOrca } from '../tokens';
-import { LinkNotice, OrcaContext, useFact } from '../ui/context';
+import { OrcaContext, useFact } from '../ui/context';
 import { AgentPage } from './agent';
 import { DiffPage } from './diff';
 import { HomePage } from './home';
+import { isLoggedOut, Link } from './link';
 import { NewRacePage, whereabouts } from './new-race';
 import { PushPage } from './push';
 import { RacePage } from './race';
@@ -33,7 +34,7 @@ function App(): React.ReactElement {
   const Page = (Object.hasOwn(PAGES, name) && PAGES[name]) || HomePage;
   return (
     <>
-      <LinkNotice />
+      <Link />
       {loaded && <Page key={hash} id={id} />}
     </>
   );
@@ -44,7 +45,17 @@ if (location.search) {
   history.replaceState(null, '', location.pathname + location.hash);
 }
 
-const engine = new Engine(ServerConnection.makeSettings(), () => whereabouts, 'state');
+const settings = ServerConnection.makeSettings({
+  fetch: async (request: RequestInfo) => {
+    const response = await fetch(request);
+    // An open socket outlasts the login. A new one shows whether that is the cause.
+    if (response.status === 403 && engine.view.link === 'connected') {
+      void isLoggedOut().then(out => out && engine.reconnect());
+    }
+    return response;
+  }
+});
+const engine: Engine = new Engine(settings, () => whereabouts, 'state');
 // There are no commands and no tabs here, and nothing that we share asks for them.
 const orca = { engine } as IOrca;
 createRoot(document.getElementById('page')!).render(
