@@ -21,8 +21,11 @@ NEUTRAL = PRIVATE_IDENTITY | {
     "GIT_CONFIG_NOSYSTEM": "1",
 }
 AS_THEY_ARE = "* -text -eol -filter -ident -working-tree-encoding\n"
-# Large files are streamed, and hardly compressed: most are compressed already.
-SETTINGS = "[core]\nrepositoryFormatVersion = 0\nbigFileThreshold = 8m\ncompression = 1\n"
+# Compressing, or searching for deltas, takes longer than a cluster's network needs for the bytes.
+# What is packed already stays so. Large files are streamed.
+SETTINGS = (
+    "[core]\nrepositoryFormatVersion=0\nbigFileThreshold=8m\ncompression=0\n[pack]\nwindow=0\n"
+)
 TREES = "refs/trees/"
 
 # A file's mode and blob id.
