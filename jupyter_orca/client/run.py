@@ -12,7 +12,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import AGENT_VARIABLE
 from jupyter_orca.api.operations import plans
 from jupyter_orca.api.operations.diffs import DiffWorktree
-from jupyter_orca.api.operations.merges import MergeWorktree
+from jupyter_orca.api.operations.merges import MergeWorktree, UndoMerge
 from jupyter_orca.api.operations.messages import Reply
 from jupyter_orca.api.operations.orchestration import GateResolve
 from jupyter_orca.api.results.landings import Choice
@@ -121,6 +121,12 @@ class Plan(Fields):
         if plan["state"] not in ("review", "done"):
             raise OrcaError("refused", f"{plan['name']} isn't ready to merge. {plan['summary']}")
         landing = self._ask(MergeWorktree(self._worktree(None), **options))
+        live.refresh(self.id)
+        return landing
+
+    def undo(self) -> Any:
+        """Take back what `merge` landed, even after `discard`."""
+        landing = self._ask(UndoMerge(self._worktree(None)))
         live.refresh(self.id)
         return landing
 

@@ -11,6 +11,7 @@ from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import listed
 from jupyter_orca.git.raw import SUBMODULE
 from jupyter_orca.git.snapshot import Snapshot
+from jupyter_orca.orchestration.graph import lineage
 from jupyter_orca.orchestration.inheritance import Inheritance, files_of, refuse_settings
 from jupyter_orca.orchestration.origins import Origins
 from jupyter_orca.store.records import WorktreeRecord
@@ -18,6 +19,7 @@ from jupyter_orca.store.runs import DispatchRecord, Placement, Start, Work
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environment.environments import Environments
+from jupyter_orca.worktrees.environment.loans import lend_installs
 from jupyter_orca.worktrees.landing.checkpoints import Checkpoints
 from jupyter_orca.worktrees.landing.combining import Combined
 from jupyter_orca.worktrees.landing.handover import instructions, still_open
@@ -55,7 +57,11 @@ class Workplaces:
         # An agent's origin is a worktree's environment, and one that is in use keeps its own.
         if not (dispatch.borrowed or (dispatch.origin.agent and worktree.python)):
             self._environments.refresh(worktree, call)
-        if not dispatch.placement:
+        if dispatch.placement:
+            needed = lineage(self._store, self._store.tasks[dispatch.task].deps)
+            lenders = self._store.worktrees.select(t.work.worktree for t in needed if t.work)
+            lend_installs(self._environments, lenders, self._store.worktrees[worktree.id])
+        else:
             self._checkpoints.before_turn(worktree.id)
         return dispatch
 

@@ -38,6 +38,8 @@ class Merge(Struct, frozen=True, kw_only=True):
     reversal: str | None = None
     detail: str = ""
     verdict: Verdict | None = None
+    # What it changed of the files that the check takes from the user.
+    unchecked: list[str] = []
     # An agent is repairing what the check found. Afterwards it runs again.
     fixing: bool = False
 
@@ -49,6 +51,8 @@ class Integration(Struct, frozen=True, kw_only=True):
     merges: dict[str, Merge] = {}
     # Whether the check passed before the merge at hand. None until it has first run.
     passing: bool | None = None
+    # The commands that would give the user the packages which the workers installed.
+    installs: list[str] = []
     # How often the user had landed the worktree when the latest result came in.
     landed: int = 0
 

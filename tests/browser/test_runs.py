@@ -33,7 +33,7 @@ def test_a_plan_is_edited_answered_and_merged_in_its_cell(lab, repo, home, tmp_p
     commit(repo, {"plan.ipynb": notebook(CELL)})
     tasks = [
         task("tune", f"{set_error(3)}; {done('Tuned the depth')}", title="Tune the model"),
-        task("prune", f"{gate(tmp_path / 'go')}; {set_error(4)}", title=HOSTILE),
+        task("prune", f"{set_error(4)}; {gate(tmp_path / 'go')}", title=HOSTILE),
         task("chart", ASKS, "tune", title="Draw the chart"),
         task("spare", "false", "chart", title="Spare"),
     ]
@@ -60,12 +60,13 @@ def test_a_plan_is_edited_answered_and_merged_in_its_cell(lab, repo, home, tmp_p
     expect(view.get_by_role("group", name="Draw the chart")).to_contain_text("Which colour?")
     expect(lab.toast("Draw the chart in Lower the error and chart it needs you")).to_be_visible()
     expect(node(view, "Tune the model")).to_have_accessible_name("Tune the model: Merged")
-    (tmp_path / "go").touch()
-    counts = page.get_by_title("Show the agent dashboard")
-    expect(counts).to_contain_text("2 need you")
     node(view, "Tune the model").click()
     details = view.get_by_role("region", name="Task Tune the model")
     expect(details).to_contain_text(f"{HOSTILE}in model.py")
+    expect(lab.toast("finished")).to_have_count(0)
+    (tmp_path / "go").touch()
+    counts = page.get_by_title("Show the agent dashboard")
+    expect(counts).to_contain_text("2 need you")
     view.get_by_text("Inbox").click()
     expect(view.get_by_role("list", name="Messages")).to_contain_text("Tuned the depth")
     lab.show_panel()
@@ -109,12 +110,12 @@ def test_a_plan_is_edited_answered_and_merged_in_its_cell(lab, repo, home, tmp_p
     assert 'alt="The graph of 4 tasks"' in html
 
 
-def test_a_recipe_of_200_tasks_is_searched_and_gated(lab, home):
+def test_the_forms_begin_a_plan_and_a_recipe_of_200_tasks(lab, home):
     tasks = [{"name": "begin", "gate": "Begin?"}]
     tasks += [task(f"load-{n}", "true", "begin", title=f"Load region {n}") for n in range(100)]
     tasks += [task(f"fit-{n}", "true", f"load-{n}", title=f"Fit region {n}") for n in range(98)]
     tasks += [task("sum", "true", *(f"fit-{n}" for n in range(98)), title="Sum up {{what}}")]
-    propose(home, [])
+    propose(home, [task("only", "true", title="The only task")])
     recipe = {"description": "Forecast", "inputs": {"what": {}}, "tasks": tasks}
     write(home, {"recipes/big.yaml": yaml.safe_dump(recipe)})
     lab.open()
@@ -134,3 +135,14 @@ def test_a_recipe_of_200_tasks_is_searched_and_gated(lab, home):
     press_when_armed(view, "No")
     expect(view.get_by_role("button", name="Declined 1")).to_be_visible()
     expect(lab.page.get_by_title("Show the agent dashboard")).to_have_count(0)
+
+    lab.command("New Plan…")
+    lab.dialog.get_by_label("Objective").fill("Mend evaluate.py")
+    lab.dialog.get_by_label("planner", exact=True).check()
+    lab.dialog.get_by_label("Check", exact=True).fill("python evaluate.py")
+    press(lab.dialog, "Plan")
+    expect(lab.dialog).to_contain_text("Both the prompt and the check name evaluate.py")
+    lab.shot("new-plan")
+    lab.dialog.get_by_label("Let tasks change what checks them").check()
+    press(lab.dialog, "Plan")
+    expect(node(lab.page, "The only task")).to_have_accessible_name("The only task: Draft")

@@ -40,3 +40,8 @@ def run_tasks(home, tasks, **options):
 
 def statuses(plan):
     return {each.name: each.status for each in plan.tasks}
+
+
+def obstacle(plan):
+    (decision,) = plan.wait(120).decisions
+    return decision.kind, decision.title

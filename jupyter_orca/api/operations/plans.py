@@ -18,7 +18,7 @@ Check = Annotated[
     str | None, "A command or notebook to run after each merge (default: the configured check)"
 ]
 Protect = Annotated[
-    list[str] | None, "Files that the check takes from your version (default: those it names)"
+    list[str] | None, "Files that the check takes from your version (default: as for a race)"
 ]
 Name = Annotated[str | None, "Its name. The same name again gives the same plan"]
 Origin = Annotated[str | None, "The calling notebook, by which a repeat is known", Flag(None)]

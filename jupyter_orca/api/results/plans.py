@@ -100,8 +100,8 @@ class Letter(TypedDict):
 class PlanBrief(TypedDict):
     """A plan, or a run that was made without one, which then has the run's id.
 
-    `worktree` is where the results are merged. `asking` counts its agents that are at a dialog,
-    and `revision` differs after any change.
+    `worktree` is where the results are merged, and `workers` has each task's latest agent.
+    `asking` counts its agents that are at a dialog, and `revision` differs after any change.
     """
 
     id: str
@@ -111,6 +111,7 @@ class PlanBrief(TypedDict):
     summary: str
     run: str | None
     planner: str | None
+    workers: list[str]
     worktree: str | None
     finished: int
     total: int

@@ -1,8 +1,10 @@
 """Plans and recipes."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
+from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import plans as ops
 from jupyter_orca.api.results.common import Text
 from jupyter_orca.api.results.landings import Conflict
@@ -16,6 +18,7 @@ from jupyter_orca.orchestration.plans.views import plan_view
 from jupyter_orca.store.plans import PlanRecord
 from jupyter_orca.widgets.run import run_board
 from jupyter_orca.worktrees.calls import Call
+from jupyter_orca.worktrees.overview.activity import has_changes
 
 
 def _made(
@@ -121,7 +124,13 @@ def discard(engine: Engine, call: Call, op: ops.DiscardPlan) -> Plan:
 
 @handler
 def board(engine: Engine, call: Call, op: ops.DrawRun) -> RunBoard:
-    return run_board(show(engine, call, ops.ShowPlan(op.plan)), op.columns)
+    store, plan, unfinished = engine.store, engine.plans.find(call, op.plan), {}
+    for each in store.dispatches.all():
+        worktree = store.worktrees.get(each.worktree or "")
+        if (each.run, each.state) == (plan.run, "running") and worktree and has_changes(worktree):
+            with suppress(OrcaError, OSError):  # it may be going to the trash just now
+                unfinished[each.task] = engine.runs.workplaces.changed_so_far(each)
+    return run_board(plan_view(store, plan.id, unfinished), op.columns)
 
 
 @handler

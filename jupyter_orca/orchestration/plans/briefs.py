@@ -85,6 +85,9 @@ def _touched(store: Store, ids: set[str]) -> set[str]:
         touched.update(agent.worktree for agent in agents)
         touched.update(run.id for run in store.runs.all() if run.coordinator in ids)
         touched.update(each.run for each in store.dispatches.all() if each.agent in ids)
+    if store.worktrees.select(ids):
+        running = (each for each in store.dispatches.all() if each.state == "running")
+        touched.update(each.run for each in running if each.worktree in ids)
     return touched
 
 
@@ -107,10 +110,13 @@ class Brief:
         plan, planner = self._plan, agent_in(self._store, self._plan.study)
         state, summary = self._state()
         attempts = [(t.detail, t.title, len(t.attempts)) for t in self._standing.tasks.values()]
-        workers = [
-            a and a.agent for a in map(self._standing.attempt, self._standing.tasks.values())
-        ]
-        facts = plan, self.statuses, attempts, workers, len(self._messages)
+        latest = list(filter(None, map(self._standing.attempt, self._standing.tasks.values())))
+        workers = [attempt.agent for attempt in latest if attempt.agent]
+        busy = self._store.worktrees.select(
+            a.worktree or "" for a in latest if a.state == "running"
+        )
+        edits = [worktree.changes for worktree in busy]
+        facts = plan, self.statuses, attempts, workers, edits, len(self._messages)
         return PlanBrief(
             id=plan.id,
             name=plan.name,
@@ -119,6 +125,7 @@ class Brief:
             summary=summary,
             run=plan.run,
             planner=planner.id if planner else None,
+            workers=workers,
             worktree=plan.worktree if plan.integration else None,
             finished=self._finished(),
             asking=self._asking(),
@@ -166,6 +173,8 @@ class Brief:
                 continue
             if merge and merge.state == "conflict":
                 text = f"Its result could not be merged.\n{merge.detail}"
+                if (attempt := standing.attempt(task)) and attempt.conflicts:
+                    text += "\nIts worker settled a conflict between the tasks that it needs too."
                 yield decision(f"{id} {merge.since}", id, text, merge.since) | {"kind": "conflict"}
             elif merge and merge.state == "broken" and merge.verdict and not merge.fixing:
                 text = f"After its merge: {merge.verdict.detail}"

@@ -1,21 +1,20 @@
 """The check of a run's merged results. It runs as that of a one-lane race that isn't stored."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.config.approval import require
-from jupyter_orca.config.commands import named_paths, split_command
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.index import ignored_among
+from jupyter_orca.git.files import Region, is_within, parents
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.orchestration.plans.cookbook import check_approval
 from jupyter_orca.races.checks import Checks
-from jupyter_orca.races.rules import settle_rules
+from jupyter_orca.races.rules import PYTEST_SETUP, TEST_FOLDERS, settle_rules
 from jupyter_orca.races.scoring.bench import Trial
 from jupyter_orca.store.plans import PlanRecord
 from jupyter_orca.store.provisions import Provisions
@@ -48,11 +47,15 @@ def _request(folder: str, check: str | None, protect: list[str] | None) -> RaceR
     )
 
 
-def _named_files(source: Checkout, folder: str, check: str | None) -> list[str]:
-    """Unlike a race's, not all tests: tasks are meant to add and change those."""
-    words = [check, *split_command(check, operators=True)] if check else []
-    paths = {p for p in named_paths(words, source.path, folder) if (source.path / p).is_file()}
-    return [str(source.path / path) for path in paths - ignored_among(source, paths)]
+def _guarded(plan: PlanRecord, protected: list[str], base: Iterable[str]) -> list[str]:
+    """Tasks are meant to add tests, so a folder of them stands for the files that it had."""
+    folders = {path for path in protected if os.path.basename(path) in TEST_FOLDERS}
+    if plan.protect is not None or not folders:
+        return protected
+    files = {path for path in base if is_within(path, folders)}
+    # A new one of these could skip the user's tests.
+    setup = {f"{folder}/{name}" for f in files for folder in parents(f) for name in PYTEST_SETUP}
+    return sorted({*protected} - folders | files | setup)
 
 
 class Checking:
@@ -65,19 +68,19 @@ class Checking:
         source, repo = Checkout.containing(Path(plan.folder)), Checkout.at(plan.repo)
         settings = Settings(self._worktrees.home, repo.path)
         approved = self._worktrees.approved(repo)
-        configured = settings.value(lambda config: config.race.check)
         own = plan.check is not None and not plan.check_at_root
         folder = source.relative(Path(plan.folder)) if own else ""
         protect = plan.protect and [os.path.join(plan.folder, path) for path in plan.protect]
-        listed = settings.value(lambda config: config.race.protect)
-        if protect is None and (plan.check is not None or listed is None):
-            protect = _named_files(source, folder, configured if plan.check is None else plan.check)
+        approved_files: list[str] = []
         if plan.check and plan.check_from:
             approval = check_approval(plan.check_from, plan.check, source.path, approved)
             require(approval, "A recipe")
-            protect = [*(protect or []), *(str(source.path / path) for path in approval["files"])]
-        request = _request(folder, plan.check, protect)
+            approved_files = approval["files"]
+        # Once the work is under way, the question of what its objective names comes too late.
+        prompt = "" if plan.run else plan.objective
+        request = replace(_request(folder, plan.check, protect), prompt=prompt)
         rules = settle_rules(request, source, settings, approved, Provisions())
+        rules = replace(rules, protected=sorted({*rules.protected, *approved_files}))
         # Only the exit status counts.
         return replace(rules, metric=None, goal=None)
 
@@ -87,13 +90,26 @@ class Checking:
             Path(worktree.path), worktree.provisions.copies, self._checks.folder(plan.id).data
         )
 
+    def unchecked(self, plan: PlanRecord, worktree: WorktreeRecord, paths: list[str]) -> list[str]:
+        """Those of the changed paths of which the check sees the user's version."""
+        assert plan.integration
+        if not any(is_within(path, plan.integration.rules.protected) for path in paths):
+            return []
+        protected = Region(self._terms(plan, worktree)[0].protected)
+        return sorted(path for path in paths if path in protected)
+
+    def _terms(self, plan: PlanRecord, worktree: WorktreeRecord) -> tuple[Rules, Snapshot]:
+        assert plan.integration
+        rules, checkout = plan.integration.rules, self._worktrees.checkout(worktree)
+        base = worktree.base_files or Snapshot(checkout.tree(worktree.base_commit))
+        files = self._worktrees.snapshots.files(checkout, base) if rules.protected else {}
+        return replace(rules, protected=_guarded(plan, rules.protected, files)), base
+
     def run(
         self, call: Call, plan: PlanRecord, worktree: WorktreeRecord, cancelled: Callable[[], bool]
     ) -> Verdict:
         """On the worktree's files as they are. Raises `Cancelled`."""
-        assert plan.integration
-        rules, checkout = plan.integration.rules, self._worktrees.checkout(worktree)
-        base = worktree.base_files or Snapshot(checkout.tree(worktree.base_commit))
+        rules, base = self._terms(plan, worktree)
         race = RaceRecord(
             id=plan.id,
             name=plan.name,

@@ -4,6 +4,7 @@ Only one merge is at hand at a time. If it conflicts or breaks the check, the ot
 user's decision while the workers go on.
 """
 
+import logging
 import time
 from collections.abc import Callable
 from typing import Any
@@ -26,12 +27,16 @@ from jupyter_orca.store.runs import TaskRecord
 from jupyter_orca.store.tables import Store, StoreClosed
 from jupyter_orca.store.workers import Locks
 from jupyter_orca.worktrees.calls import Call
+from jupyter_orca.worktrees.environment.environments import Environments
+from jupyter_orca.worktrees.environment.loans import lend_installs
 from jupyter_orca.worktrees.landing.choices import Resolved
 from jupyter_orca.worktrees.landing.landings import Landings
 from jupyter_orca.worktrees.landing.plan import Conflicts
 from jupyter_orca.worktrees.manager import Worktrees
 
 LEFT_OUT = "It was left out."
+
+log = logging.getLogger(__name__)
 
 
 def _cause(error: Exception) -> str:
@@ -53,6 +58,7 @@ class Integrator:
         worktrees: Worktrees,
         landings: Landings,
         checking: Checking,
+        environments: Environments,
         runs: Runs,
         locks: Locks,
     ) -> None:
@@ -60,6 +66,7 @@ class Integrator:
         self._worktrees = worktrees
         self._landings = landings
         self._checking = checking
+        self._environments = environments
         self._runs = runs
         # Held for a decision or a merge, but not while the check runs.
         self._locks = locks
@@ -154,6 +161,7 @@ class Integrator:
                     self._runs.tasks.hold(each, LEFT_OUT)
                 self.note(id, each, state="left_out", fixing=False)
         self.settle(id, task, "left_out")
+        self._borrow_installs(self._store.plans[id])
 
     def settle(self, id: str, task: str, state: str, **changes: Any) -> None:
         """What it would take to reverse the merge is no longer needed."""
@@ -194,7 +202,7 @@ class Integrator:
     def _begin(self, plan: PlanRecord, task: TaskRecord) -> None:
         assert plan.integration and task.work
         old = plan.integration.merges.get(task.id)
-        landed = len(self.worktree(plan).merges.done)
+        landed = len((worktree := self.worktree(plan)).merges.done)
         self._store.plans.update(plan.id, integration=replace(plan.integration, landed=landed))
         self.note(
             plan.id,
@@ -205,7 +213,22 @@ class Integrator:
             earlier=old.files if old and old.base == task.work.base else None,
             landing=None,
             verdict=None,
+            unchecked=self._checking.unchecked(plan, worktree, task.work.paths),
         )
+
+    def _borrow_installs(self, plan: PlanRecord) -> None:
+        """Those of the tasks that are in, and of the one at hand."""
+        standing = Standing(self._store, self._store.plans[plan.id])
+        (at_hand, _), tasks = standing.at_hand or ("", None), standing.tasks.values()
+        ids = (t.work.worktree for t in tasks if t.work and (t.id == at_hand or standing.is_in(t)))
+        lenders = self._store.worktrees.select(dict.fromkeys(ids))
+        try:
+            commands = lend_installs(self._environments, lenders, self.worktree(plan))
+        except (OrcaError, OSError) as error:
+            log.warning("Could not give %s its workers' packages: %s", plan.name, error)
+            return
+        if (integration := standing.plan.integration) and commands != integration.installs:
+            self._store.plans.update(plan.id, integration=replace(integration, installs=commands))
 
     def _take_up(
         self, caller: Callable[[PlanRecord], Call], plan: PlanRecord, task: str, merge: Merge
@@ -228,6 +251,7 @@ class Integrator:
         return self._store.landings.get(landing or "") is not None
 
     def _landed(self, plan: PlanRecord, task: str) -> None:
+        self._borrow_installs(plan)
         if plan.integration and plan.integration.rules.check:
             self.note(plan.id, task, state="checking")
         else:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from jupyter_orca.agents.own_settings import SETTINGS
 from jupyter_orca.agents.prompts import checked_prompt
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.plans import MergePlan
@@ -18,6 +19,7 @@ from jupyter_orca.orchestration.plans.places import Places
 from jupyter_orca.orchestration.plans.standing import Standing
 from jupyter_orca.orchestration.runs import Runs
 from jupyter_orca.store.plans import Integration, PlanRecord
+from jupyter_orca.store.races import Rules
 from jupyter_orca.store.runs import RunRecord, Start, TaskRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.calls import Call
@@ -35,6 +37,21 @@ Together the tasks are for this objective:
 
 The end of the check's output:
 {log}"""
+
+
+def _terms(rules: Rules, *, is_private: bool) -> str:
+    """What each worker is told after its spec."""
+    lines = []
+    if rules.check_command:
+        lines.append(f"Once merged, your work is checked with: {rules.check_command}")
+    if rules.check_command and rules.protected:
+        lines.append(
+            f"That check takes the user's version of {listed(rules.protected, 20)}. "
+            "Put new tests in new files."
+        )
+    if is_private:
+        lines.append("Don't commit: this folder holds uncommitted work of the user's.")
+    return "".join(f"\n\n{line}" for line in lines)
 
 
 def find_task(standing: Standing, name: str) -> TaskRecord:
@@ -80,8 +97,7 @@ class Steering:
         )
         if worktree.base_files:
             Checkout.at(plan.repo).pin(f"{run.id}/start", worktree.base_files.tree, [])
-        check = integration.rules.check_command
-        told = f"\n\nOnce merged, your work is checked with: {check}" if check else ""
+        told = _terms(integration.rules, is_private=worktree.base_files is not None)
         ids: dict[str, str] = {}
         with self._store.transaction():
             self._runs.add(run)
@@ -130,14 +146,16 @@ class Steering:
         task = find_task(standing, name)
         if not plan.integration:
             raise OrcaError("refused", f"Nothing of {plan.name} is being merged yet.")
-        merge = standing.merges.get(task.id)
-        if merge and merge.state == "merged":
-            raise OrcaError(
-                "refused", f"{task.title} is merged already. Drop its changes in the review."
-            )
-        if merge and merge.state != "left_out":
+        going = standing.with_dependents([task.id])
+        for id, merge in standing.merges.items():
+            if id in going and merge.state == "merged":
+                title = standing.tasks[id].title
+                raise OrcaError(
+                    "refused", f"{title} is merged already. Drop its changes in the review."
+                )
+        if standing.at_hand and standing.at_hand[0] in going:
             self._places.stop_agent(plan.worktree)
-            self._integrator.take_back(call, plan, task.id, merge)
+            self._integrator.take_back(call, plan, *standing.at_hand)
         self._integrator.leave_out(plan.id, task.id)
 
     def retry(self, call: Call, plan: PlanRecord, name: str) -> None:
@@ -145,6 +163,8 @@ class Steering:
         task = find_task(standing, name)
         refused = [gate for gate in standing.gates(task) if gate.approved is False]
         if task.id in standing.merges or not (refused or task.status == "failed" or task.held):
+            if len(task.attempts) > 1:  # as when the cell that retried it is run again
+                return
             status = standing.status(task).replace("_", " ")
             raise OrcaError("refused", f"{task.title} has not failed: its status is {status}.")
         if refused:
@@ -197,6 +217,18 @@ class Steering:
         assert plan.integration
         check = plan.integration.rules.check_command or ""
         launch = replace(self._places.launch(call, plan, None), allow_exact=[check])
+        standing = Standing(self._store, plan)
+        works = (
+            standing.tasks[id].work for id, m in standing.merges.items() if m.state != "left_out"
+        )
+        settings = {path for work in works if work for path in filter(SETTINGS.match, work.paths)}
+        if settings and launch.preset and launch.trust != "full":
+            raise OrcaError(
+                "refused",
+                f"Tasks changed {listed(sorted(settings))}, which can make an agent run commands "
+                "outside its sandbox. Read that first, and then run an agent in the worktree "
+                f"{self._integrator.worktree(plan).name} yourself.",
+            )
         log = "".join(
             c for c in self._checking.log(plan)[-LOG_SHOWN:] if c.isprintable() or c == "\n"
         )

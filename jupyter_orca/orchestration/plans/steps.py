@@ -92,6 +92,9 @@ class Steps:
                 self._runs.tasks.settle(task.id, "completed", f"{item.spec} {own[-1].resolution}")
         if item.kind == "gate" or task.status != "ready":
             return
+        # The merge at hand is on the branch already, and may yet fail its check.
+        if item.kind == "pull_request" and standing.at_hand:
+            return
         try:
             order = Order(caller(plan), plan, plan.worktree or "", item.spec, report_of(standing))
             result = order.report if item.kind == "report" else self._actions[item.kind](order)

@@ -1,11 +1,12 @@
 """A plan in full: its tasks with their workers, merges and overlaps, and its inbox."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
 from jupyter_orca.api.results.plans import Letter, Plan, Step
+from jupyter_orca.git.files import listed
 from jupyter_orca.orchestration.graph import overlaps
 from jupyter_orca.orchestration.plans.briefs import Brief, plan_with
-from jupyter_orca.orchestration.plans.briefs import brief_of as brief_of
 from jupyter_orca.orchestration.plans.places import agent_in
 from jupyter_orca.orchestration.plans.standing import Standing
 from jupyter_orca.store.plans import Item
@@ -15,7 +16,8 @@ from jupyter_orca.store.tables import Store
 LETTERS = 200
 
 
-def plan_view(store: Store, id: str) -> Plan:
+def plan_view(store: Store, id: str, unfinished: Mapping[str, list[str]] = {}) -> Plan:
+    """`unfinished` has the paths that tasks have changed so far, if they were looked at."""
     with store.changed:
         plan = plan_with(store, id)
         standing = Standing(store, plan)
@@ -24,7 +26,8 @@ def plan_view(store: Store, id: str) -> Plan:
         steps = {id: _step(store, standing, task) for id, task in standing.tasks.items()}
         for id, step in steps.items():
             step["status"] = brief.statuses[id]
-        _add_overlaps(standing, steps)
+            step["files"] = step["files"] or unfinished.get(id, [])
+        _add_overlaps(standing, steps, unfinished)
         rules = plan.integration.rules if plan.integration else None
         worktree = store.worktrees.get(plan.worktree or "")
         shown = [message for message in messages if message.type != "heartbeat"][-LETTERS:]
@@ -37,8 +40,20 @@ def plan_view(store: Store, id: str) -> Plan:
             branch=worktree.branch if worktree else None,
             tasks=list(steps.values() if plan.run else map(_drafted, plan.items)),
             inbox=[_letter(standing, message) for message in shown],
-            notes=plan.notes,
+            notes=[*plan.notes, *_caveats(standing)],
         )
+
+
+def _caveats(standing: Standing) -> Iterator[str]:
+    """What the check's verdict doesn't tell."""
+    merges = (merge for merge in standing.merges.values() if merge.state != "left_out")
+    if paths := sorted({path for merge in merges for path in merge.unchecked}):
+        yield (
+            f"Tasks changed {listed(paths)}, of which the check takes your version. "
+            "Those changes are unchecked, and land with the rest."
+        )
+    if (integration := standing.plan.integration) and integration.installs:
+        yield f"Workers installed packages that you lack: {'; '.join(integration.installs)}"
 
 
 def _drafted(item: Item) -> Step:
@@ -88,9 +103,11 @@ def _step(store: Store, standing: Standing, task: TaskRecord) -> Step:
     )
 
 
-def _add_overlaps(standing: Standing, steps: dict[str, Step]) -> None:
+def _add_overlaps(
+    standing: Standing, steps: dict[str, Step], unfinished: Mapping[str, list[str]]
+) -> None:
     shared: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for overlap in overlaps(list(standing.tasks.values())):
+    for overlap in overlaps(list(standing.tasks.values()), unfinished):
         for id in overlap["task_ids"]:
             # Where hundreds have changed one file, a few of them tell as much as all.
             for other in [each for each in overlap["task_ids"][:11] if each != id][:10]:

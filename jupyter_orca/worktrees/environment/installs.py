@@ -40,7 +40,8 @@ def _requirement(package: Distribution, pinned: str, lane: str) -> str | None:
     return pinned
 
 
-def _python_packages(venv: Path, python: str, lane: str) -> Iterator[str]:
+def added_packages(venv: Path, python: str, lane: str) -> Iterator[tuple[Distribution, str]]:
+    """Each with the requirement that would install it."""
     parent = probe(python)
     own = list(distributions(path=[str(venv / parent.own_packages)]))
     # uv doesn't see the user's packages, and installs them again.
@@ -49,7 +50,7 @@ def _python_packages(venv: Path, python: str, lane: str) -> Iterator[str]:
         with suppress(OSError, ValueError, KeyError):
             pinned = _pinned(package)
             if pinned and pinned not in users and (found := _requirement(package, pinned, lane)):
-                yield found
+                yield package, found
 
 
 def _conda_packages(venv: Path) -> Iterator[str]:
@@ -67,7 +68,8 @@ def _conda_packages(venv: Path) -> Iterator[str]:
 
 
 def installs_of(venv: Path, python: str, lane: str) -> Installs:
-    pip, conda = sorted(_python_packages(venv, python, lane)), sorted(_conda_packages(venv))
+    pip = sorted(requirement for _, requirement in added_packages(venv, python, lane))
+    conda = sorted(_conda_packages(venv))
     tools = ((["pip", "install"], pip), (["conda", "install"], conda))
     return Installs(pip + conda, [shlex.join(tool + names) for tool, names in tools if names])
 

@@ -105,7 +105,7 @@ def create_venv(venv: Path, python: str, moves: dict[str, str], beneath: Path | 
 
 @lru_cache(maxsize=32)
 def _python_scripts(folder: str, _changed_at: int) -> list[str]:
-    found = filter(_is_python_script, Path(folder).glob("*"))
+    found = filter(is_python_script, Path(folder).glob("*"))
     return [script.name for script in found if not _has_own_environment(script)]
 
 
@@ -117,7 +117,7 @@ def _has_own_environment(script: Path) -> bool:
     return folder != script.parent.resolve() and (folder.parent / "pyvenv.cfg").is_file()
 
 
-def _is_python_script(path: Path) -> bool:
+def is_python_script(path: Path) -> bool:
     if not (path.is_file() and os.access(path, os.R_OK | os.X_OK)):
         return False
     with path.open("rb") as file:

@@ -2144,6 +2144,7 @@ export interface IPlan {
   summary: string;
   run: string | null;
   planner: string | null;
+  workers: string[];
   worktree: string | null;
   finished: number;
   total: number;
@@ -2161,7 +2162,7 @@ export interface IPlan {
   notes: string[];
 }
 
-/** A plan, or a run that was made without one, which then has the run's id. `worktree` is where the results are merged. `asking` counts its agents that are at a dialog, and `revision` differs after any change. */
+/** A plan, or a run that was made without one, which then has the run's id. `worktree` is where the results are merged, and `workers` has each task's latest agent. `asking` counts its agents that are at a dialog, and `revision` differs after any change. */
 export interface IPlanBrief {
   id: string;
   name: string;
@@ -2170,6 +2171,7 @@ export interface IPlanBrief {
   summary: string;
   run: string | null;
   planner: string | null;
+  workers: string[];
   worktree: string | null;
   finished: number;
   total: number;

@@ -36,11 +36,17 @@ export function stillTrue(then: INews, fleet: Fleet): INews | undefined {
   return now.find(({ id, occasion }) => id === then.id && occasion === then.occasion);
 }
 
+/** The end of a planner or a worker is told with its run's. */
+function isInRun({ id }: IAgent, { plans }: Fleet): boolean {
+  return [...plans.values()].some(({ planner, workers }) => planner === id || workers.includes(id));
+}
+
 function ofAgent(agent: IAgent, fleet: Fleet): INews {
+  const finished = agent.status === 'done' && !isInRun(agent, fleet);
   return {
     id: agent.id,
     occasion: occasionOf(agent),
-    kind: needsYou(agent) ? 'needed' : agent.status === 'done' ? 'finished' : undefined,
+    kind: needsYou(agent) ? 'needed' : finished ? 'finished' : undefined,
     name: titleOf(agent, fleet),
     what: whatOf(agent),
     detail: agent.detail,

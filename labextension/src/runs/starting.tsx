@@ -1,9 +1,11 @@
 // The forms that begin a plan or a recipe.
 import * as React from 'react';
 
+import type { Fleet } from '../api/fleet';
 import type { IProject, IRecipe } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { perform } from '../commands/perform';
+import { HostField } from '../hosts/field';
 import type { IOrca } from '../tokens';
 import { DataField, linesOf, TrustField, trustOf } from '../ui/fields';
 import { Checkbox, Field, showForm, TextField, type Values } from '../ui/form';
@@ -28,7 +30,7 @@ export function addStartingCommands({ engine, actions }: IOrca, open: (id: strin
               hint="A planner proposes tasks. None of them starts until you say so."
               rows={5}
             />
-            <Crew project={project} values={values} />
+            <Crew project={project} values={values} fleet={engine.fleet} />
           </>
         ),
         submit: async values => {
@@ -50,7 +52,7 @@ export function addStartingCommands({ engine, actions }: IOrca, open: (id: strin
         fields: values => (
           <>
             <RecipeFields recipes={recipes} values={values} />
-            <Crew project={project} values={values} />
+            <Crew project={project} values={values} fleet={engine.fleet} />
             <Checkbox values={values} name="edit" label="Let me edit the tasks first" />
           </>
         ),
@@ -101,7 +103,7 @@ function RecipeFields({ recipes, values }: { recipes: IRecipe[]; values: Values 
   );
 }
 
-function Crew({ project, values }: { project: IProject; values: Values }) {
+function Crew({ project, values, fleet }: { project: IProject; values: Values; fleet: Fleet }) {
   return (
     <>
       <fieldset className="jp-orca-needs">
@@ -119,18 +121,30 @@ function Crew({ project, values }: { project: IProject; values: Values }) {
         placeholder="As configured"
         hint="A command or a notebook. It runs after each task’s result is merged."
       />
+      <TextField
+        values={values}
+        name="protect"
+        label="Protected files"
+        placeholder="Those that the check names"
+        rows={2}
+      />
+      <Checkbox values={values} name="unprotected" label="Let tasks change what checks them" />
       <DataField values={values} />
+      <HostField fleet={fleet} values={values} />
       <TrustField values={values} />
     </>
   );
 }
 
 function crewOf({ path, agents }: IProject, values: Values) {
+  const protect = values.unprotected ? [] : linesOf(values.protect);
   return {
     repo: path,
     agents: agents.map(({ name }) => name).filter(name => values[AGENT + name]),
     check: values.check || undefined,
     data: linesOf(values.data).length > 0 ? linesOf(values.data) : undefined,
+    protect: values.unprotected || protect.length > 0 ? protect : undefined,
+    host: values.host || undefined,
     trust: trustOf(values)
   };
 }

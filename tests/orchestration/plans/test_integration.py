@@ -6,17 +6,12 @@ from pathlib import Path
 
 import jupyter_orca as orca
 from tests.support import git, shell_agents, wait_for
-from tests.support.plans import WORKER, lines, run_tasks, statuses, task
+from tests.support.plans import WORKER, lines, obstacle, run_tasks, statuses, task
 from tests.support.races import gate, hook, refused, set_error
 
 
 def folder_of(plan):
     return Path(next(each.path for each in orca.worktrees.list() if each.id == plan.worktree))
-
-
-def obstacle(plan):
-    (decision,) = plan.wait(120).decisions
-    return decision.kind, decision.title
 
 
 def test_each_obstacle_is_shown_and_can_be_settled(repo, home, tmp_path):
@@ -64,6 +59,7 @@ def test_each_obstacle_is_shown_and_can_be_settled(repo, home, tmp_path):
     (tmp_path / "mended").touch()
     plan.retry("flaky")
     wait_for(lambda: plan["flaky"].status == "merged")
+    assert plan.retry("flaky")["flaky"].attempts == 2
 
     assert plan.stop().start().state == "stopped"
     (tmp_path / "stubborn").touch()
@@ -71,6 +67,25 @@ def test_each_obstacle_is_shown_and_can_be_settled(repo, home, tmp_path):
     assert plan.integrate(accept=True).wait(60).state == "review"
     assert "2 left out. The check fails." in plan.summary
     assert [file.path for file in plan.diff().files] == ["broken", "flaky", "model.py", "sloppy"]
+
+
+def test_a_conflict_is_asked_again_only_if_a_worker_settled_it_otherwise(repo, home, tmp_path):
+    plan = run_tasks(
+        home,
+        [
+            task("three", set_error(3)),
+            task("four", set_error(4)),
+            task("alike", f"{set_error(7)}; touch alike", "three", "four"),
+            task("unlike", f"{gate(tmp_path / 'go')}; {set_error(8)}", "three", "four"),
+        ],
+    )
+    assert obstacle(plan)[0] == "conflict"
+    plan.integrate(edit={plan.conflicts()[0].id: "ERROR = 7\n"})
+    wait_for(lambda: plan["alike"].status == "merged")
+    (tmp_path / "go").touch()
+    assert obstacle(plan) == ("conflict", "unlike") and "settled" in plan.decisions[0].text
+    assert plan.integrate(resolve={"model.py": "theirs"}).wait(60).state == "review"
+    assert (folder_of(plan) / "model.py").read_text() == "ERROR = 8\n"
 
 
 def test_a_coordinators_run_is_merged_though_the_engine_dies(repo, home, tmp_path):

@@ -5,8 +5,8 @@ import pytest
 import jupyter_orca as orca
 from jupyter_orca.orchestration.plans.cookbook import Found
 from tests.support import commit, git, shell_agents, wait_for, write
-from tests.support.plans import WORKER, done, lines, statuses
-from tests.support.races import refused, set_error
+from tests.support.plans import WORKER, done, lines, obstacle, run_tasks, statuses, task
+from tests.support.races import gate, refused, set_error, state_of
 
 TEAM = f"""printf '%s\\n' "$1" >> "$HOME/prompts"; case "$1" in
 Design*) {done("Halve the error")};;
@@ -29,23 +29,23 @@ def test_a_ticket_becomes_a_pull_request_only_by_the_users_word(forges, repo, ho
         orca.recipes.run("ticket", agents="team")
 
     plan = orca.recipes.run("ticket", {"ticket": issue.url}, "team", "python evaluate.py").wait(120)
-    (gate,) = plan.decisions
-    assert (gate.text, plan["design"].result) == ("Implement this design?", "Halve the error")
+    (asked,) = plan.decisions
+    assert (asked.text, plan["design"].result) == ("Implement this design?", "Halve the error")
     assert any(line.endswith("> It is ten.") for line in lines(home, "prompts"))
-    view, asked, *_ = plan.widget().children
-    _, no = asked.children[0].children[1].children
+    view, buttons, *_ = plan.widget().children
+    _, no = buttons.children[0].children[1].children
     no.click()
-    assert "■ Declined" in view.value and not asked.children
+    assert "■ Declined" in view.value and not buttons.children
     assert (plan["approve-design"].status, plan["implement"].status) == ("declined", "pending")
 
-    plan.retry("approve-design").answer(gate, "Yes")
-    (gate,) = plan.wait(120).decisions
-    assert (gate.title, plan["qa"].status, plan["qa"].passed) == ("Pull request", "merged", True)
-    plan.answer(gate, "No").wait(60)
+    plan.retry("approve-design").answer(asked, "Yes")
+    (asked,) = plan.wait(120).decisions
+    assert (asked.title, plan["qa"].status, plan["qa"].passed) == ("Pull request", "merged", True)
+    plan.answer(asked, "No").wait(60)
     assert "No pull request was opened" in plan["report"].result
     assert not hub.pulls and git(hub.bare, "branch", "--format=%(refname:short)") == "main"
 
-    plan.retry("pull-request").answer(gate, "Yes").wait(120)
+    plan.retry("pull-request").answer(asked, "Yes").wait(120)
     (pull,) = hub.pulls.values()
     assert "The error is too high" in pull.title
     assert f"Closes {issue.url}" in pull.body and "Added a test" in pull.body
@@ -104,3 +104,36 @@ def test_a_faulty_recipe_names_its_fault(tmp_path, text, cause):
     write(tmp_path, {"r.yaml": text})
     with refused("invalid_argument", cause):
         Found("r", "user", tmp_path / "r.yaml").read()
+
+
+def test_only_checked_results_are_pushed_and_none_of_the_users_files(forges, repo, home, tmp_path):
+    hub = forges.github.project(repo)
+    write(repo, {"secret.txt": "private words\n", "model.py": "ERROR = 10\n# private words\n"})
+    before = state_of(repo)
+    commits = "git add -A; git commit -qm All"
+    plan = run_tasks(
+        home,
+        [
+            task("look", "true"),
+            task("add", f"echo new > new.txt; {commits}", "look"),
+            task("stray", f"{gate(tmp_path / 'go')}; touch broken"),
+            {"name": "pull", "use": "pull_request", "needs": ["add"]},
+        ],
+        check="! ls broken",
+    )
+    (asked,) = plan.wait(120).decisions
+    with refused("refused", "add is merged already"):
+        plan.skip("look")
+    (tmp_path / "go").touch()
+    wait_for(lambda: plan["stray"].status == "check_failed")
+    assert obstacle(plan.answer(asked, "Yes")) == ("check", "stray")
+    assert plan.skip("stray").wait(120).state == "review"
+    assert git(hub.bare, "diff", "--name-only", "main", plan.branch) == "new.txt"
+    assert "private words" not in git(hub.bare, "log", "--all", "-p")
+
+    assert plan.merge().committed
+    assert "private words" not in git(repo, "log", "-p", "main", plan.branch)
+    plan.discard()
+    assert "private words" not in git(repo, "log", "-p", "--branches")
+    plan.undo()
+    assert not (repo / "new.txt").exists() and state_of(repo) == before
