@@ -22,7 +22,9 @@ def measure() -> list[Row]:
         repo = large_repository(scratch / "repo")
         _edit(repo)
         Path(home_folder()).mkdir()
-        Path(home_folder(), "config.yaml").write_text(json.dumps({"agents": [AGENT]}))
+        # The agents of earlier rounds are still there, and would have later ones queued.
+        config = {"agents": [AGENT], "fleet": {"max_agents": 2 * ROUNDS * LANES}}
+        Path(home_folder(), "config.yaml").write_text(json.dumps(config))
         with jupyter_server(repo) as server:
             orca.worktrees.create("in-use", repo=repo)
             for number in range(ROUNDS):
