@@ -40,6 +40,8 @@ def status_of(agent: AgentRecord) -> Status:
 
 def agent_view(agent: AgentRecord) -> Agent:
     status, detail = status_of(agent), next(filter(None, agent.dialogs.values()), agent.detail)
+    if status == "queued" and agent.queue_reason:
+        detail = agent.queue_reason
     # A turn that is known to have ended stays so. Of any other state we can't be sure.
     if agent.absence and status in (*UNDER_WAY, "needs_you"):
         status, detail = agent.absence.status, agent.absence.detail

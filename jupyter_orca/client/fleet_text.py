@@ -79,7 +79,7 @@ def _automation(page: Page, automation: Automation) -> None:
         *("name", "id", "repo", "schedule", "next", "last_run", "precheck", "prompt", "recipe"),
         *("inputs", "provider", "agents", "model", "effort", "account", "check", "minimize"),
         *("maximize", "protect", "trust", "allow", "network", "data", "workspace", "base_branch"),
-        *("host", "reuse_session", "missed_run_grace_minutes"),
+        *("host", "reuse_session", "missed_run_grace_minutes", "max_backlog"),
     )
     fields(page, shown, *keys)
 

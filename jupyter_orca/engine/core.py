@@ -182,7 +182,7 @@ class Engine:
                 "race": Contests(store, self.starter),
                 "recipe": Recipes(store, self.plans),
             },
-            Tidying(store, worktrees, self.diffs, self.trash),
+            Tidying(store, worktrees, agents, self.diffs, self.trash),
         )
 
     def start(self) -> None:

@@ -123,7 +123,7 @@ def lane_view(store: Store, race: RaceRecord, lane: LaneRecord) -> Lane:
     agent, score = agent_view(record), current_score(lane, record)
     status, detail, flags = agent["status"], agent["detail"], score.flags if score else []
     if lane.held:
-        status, detail = "queued", ""
+        status, detail = "queued", record.queue_reason
     elif awaits_score(lane, record):
         status = "checking"
     elif score and score.stopped:

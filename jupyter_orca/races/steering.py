@@ -27,6 +27,8 @@ from jupyter_orca.worktrees.manager import Worktrees
 
 NO_MORE_ROUNDS = "No more rounds start by themselves, since"
 
+WAITS = {"needs_you": "needs you", "queued": "is queued"}
+
 
 class Steering:
     def __init__(
@@ -76,9 +78,9 @@ class Steering:
             baseline = view["baseline"]
             failed = baseline["detail"] if baseline and not baseline["passed"] else ""
             return {
-                f"{lane['name']} needs you: {lane['detail']}"
+                f"{lane['name']} {WAITS[lane['status']]}: {lane['detail']}"
                 for lane in view["lanes"]
-                if lane["status"] == "needs_you" and lane["detail"]
+                if lane["status"] in WAITS and lane["detail"]
             } | ({f"Baseline: {failed}"} if failed else set())
 
         def running() -> bool:

@@ -89,8 +89,9 @@ class AgentRecord(Record, frozen=True, kw_only=True):
     home: str | None = None
     config_folder: str | None = None
     usual_folder: str | None = None
-    # Its next turn waits until its race has a place for it.
+    # Its next turn waits until the queue has a place for it, and why there is none.
     queued: bool = False
+    queue_reason: str = ""
     # Another engine runs it on this host, and knows its state. Its requests are sent there.
     guest: bool = False
     absence: Absence | None = None

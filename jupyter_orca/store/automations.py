@@ -24,6 +24,7 @@ class Job(Struct, frozen=True, kw_only=True):
     """An automation's other settings, named as its arguments are."""
 
     missed_run_grace_minutes: float = 720
+    max_backlog: int = 30
     prompt: str = ""
     provider: str = ""
     model: str = ""

@@ -10,6 +10,11 @@ from tests.support.races import gate
 def test_an_automation_is_made_waits_in_the_queue_and_has_a_history(lab, repo, home, tmp_path):
     write(home, {"config.yaml": yaml.safe_dump({"fleet": {"max_agents": 1, "limits": {"a": 2}}})})
     shell_agents(home, a=gate(tmp_path / "go"), b="echo '<b>3 new rows</b>'; touch report.md")
+    recipe = {
+        "inputs": {"table": {"description": "The table to look at"}},
+        "tasks": [{"name": "look", "spec": "Look at {{table}}"}],
+    }
+    write(home, {"recipes/audit.yaml": yaml.safe_dump(recipe)})
     orca.race("Lower the error", agents=["a", "a"])
     orca.automations.create(
         "Weekly race", "Tune", trigger="weekly", agents=["a", "b"], disabled=True
@@ -57,6 +62,21 @@ def test_an_automation_is_made_waits_in_the_queue_and_has_a_history(lab, repo, h
     press(form, "Save")
     expect(card).to_contain_text("At 04:15 on Monday")
     expect(card).to_contain_text("Race of a, b")
+    press(card, "Edit")
+    form.locator("[name=kind]").select_option("recipe")
+    form.locator("[name=recipe]").select_option("audit")
+    expect(form).to_contain_text("The table to look at")
+    press(form, "Save")
+    expect(form.get_by_role("alert")).to_contain_text("table")
+    form.locator("[name='input:table']").fill("sales")
+    lab.shot("recipe-dark")
+    press(form, "Save")
+    expect(card).to_contain_text("audit")
+    saved = orca.automations.show("Nightly check")
+    assert (saved.recipe, saved.inputs, saved.prompt) == ("audit", {"table": "sales"}, "")
+    press(card, "Edit")
+    expect(form.locator("[name='input:table']")).to_have_value("sales")
+    press(form, "Cancel")
     press(card, "Disable")
     expect(card).to_contain_text("Disabled")
     lab.use_theme("Light")

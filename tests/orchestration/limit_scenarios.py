@@ -49,7 +49,9 @@ def test_a_limit_is_waited_out_and_routed_round(stub, home, monkeypatch):
     # Codex tells it to the minute.
     until = wait_for(lambda: resets().get("codex/default"))
     assert until == pytest.approx(spent_until["/responses"], abs=65)
-    assert "Count the rows" in json.dumps([one["body"] for one in stub.requests if one["tools"]][-1])
+    assert "Count the rows" in json.dumps(
+        [one["body"] for one in stub.requests if one["tools"]][-1]
+    )
     spent_until["/responses"] = 0
     orca.queue.retry("codex/default")
     run = orca.automations.wait(run, timeout=90)

@@ -17,6 +17,7 @@ FiringStatus = Literal[
     "skipped_precheck",
     "skipped_missed",
     "skipped_overlap",
+    "skipped_backlog",
     "skipped_unavailable",
 ]
 FiringCause = Literal["schedule", "catch_up", "manual"]
@@ -64,6 +65,7 @@ class Automation(TypedDict):
     day: str
     timezone: str
     missed_run_grace_minutes: float
+    max_backlog: int
     prompt: str
     provider: str
     model: str

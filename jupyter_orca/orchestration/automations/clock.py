@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from jupyter_orca.api.results.automations import FiringCause
+from jupyter_orca.orchestration.automations.outcomes import worktrees_of
 from jupyter_orca.orchestration.automations.schedule import times
 from jupyter_orca.races.pacing.alarm import Alarm
 from jupyter_orca.store.automations import UNFINISHED, AutomationRecord, FiringRecord
@@ -36,10 +37,10 @@ def record_run(
 ) -> FiringRecord:
     """Call it in a transaction."""
     runs, now = runs_of(store, automation.id), time.time()
-    ended = [run for run in runs if run.status not in UNFINISHED]
+    ended = [run for run in runs if run.status not in UNFINISHED and not worktrees_of(store, run)]
     # Runs that did something are kept longer than the many that a precheck may skip.
     ended.sort(key=lambda run: not run.status.startswith("skipped") or run in runs[-HISTORY // 2 :])
-    for old in ended[: max(0, len(runs) + 1 - HISTORY)]:
+    for old in ended[: max(0, len(ended) + 1 - HISTORY)]:
         store.firings.delete(old.id)
     moment = datetime.fromtimestamp(due, ZoneInfo(automation.timing.timezone))
     tables = (store.firings, store.races, store.plans, store.worktrees)
@@ -108,13 +109,21 @@ class Clock:
             if self._store.automations.get(automation.id) is not automation:
                 return  # it was edited meanwhile
             self._store.automations.update(automation.id, next_at=following)
-            busy = any(run.status in UNFINISHED for run in runs_of(self._store, automation.id))
+            runs = runs_of(self._store, automation.id)
+            busy = next((run for run in runs if run.status in UNFINISHED), None)
+            backlog = sum(bool(worktrees_of(self._store, run)) for run in runs)
             cause: FiringCause = "catch_up" if now - first > ON_TIME else "schedule"
             run = record_run(self._store, automation, cause, due)
             if due < earliest:
                 detail = f"No engine ran then, or within its grace of {minutes:g} minutes."
                 run = replace(run, status="skipped_missed", detail=detail, ended_at=now)
             elif busy:
-                detail = "Its last run wasn't over."
+                detail = f"{busy.name} wasn't over."
                 run = replace(run, status="skipped_overlap", detail=detail, ended_at=now)
+            elif backlog >= automation.job.max_backlog and not automation.job.workspace:
+                detail = (
+                    f"Earlier runs whose worktrees wait for you: {backlog}. Remove or pin those, "
+                    "or raise `max_backlog`."
+                )
+                run = replace(run, status="skipped_backlog", detail=detail, ended_at=now)
             self._store.firings.put(run)

@@ -10,6 +10,7 @@ from jupyter_orca.orchestration.plans.briefs import brief_of
 from jupyter_orca.races.pacing.queue import Queue
 from jupyter_orca.races.standings import UNSETTLED, race_view
 from jupyter_orca.store.automations import FiringRecord
+from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
 
 
@@ -83,6 +84,23 @@ def agents_of(store: Store, firing: FiringRecord) -> list[str]:
         attempts = (one for one in store.dispatches.all() if one.run == plan.run)
         return list({attempt.agent for attempt in attempts if attempt.agent})
     return [firing.agent] if firing.agent else []
+
+
+def worktrees_of(store: Store, firing: FiringRecord) -> list[WorktreeRecord]:
+    """Those that were made for it and are still there, less any that the user has pinned."""
+    ids = [
+        firing.worktree,
+        *(one.worktree for one in store.agents.select(agents_of(store, firing))),
+    ]
+    if plan := store.plans.get(firing.plan or ""):
+        ids.append(plan.worktree)
+    return [
+        worktree
+        for worktree in store.worktrees.select(set(filter(None, ids)))
+        if worktree.state == "ready"
+        and worktree.created_at >= firing.started_at
+        and not worktree.pinned
+    ]
 
 
 def tokens_of(store: Store, firing: FiringRecord) -> Tokens | None:

@@ -14,7 +14,11 @@ from jupyter_orca.worktrees.names import checked_name
 
 Arguments = CreateAutomation | EditAutomation
 NAME_LIMIT = 60
-RANGES = {"missed_run_grace_minutes": (0, 31 * 24 * 60), "precheck_timeout": (0.1, 600)}
+RANGES = {
+    "missed_run_grace_minutes": (0, 31 * 24 * 60),
+    "precheck_timeout": (0.1, 600),
+    "max_backlog": (1, 10_000),
+}
 # The settings that only some kinds have.
 KINDS_OF: dict[str, tuple[AutomationKind, ...]] = {
     **dict.fromkeys(("provider", "model", "effort", "account"), ("prompt",)),

@@ -1,10 +1,14 @@
-"""Keep an automation from piling up worktrees in which nothing was done."""
+"""Keep an automation from piling up idle lanes, and worktrees in which nothing was done."""
 
 from contextlib import suppress
 
+from jupyter_orca.agents.manager import Agents
+from jupyter_orca.agents.status import FAILED, has_conversation, status_of
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.orchestration.automations.clock import runs_of
+from jupyter_orca.orchestration.automations.outcomes import agents_of, worktrees_of
 from jupyter_orca.review.diffs import Diffs
+from jupyter_orca.store.automations import FiringRecord
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.landing.leftovers import artefacts_of
@@ -15,7 +19,10 @@ KEPT_RUNS = 5
 
 
 class Tidying:
-    def __init__(self, store: Store, worktrees: Worktrees, diffs: Diffs, trash: Trash) -> None:
+    def __init__(
+        self, store: Store, worktrees: Worktrees, agents: Agents, diffs: Diffs, trash: Trash
+    ) -> None:
+        self._agents = agents
         self._store = store
         self._worktrees = worktrees
         self._diffs = diffs
@@ -23,19 +30,31 @@ class Tidying:
 
     def after_run(self, automation: str) -> None:
         """Each worktree is looked at once, so one that the user restores stays."""
-        runs = [run for run in runs_of(self._store, automation) if run.worktree]
-        if len(runs) <= KEPT_RUNS:
-            return
-        run = runs[-KEPT_RUNS - 1]
-        worktree = self._store.worktrees.get(run.worktree or "")
-        if run.status == "completed" and worktree and worktree.created_at >= run.started_at:
-            with suppress(OrcaError, OSError):
-                if self._is_unused(worktree, run.ended_at or 0):
-                    self._trash.remove(worktree)
+        runs = runs_of(self._store, automation)
+        for run in [run for run in runs if run.race][-2:-1]:
+            self._close_lanes(run)
+        for run in [run for run in runs if run.worktree][-KEPT_RUNS - 1 : -KEPT_RUNS]:
+            for worktree in worktrees_of(self._store, run):
+                with suppress(OrcaError, OSError):
+                    if self._is_unused(worktree, run.ended_at or 0):
+                        self._trash.remove(worktree)
+
+    def _close_lanes(self, run: FiringRecord) -> None:
+        """They keep their scores, and a prompt resumes them."""
+        self._agents.stop(
+            [
+                agent.id
+                for agent in self._store.agents.select(agents_of(self._store, run))
+                if agent.process == "live"
+                and status_of(agent) in ("done", *FAILED)
+                and has_conversation(agent)
+                and (agent.turn_ended_at or 0) <= (run.ended_at or 0)
+            ]
+        )
 
     def _is_unused(self, worktree: WorktreeRecord, ended_at: float) -> bool:
         workspaces = {one.job.workspace for one in self._store.automations.all()}
-        if worktree.state != "ready" or worktree.pinned or worktree.id in workspaces:
+        if worktree.id in workspaces:
             return False
         agents = [agent for agent in self._store.agents.all() if agent.worktree == worktree.id]
         terminals = {

@@ -159,6 +159,8 @@ class Admission:
             state, reason = "waiting", "Its worktree is being made."
         elif claim.id in seating.lenders:
             state, reason = "lending", "It waits for work that it started."
+        elif claim.id in seating.unanswered:
+            state, reason = "lending", "It has long waited for an answer."
         return QueueEntry(
             id=claim.id,
             kind=claim.kind,

@@ -50,6 +50,8 @@ class Claim:
     host: str | None = None
     # The agents that wait for it.
     parents: tuple[str, ...] = ()
+    # Since when it has waited for an answer.
+    asked_at: float | None = None
     # Which limits of its account hold it back, and where it may go instead.
     heeds: Literal["all", "known", "none"] = "all"
     may_change_vendor: bool = False

@@ -79,7 +79,9 @@ class Cooldowns:
 
     def _hear_conversation(self, record: ConversationRecord) -> None:
         for limit in record.limits:
-            if not (limit.reached and limit.resets_at and limit.resets_at > time.time()):
+            # Only a refusal counts: with credits, an account goes on past a full gauge.
+            refused = limit.reached and limit.used_percent is None
+            if not (refused and limit.resets_at and limit.resets_at > time.time()):
                 continue
             account = Seat("", record.preset or record.name, limit.account or USUAL).account
             old = self._store.cooldowns.get(_id(account))

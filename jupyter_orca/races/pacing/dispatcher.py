@@ -17,7 +17,7 @@ from jupyter_orca.races.folders import RaceFolder
 from jupyter_orca.races.lookup import find_lane, race_of, update_lane
 from jupyter_orca.races.pacing.admission import Admission
 from jupyter_orca.races.pacing.claims import Claim, ClaimState, Seat
-from jupyter_orca.races.pacing.places import explain_wait, with_login
+from jupyter_orca.races.pacing.places import asked_at, explain_wait, with_login
 from jupyter_orca.races.pacing.resources import GPU_VARIABLE, gpu_variables, least_used
 from jupyter_orca.races.standings import (
     at_rest,
@@ -185,6 +185,7 @@ class Dispatcher:
             group_limit=race.request.max_parallel,
             host=self._store.worktrees[lane.worktree].host,
             parents=(lane.starter,) if lane.starter else (),
+            asked_at=asked_at(agent),
             # A later prompt is the user's own try, and a first isn't held back on a guess.
             heeds="known" if agent.process == "unborn" else "none",
             admit=partial(self._admit, race.id, agent.id),
@@ -194,7 +195,7 @@ class Dispatcher:
     def _admit(self, race: str, agent: str, _: Seat, seat: Seat) -> None:
         launch = with_login(self._worktrees.home, self._store.agents[agent].launch, seat)
         self._admitted.add(agent)
-        self._store.agents.update(agent, launch=launch)
+        self._store.agents.update(agent, launch=launch, queue_reason="")
         self._post(race)
         self._workers.kick(race)
 

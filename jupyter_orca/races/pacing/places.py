@@ -27,8 +27,13 @@ def with_login(home: Path, launch: Launch, seat: Seat) -> Launch:
 def explain_wait(store: Store, id: str, reason: str) -> None:
     """On the agent's card and its lane's row."""
     agent = store.agents[id]
-    if agent.process == "unborn" and (agent.detail != reason or not agent.queued):
-        store.agents.update(id, queued=True, detail=reason)
+    queued = agent.queued or agent.process == "unborn"
+    if (agent.queued, agent.queue_reason) != (queued, reason):
+        store.agents.update(id, queued=queued, queue_reason=reason)
+
+
+def asked_at(agent: AgentRecord) -> float | None:
+    return agent.since if status.status_of(agent) == "needs_you" else None
 
 
 def is_down(agent: AgentRecord) -> bool:

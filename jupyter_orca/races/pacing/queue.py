@@ -24,7 +24,7 @@ from jupyter_orca.store.agents import AgentRecord, Launch
 from jupyter_orca.store.conversations import ConversationRecord
 from jupyter_orca.store.queues import PlaceRecord, place_id
 from jupyter_orca.store.records import Record
-from jupyter_orca.store.runs import DispatchRecord
+from jupyter_orca.store.runs import DispatchRecord, MessageRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.environment.environments import Environments
 from jupyter_orca.worktrees.environment.shells import Shells
@@ -47,13 +47,15 @@ class Queue:
         self.on_moved: list[Callable[[str, str], None]] = []
         self._store = store
         self._agents = agents
+        # The ids of the open questions, under the store's lock.
+        self._questions: set[str] = set()
         self._idling = Idling(store, shells, admission.policy)
         self._rerouting = Rerouting(store, worktrees, environments, moves, self._follow, self._post)
 
     def start(self) -> None:
         with self._store.changed:
             self._store.listeners.append(self._on_change)
-            for record in self._store.conversations.all():
+            for record in (*self._store.conversations.all(), *self._store.messages.all()):
                 self._on_change(record)
             for place in self._store.places.all():
                 self._attend(place.agent)
@@ -142,6 +144,15 @@ class Queue:
             self._follow(record.handed_from, record.agent)
         elif isinstance(record, DispatchRecord) and record.agent:
             self._attend(record.agent)
+        elif isinstance(record, MessageRecord) and record.question and record.dispatch:
+            is_open = record.question == "pending" and self._store.messages.get(record.id)
+            (self._questions.add if is_open else self._questions.discard)(record.id)
+            if (asker := self._store.dispatches.get(record.dispatch)) and asker.agent:
+                self._post(asker.agent)
+
+    def _question_since(self, place: PlaceRecord) -> float | None:
+        questions = self._store.messages.select(self._questions)
+        return min((q.created_at for q in questions if q.dispatch == place.owner), default=None)
 
     def _attend(self, id: str) -> None:
         place, agent = self._store.places.get(place_id(id)), self._store.agents.get(id)
@@ -195,6 +206,7 @@ class Queue:
             parents=places.waiters(
                 self._store, place.parent, dispatch.task if dispatch and not place.settled else ""
             ),
+            asked_at=places.asked_at(agent) or self._question_since(place),
             may_change_vendor=not place.settled,
             unfit=place.unfit,
             admit=partial(self._admit, agent.id),
@@ -212,7 +224,8 @@ class Queue:
             self._store.places.update(place.id, prompts=[], retrying=False, resting=False)
             if agent.process == "unborn":
                 agent = replace(agent, detail=status.AWAITING_SETUP, started_at=time.time())
-            self._store.agents.put(replace(agent, restarting=places.needs_new_process(agent)))
+            restarting = places.needs_new_process(agent)
+            self._store.agents.put(replace(agent, restarting=restarting, queue_reason=""))
 
     def _follow(self, old: str, new: str) -> None:
         """The place goes with the work, also where the user hands it off."""

@@ -40,6 +40,13 @@ class Seating:
         self._cooldowns = cooldowns
         # They take no place, or else they and the work they wait for could block each other.
         self.lenders = {parent for claim in claims for parent in claim.parents}
+        # These lend their places to other groups, or else one night's questions would stop all.
+        # Their own group gets none: it would only ask more, and then run all at once.
+        long_ago = time.time() - policy.idle_seconds
+        self.unanswered = {c.id for c in claims if c.asked_at and c.asked_at <= long_ago}
+        self._kept_hosts: Counter[tuple[str, str | None]] = Counter()
+        self._kept_seats: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._asking: Counter[str | None] = Counter()
         self.on_host: Counter[str | None] = Counter()
         self.in_use: Counter[str] = Counter()
         self._in_group: Counter[str] = Counter()
@@ -60,7 +67,11 @@ class Seating:
         if claim.id in self.lenders:
             return
         self._in_group[claim.group] += 1
-        if claim.state != "checking":
+        if claim.id in self.unanswered:
+            self._kept_hosts[claim.group, claim.host] += 1
+            self._kept_seats[claim.group].update(set(seat.keys))
+        elif claim.state != "checking":
+            self._asking[claim.host] += bool(claim.asked_at)
             self.on_host[claim.host] += 1
             self.in_use.update(set(seat.keys))
 
@@ -85,15 +96,14 @@ class Seating:
         if not lends and claim.group_limit and self._in_group[claim.group] >= claim.group_limit:
             group = "race" if claim.kind == "lane" else "run"
             return Wait(f"Its {group} is at its `max_parallel` of {claim.group_limit}.")
-        reasons = []
+        reasons, in_use = [], self.in_use + self._kept_seats[claim.group]
+        kept = self._kept_hosts[claim.group, claim.host]
         for turn, seat in self._routes(claim, last):
-            if reason := self._cooling(claim, seat) or (
-                "" if lends else self._crowded(seat, self.in_use)
-            ):
+            crowded = "" if lends else self._crowded(seat, in_use)
+            if reason := self._cooling(claim, seat) or crowded:
                 reasons.append(reason)
-            elif not lends and self._is_host_full(claim):
-                host, places = claim.host or HERE, self._policy.places(claim.host)
-                return Wait(f"{host} is at its limit of {places}.", for_place=True)
+            elif not lends and self.on_host[claim.host] + kept >= self._policy.places(claim.host):
+                return Wait(self._full(claim.host, kept), for_place=True)
             else:
                 return Admit(turn, seat)
         if self._cooling(claim, claim.seats[0]):
@@ -114,8 +124,10 @@ class Seating:
                         return Admit(turn, seat)
         return Wait("Other tasks of its run are ahead of it.")
 
-    def _is_host_full(self, claim: Claim) -> bool:
-        return self.on_host[claim.host] >= self._policy.places(claim.host)
+    def _full(self, host: str | None, kept: int) -> str:
+        asking = self._asking[host] + kept
+        cause = f", with {asking} waiting for an answer" if asking else ""
+        return f"{host or HERE} is at its limit of {self._policy.places(host)}{cause}."
 
     def _routes(self, claim: Claim, last: Seat | None) -> Iterator[tuple[Seat, Seat]]:
         first = claim.seats.index(last) + 1 if last in claim.seats else 0

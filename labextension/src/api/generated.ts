@@ -91,12 +91,12 @@ export interface IOperations {
   };
   /** Run a prompt, a race or a recipe on a schedule. */
   'automations.create': {
-    args: { name: string; prompt?: string | null; provider?: string | null; trigger?: string | null; time?: string | null; day?: string | null; timezone?: string | null; schedule?: string | null; enabled?: boolean | null; disabled?: boolean; missed_run_grace_minutes?: number | null; precheck?: string | null; precheck_timeout?: number | null; agents?: string[] | null; check?: string | null; minimize?: string | null; maximize?: string | null; protect?: string[] | '' | null; recipe?: string | null; inputs?: Record<string, string> | null; model?: string | null; effort?: string | null; account?: string | null; trust?: Trust | '' | null; allow?: string[] | null; network?: boolean | null; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; workspace?: string | null; workspace_mode?: 'new-per-run' | 'existing' | null; base_branch?: string | null; host?: string | null; reuse_session?: boolean; fresh_session?: boolean; repo?: string | null };
+    args: { name: string; prompt?: string | null; provider?: string | null; trigger?: string | null; time?: string | null; day?: string | null; timezone?: string | null; schedule?: string | null; enabled?: boolean | null; disabled?: boolean; missed_run_grace_minutes?: number | null; max_backlog?: number | null; precheck?: string | null; precheck_timeout?: number | null; agents?: string[] | null; check?: string | null; minimize?: string | null; maximize?: string | null; protect?: string[] | '' | null; recipe?: string | null; inputs?: Record<string, string> | null; model?: string | null; effort?: string | null; account?: string | null; trust?: Trust | '' | null; allow?: string[] | null; network?: boolean | null; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; workspace?: string | null; workspace_mode?: 'new-per-run' | 'existing' | null; base_branch?: string | null; host?: string | null; reuse_session?: boolean; fresh_session?: boolean; repo?: string | null };
     result: IAutomation;
   };
   /** Change what is given; empty text removes a setting. */
   'automations.edit': {
-    args: { id: string; name?: string | null; prompt?: string | null; provider?: string | null; trigger?: string | null; time?: string | null; day?: string | null; timezone?: string | null; schedule?: string | null; enabled?: boolean | null; disabled?: boolean; missed_run_grace_minutes?: number | null; precheck?: string | null; precheck_timeout?: number | null; agents?: string[] | null; check?: string | null; minimize?: string | null; maximize?: string | null; protect?: string[] | '' | null; recipe?: string | null; inputs?: Record<string, string> | null; model?: string | null; effort?: string | null; account?: string | null; trust?: Trust | '' | null; allow?: string[] | null; network?: boolean | null; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; workspace?: string | null; workspace_mode?: 'new-per-run' | 'existing' | null; base_branch?: string | null; host?: string | null; reuse_session?: boolean; fresh_session?: boolean; take_environment?: boolean };
+    args: { id: string; name?: string | null; prompt?: string | null; provider?: string | null; trigger?: string | null; time?: string | null; day?: string | null; timezone?: string | null; schedule?: string | null; enabled?: boolean | null; disabled?: boolean; missed_run_grace_minutes?: number | null; max_backlog?: number | null; precheck?: string | null; precheck_timeout?: number | null; agents?: string[] | null; check?: string | null; minimize?: string | null; maximize?: string | null; protect?: string[] | '' | null; recipe?: string | null; inputs?: Record<string, string> | null; model?: string | null; effort?: string | null; account?: string | null; trust?: Trust | '' | null; allow?: string[] | null; network?: boolean | null; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; workspace?: string | null; workspace_mode?: 'new-per-run' | 'existing' | null; base_branch?: string | null; host?: string | null; reuse_session?: boolean; fresh_session?: boolean; take_environment?: boolean };
     result: IAutomation;
   };
   /** List the repository's automations, or outside a repository all of them. */
@@ -1279,6 +1279,7 @@ export interface IAutomation {
   day: string;
   timezone: string;
   missed_run_grace_minutes: number;
+  max_backlog: number;
   prompt: string;
   provider: string;
   model: string;
@@ -1309,7 +1310,7 @@ export interface IAutomationRun {
   id: string;
   automation: string;
   name: string;
-  status: 'pending' | 'dispatching' | 'dispatched' | 'completed' | 'failed' | 'stopped' | 'dispatch_failed' | 'skipped_precheck' | 'skipped_missed' | 'skipped_overlap' | 'skipped_unavailable';
+  status: 'pending' | 'dispatching' | 'dispatched' | 'completed' | 'failed' | 'stopped' | 'dispatch_failed' | 'skipped_precheck' | 'skipped_missed' | 'skipped_overlap' | 'skipped_backlog' | 'skipped_unavailable';
   needs_you: boolean;
   cause: 'schedule' | 'catch_up' | 'manual';
   scheduled_at: number;

@@ -4,6 +4,7 @@ import type { IAutomation } from '../api/generated';
 import { linesOf, trustOf } from '../ui/fields';
 import type { Values } from '../ui/form';
 
+export const INPUT = 'input:';
 export const PRESETS = {
   hourly: 'Every hour',
   daily: 'Every day',
@@ -36,8 +37,9 @@ export function valuesOf(automation: IAutomation): Values {
     network: automation.network ? 'on' : undefined,
     reuse_session: automation.reuse_session ? 'on' : undefined,
     grace: String(automation.missed_run_grace_minutes),
+    max_backlog: String(automation.max_backlog),
     precheck_timeout: String(automation.precheck_timeout),
-    ...Object.fromEntries(Object.entries(inputs).map(([name, value]) => [`input:${name}`, value]))
+    ...Object.fromEntries(Object.entries(inputs).map(([name, value]) => [INPUT + name, value]))
   };
 }
 
@@ -63,7 +65,7 @@ export function argumentsOf(values: Values, initial: Values): Args<'automations.
   }
   const workspace = kind === 'prompt' ? text('workspace') : '';
   const inputs = Object.entries(values).flatMap(([name, value]) =>
-    name.startsWith('input:') && value ? [[name.slice('input:'.length), value] as const] : []
+    name.startsWith(INPUT) && value ? [[name.slice(INPUT.length), value] as const] : []
   );
   const time = preset === 'hourly' ? `00:${text('minute').padStart(2, '0')}` : text('time');
   return {
@@ -73,6 +75,7 @@ export function argumentsOf(values: Values, initial: Values): Args<'automations.
     day: preset === 'weekly' ? text('day') : '',
     timezone: text('timezone'),
     missed_run_grace_minutes: numberOf(values.grace, 'Catch up within'),
+    max_backlog: numberOf(values.max_backlog, 'Results that may wait'),
     precheck: text('precheck'),
     precheck_timeout: numberOf(values.precheck_timeout, 'Precheck’s time limit'),
     agents,

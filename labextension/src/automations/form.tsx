@@ -5,7 +5,7 @@ import type { IAutomation, IProject, IRecipe } from '../api/generated';
 import { perform } from '../commands/perform';
 import { DataField, TrustField } from '../ui/fields';
 import { Checkbox, Field, showForm, TextField, type Values } from '../ui/form';
-import { argumentsOf, newValues, PRESETS, valuesOf } from './arguments';
+import { argumentsOf, INPUT, newValues, PRESETS, valuesOf } from './arguments';
 
 const KINDS = { prompt: 'A prompt', race: 'A race', recipe: 'A recipe' };
 const DAYS = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
@@ -74,8 +74,10 @@ function Fields(props: { engine: Engine; project: IProject; recipes: IRecipe[]; 
   const inWorkspace = kind === 'prompt' && values.workspace;
   const agents = project.agents.filter(agent => agent.installed).map(agent => agent.name);
   const recipe = recipes.find(({ name }) => name === (values.recipe || recipes.at(0)?.name));
-  const given = Object.keys(props.initial).filter(name => name.startsWith('input:'));
-  const inputs = recipe?.inputs.map(({ name }) => `input:${name}`) ?? given;
+  // A recipe that was given as a file isn't listed.
+  const given = Object.keys(props.initial)
+    .filter(name => name.startsWith(INPUT))
+    .map(name => ({ name: name.slice(INPUT.length), description: '', default: null }));
   const worktrees = engine.fleet.ordinary(project.path).filter(({ state }) => state === 'ready');
   const hosts = [...engine.fleet.hosts.values()].map(({ name }) => name);
   return (
@@ -91,8 +93,15 @@ function Fields(props: { engine: Engine; project: IProject; recipes: IRecipe[]; 
           'Recipe',
           recipes.map(({ name }) => name)
         )}
-        {inputs.map(name => (
-          <TextField key={name} values={values} name={name} label={name.slice('input:'.length)} />
+        {(recipe?.inputs ?? given).map(input => (
+          <TextField
+            key={input.name}
+            values={values}
+            name={INPUT + input.name}
+            label={input.name}
+            hint={input.description}
+            placeholder={input.default ?? undefined}
+          />
         ))}
       </Only>
       <div className="jp-orca-columns">
@@ -131,6 +140,12 @@ function Fields(props: { engine: Engine; project: IProject; recipes: IRecipe[]; 
           <div className="jp-orca-columns">
             {text('grace', 'Catch up within (minutes)', { placeholder: '720' })}
             {text('precheck_timeout', 'Precheck’s time limit (seconds)', { placeholder: '60' })}
+            <Only when={!inWorkspace}>
+              {text('max_backlog', 'Results that may wait', {
+                placeholder: '30',
+                hint: 'Runs are skipped while so many still have worktrees.'
+              })}
+            </Only>
             <Only when={kind === 'prompt'}>{text('model', 'Model')}</Only>
             <Only when={kind === 'prompt' && !inWorkspace}>
               {text('base_branch', 'Start from', { suggestions: project.branches })}

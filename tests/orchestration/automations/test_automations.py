@@ -103,6 +103,8 @@ def test_bad_settings_and_agents_are_refused(repo, home, monkeypatch):
     for act in (orca.automations.run, orca.automations.remove, orca.automations.edit):
         with refused("forbidden", "Only the user"):
             act("taken")
+    with refused("forbidden", "Only the user"):
+        orca.automations.create(**good)
 
 
 def test_a_schedule_with_a_precheck_never_overlaps_or_repeats(repo, home, tmp_path):
@@ -156,11 +158,29 @@ def test_a_workspace_keeps_its_conversation_and_unused_worktrees_go(repo, home):
     orca.automations.edit("notes", fresh_session=True)
     assert run_now("notes").agent != first.agent
 
-    shell_agents(home, a='[ -e "$HOME/once" ] || touch "$HOME/once" work')
+    shell_agents(home, a='[ -e "$HOME/once" ] || touch "$HOME/once" work; false')
+    write(home, {"config.yaml": (home / "config.yaml").read_text() + "fleet: {restarts: 0}"})
     orca.automations.create("look", "Look", "a", **options)
     runs = [run_now("look") for _ in range(7)]
     kept = [worktree.id, *(run.worktree for run in (runs[0], *runs[2:]))]
     wait_for(lambda: sorted(one.id for one in orca.worktrees.list()) == sorted(kept))
+
+
+def test_results_and_idle_lanes_do_not_pile_up(repo, home):
+    claude.install(home)
+    orca.automations.create("tune", "Tune", trigger=EVERY_SECOND, agents=["claude"], max_backlog=2)
+
+    def races():
+        return [orca.races.get(run.race) for run in orca.automations.runs("tune") if run.race]
+
+    wait_for(lambda: "skipped_backlog" in statuses("tune"))
+    newer, older = races()
+    wait_for(lambda: [a.id for a in orca.agents.list() if a.running] == [newer["claude"].agent])
+    assert orca.races.get(older.name)["claude"].status == "done"
+    older.discard()
+    wait_for(lambda: statuses("tune").count("completed") == 3)
+    wait_for(lambda: statuses("tune")[-1] == "skipped_backlog")
+    assert len(races()) == 3
 
 
 def test_serve_runs_them_and_takes_over_again_after_jupyter(repo, home, tmp_path):

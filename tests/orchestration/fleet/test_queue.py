@@ -90,6 +90,27 @@ def test_agents_take_turns_and_crashes_are_restarted_within_a_bound(repo, home, 
     assert log == ["a broken", "a broken", "a one", "b flaky", "b flaky", "b four"]
 
 
+def test_unanswered_questions_do_not_stop_other_work(repo, home):
+    dialog = "printf '\\033]7501;state=blocked:kind=question:msg=V2hpY2g/\\007'; read answer"
+    shell_agents(home, a=dialog, b="orca orchestration ask --question Which", quick="true")
+    configure(home, max_agents=2)
+    done = orca.race("Go", agents=["quick"], name="done")
+    done.wait(60)
+    runs.run_create("Asks", agents=["b"])
+    runs.task_create("Ask")
+    wait_for(lambda: titles("running") == ["Ask"])
+    race = orca.race("Go", agents=["a", "a", "a"], name="race")
+    full = "This machine is at its limit of 2, with 2 waiting for an answer."
+    wait_for(lambda: race["a-2"].detail == full)
+    done["quick"].send("More")
+    wait_for(lambda: (done["quick"].status, done["quick"].detail) == ("queued", full))
+
+    configure(home, max_agents=2, idle_seconds=1)
+    done.wait(60)
+    wait_for(lambda: titles("lending") == ["Ask", "race/a", "race/a-2"])
+    assert (titles("waiting"), race["a-3"].detail) == (["race/a-3"], full)
+
+
 def test_the_task_that_holds_up_others_goes_first(repo, home, tmp_path):
     shell_agents(home, a=f"set -- $1; echo $1 >> {tmp_path}/log; {gate(tmp_path / 'go')}")
     runs.run_create("Chain", agents=["a"], max_parallel=1)
