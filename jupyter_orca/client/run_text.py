@@ -129,7 +129,8 @@ def _messages(page: Page, messages: list[runs.Message]) -> None:
 def _delivery(page: Page, delivery: runs.Delivery) -> None:
     _messages(page, delivery["messages"])
     if id := delivery["delivery_id"]:
-        page.add(f"\nThese come again until: {COMMAND} check --ack {id}", DIM)
+        behind = f", and {delivery['remaining']} more wait," if delivery["remaining"] else ""
+        page.add(f"\nThese come again{behind} until: {COMMAND} check --ack {id}", DIM)
     elif not delivery["messages"]:
         page.add("The wait ran out." if delivery["timed_out"] else "No messages.")
 

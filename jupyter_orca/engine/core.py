@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,6 +25,7 @@ from jupyter_orca.orchestration.automations.manager import Automations
 from jupyter_orca.orchestration.automations.prompts import Prompts
 from jupyter_orca.orchestration.automations.recipes import Recipes
 from jupyter_orca.orchestration.automations.tidying import Tidying
+from jupyter_orca.orchestration.merge_order import require_dependencies
 from jupyter_orca.orchestration.plans.manager import Plans
 from jupyter_orca.orchestration.runs import Runs
 from jupyter_orca.races.checks import Checks
@@ -96,6 +98,7 @@ class Engine:
         )
         self.landings = Landings(store, worktrees, self.events)
         self.merges = Merges(store, worktrees, self.landings, self.checkpoints)
+        self.merges.guards.append(partial(require_dependencies, store, self.merges.bases))
         self.radar = Radar(store, worktrees, self.activity, Forecasts(worktrees, self.merges.bases))
         self.diffs = Diffs(worktrees)
         self.comments = Comments(home, store, self.diffs)

@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
@@ -24,6 +25,8 @@ from jupyter_orca.worktrees.views import worktree_view
 
 SAVE_PATIENCE = 10
 NOTICE_LIMIT = 1000
+# Views are made under the store's lock, so a subscriber rests so many times as long as they took.
+REST = 9
 
 
 class Subscriber:
@@ -51,6 +54,7 @@ class Events:
             send({"type": "state", **state})
             while not (gone() or self._store.closed):
                 subscriber.wake.wait(1)
+                began = time.thread_time()
                 with self._store.changed:
                     subscriber.wake.clear()
                     changed, subscriber.changed = subscriber.changed, set()
@@ -60,6 +64,7 @@ class Events:
                     send({"type": "changed", **views, "gone": deleted})
                 while subscriber.notices:
                     send(subscriber.notices.popleft())
+                time.sleep(min(REST * (time.thread_time() - began), 1))
         finally:
             with self._store.changed:
                 self._subscribers.discard(subscriber)

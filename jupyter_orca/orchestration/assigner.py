@@ -10,7 +10,6 @@ from jupyter_orca.agents.catalog import DEFAULT_AGENT
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.orchestration.crew import Crew
-from jupyter_orca.orchestration.graph import tasks_of
 from jupyter_orca.races.pacing.admission import Admission
 from jupyter_orca.races.pacing.claims import Claim, ClaimState, Seat
 from jupyter_orca.races.pacing.places import waiters
@@ -49,9 +48,8 @@ class Assigner:
         elif isinstance(record, DispatchRecord):
             self._post(record.task)
         elif isinstance(record, RunRecord):
-            for task in self._store.tasks.all():
-                if task.run == record.id:
-                    self._post(task.id)
+            for task in self._store.tasks.of(record.id):
+                self._post(task.id)
 
     def _post(self, id: str) -> None:
         task = self._store.tasks.get(id)
@@ -100,7 +98,7 @@ class Assigner:
         )
 
     def _measure_chains(self, run: str) -> None:
-        deps = {task.id: task.deps for task in tasks_of(self._store, run)}
+        deps = {task.id: task.deps for task in self._store.tasks.of(run)}
         chains: dict[str | None, int] = dict.fromkeys(deps, 0)
         for id in reversed(list(TopologicalSorter(deps).static_order())):
             for dep in deps[id]:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.runs import MessageType, Overlap, WorkerState
-from jupyter_orca.orchestration.graph import overlaps, tasks_of
+from jupyter_orca.orchestration.graph import overlaps
 from jupyter_orca.orchestration.inputs import LINE_LIMIT, Ticket, cut
 from jupyter_orca.orchestration.mail import Mail
 from jupyter_orca.orchestration.members import run_address, worker_address
@@ -88,7 +88,7 @@ class Attempts:
             return self._mail.post(replace(report, files_modified=paths, overlaps=found))
 
     def overlaps_of(self, dispatch: DispatchRecord, paths: list[str]) -> list[Overlap]:
-        found = overlaps(tasks_of(self._store, dispatch.run), {dispatch.task: paths})
+        found = overlaps(self._store.tasks.of(dispatch.run), {dispatch.task: paths})
         return [overlap for overlap in found if dispatch.task in overlap["task_ids"]]
 
     def crash(self, id: str, cause: str, *, for_good: bool) -> None:

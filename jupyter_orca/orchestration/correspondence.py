@@ -106,7 +106,8 @@ class Correspondence:
         sent = SendMessage(subject, text, op.to, "question", run=op.run)
         draft = replace(self.draft(member, ticket, sent), options=inputs.options_of(op.options))
         with store.transaction():
-            return self._asked_before(draft) or self.send(member, draft, op.to)
+            earlier = ticket.redeemed(store.messages) or self._asked_before(member, draft, op.to)
+            return earlier or self.send(member, draft, op.to)
 
     def await_answer(self, member: Member, id: str, deadline: float) -> MessageRecord:
         store = self._store
@@ -187,8 +188,19 @@ class Correspondence:
         ):
             raise OrcaError("stale", f"{own.id} has ended, and the task is no longer yours. Stop.")
 
-    def _asked_before(self, draft: MessageRecord) -> MessageRecord | None:
-        """A worker that was restarted asks again what still awaits its answer."""
-        questions = self._mail.open_questions(draft.dispatch) if draft.dispatch else []
-        asked = draft.sender, draft.body, draft.options
-        return next((q for q in questions if (q.sender, q.body, q.options) == asked), None)
+    def _asked_before(
+        self, member: Member, draft: MessageRecord, to: str | None
+    ) -> MessageRecord | None:
+        """After its command was cut off, an agent asks again what it has had no answer to."""
+        if member.is_user:
+            return None
+        store = self._store
+        box = self._members.addresses(member, store.runs[draft.run], to)[0].box
+        asked = draft.sender, box, draft.body, draft.options
+        for each in store.messages.of(draft.run):
+            if each.question and (each.sender, each.box, each.body, each.options) == asked:
+                reply = store.messages.get(each.reply or "")
+                unread = reply and not (reply.acknowledged or reply.delivery)
+                if each.question == "pending" or unread:
+                    return each
+        return None

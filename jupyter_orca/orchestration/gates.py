@@ -13,37 +13,50 @@ from jupyter_orca.store.runs import GateRecord, MessageRecord
 from jupyter_orca.store.tables import Store
 
 _END = r"(?![\w-])"
-YES = re.compile(rf"(?i)(y|yes|ok|okay|approved?|accept(ed)?|go ahead|proceed|lgtm|true){_END}")
+YES = re.compile(
+    r"(?i)(y|yes|yep|yeah|sure|ok|okay|approved?|accept(ed)?|confirm(ed)?|go$|go ahead|proceed"
+    rf"|continue$|ship it|lgtm|looks good|true|ja|oui|sí|sim|да|是|はい|네){_END}"
+)
 NO = re.compile(
     r"(?i)(n|no|no-go|nope|nah|not|never|do not|don['\u2019]?t|false|reject(ed)?|deny|denied"
     r"|declined?|refused?|disapproved?|veto|cancel(l?ed)?|abort|stop|halt|hold|wait|later|skip"
     r"|block(ed)?|postpone|defer|revise|rework|redo|(request|needs) (changes|work)"
     rf"|nein|non|nee|nej|nie|não|нет|否|不|不要|いいえ|아니요){_END}"
 )
-NEGATION = re.compile(rf"(?i)\b(no|not|never|cannot|\w+n['\u2019]t|reject(ed)?){_END}")
+NEGATION = re.compile(
+    rf"(?i)\b(no|not|never|cannot|\w+n['\u2019]t|reject(ed)?|none|neither|nothing){_END}"
+)
+# A question that begins so asks for a choice. Any other asks for a yes.
+OPEN_QUESTION = re.compile(rf"(?i)\W*(which|what|where|who|how|choose|pick|select){_END}")
 
 
-def is_approval(answer: str, options: list[str]) -> bool:
-    """An offered choice lets the task go on, unless it is a way of saying no."""
-    words = re.sub(r"^\W+", "", answer)
+def _words(text: str) -> str:
+    return re.sub(r"^\W+", "", text)
+
+
+def is_approval(answer: str, question: str, options: list[str]) -> bool:
+    """A yes lets the task go on, and so does a choice. What might be a no never does."""
+    words = _words(answer)
     offered = answer.casefold() in map(str.casefold, options)
     if NO.match(words):
         return False
-    if offered or (not options and YES.match(words)):
-        return True
-    if options:
+    if options and not offered:
         raise OrcaError(
             "invalid_argument",
             f"{answer!r} is not one of the options: {listed(options, 20)}. Choose one, answer no, "
             "or say with --approve or --no-approve whether the task may start.",
         )
-    if not words or NEGATION.search(words):
-        raise OrcaError(
-            "ambiguous",
-            f"{answer!r} could mean yes or no. Begin with one of those, or add --approve or "
-            "--no-approve.",
-        )
-    return True
+    if YES.match(words):
+        return True
+    if any(YES.match(_words(option)) for option in options):
+        return False
+    if words and not NEGATION.search(words) and (offered or OPEN_QUESTION.match(question)):
+        return True
+    raise OrcaError(
+        "ambiguous",
+        f"{answer!r} could mean yes or no. Say whether the task may start, with --approve or "
+        '--no-approve, or in JupyterLab under "Answer…".',
+    )
 
 
 class Gates:
@@ -72,7 +85,9 @@ class Gates:
             gate = store.gates[id]
             if agent and agent != gate.decider:
                 raise OrcaError("forbidden", f"Only the user may decide {id}, not an agent.")
-            approved = is_approval(answer, gate.options) if approve is None else approve
+            approved = (
+                is_approval(answer, gate.question, gate.options) if approve is None else approve
+            )
             if (gate.resolution, gate.approved) == (answer, approved):
                 return gate
             if gate.approved:

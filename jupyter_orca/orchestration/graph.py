@@ -11,10 +11,6 @@ from jupyter_orca.store.runs import TaskRecord
 from jupyter_orca.store.tables import Store
 
 
-def tasks_of(store: Store, run: str) -> list[TaskRecord]:
-    return [task for task in store.tasks.all() if task.run == run]
-
-
 def refuse_cycle(deps: Mapping[str, Iterable[str]], label: Callable[[str], str] = str) -> None:
     try:
         TopologicalSorter(deps).prepare()

@@ -38,10 +38,11 @@ class Hiring:
         if op.repo and self._worktrees.scope(call, op.repo) != run.repo:
             raise OrcaError("invalid_argument", f"The workers of {run.id} work in {run.repo}.")
         is_new = op.worktree in NEW and not op.terminal
-        if not is_new and any((op.name, op.display_name, op.base_branch, op.comment, op.host)):
+        for_new = op.name, op.display_name, op.base_branch, op.comment, op.setup, op.host, op.on
+        if not is_new and any(for_new):
             raise OrcaError(
                 "invalid_argument",
-                "`name`, `base_branch`, `comment` and `host` are for a new worktree only.",
+                "`name`, `base_branch`, `comment`, `setup` and `host` are for a new worktree only.",
             )
         worktree: WorktreeRecord | None
         if op.terminal:
@@ -143,13 +144,16 @@ class Hiring:
             raise OrcaError(
                 "forbidden", "A worker of yours starts from your files. Leave out `base_branch`."
             )
+        if op.setup == "skip" and member.call.sandboxed:
+            raise OrcaError("forbidden", "Only the user may skip the setup script.")
         parent = None if op.worktree == "new-top-level" else run.worktree
         return Placement(
             name=checked_name(op.name or op.display_name or _name(task), "A worktree"),
             parent=parent,
             base=op.base_branch or self._configured_base(run, parent),
             comment=bounded(op.comment or "", "comment", LINE_LIMIT),
-            host=self.host(member, op.host, run.host),
+            host=self.host(member, op.host or op.on, run.host),
+            setup=op.setup != "skip",
         )
 
     def _configured_base(self, run: RunRecord, parent: str | None) -> str | None:

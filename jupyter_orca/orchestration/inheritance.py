@@ -7,7 +7,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import listed
 from jupyter_orca.git.snapshot import Snapshot
-from jupyter_orca.orchestration.graph import lineage, tasks_of
+from jupyter_orca.orchestration.graph import lineage
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.runs import DispatchRecord, Start, TaskRecord, Work
 from jupyter_orca.store.tables import Store
@@ -79,7 +79,7 @@ class Inheritance:
     def lacking_in(self, worktree: str, task: TaskRecord) -> list[Work]:
         """The results that a task needs, and that no task has brought to this worktree."""
         store = self._store
-        here = [t.id for t in tasks_of(store, task.run) if t.work and t.work.worktree == worktree]
+        here = [t.id for t in store.tasks.of(task.run) if t.work and t.work.worktree == worktree]
         held = {each.id for each in lineage(store, here)}
         return [t.work for t in lineage(store, task.deps) if t.work and t.id not in held]
 

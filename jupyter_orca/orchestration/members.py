@@ -222,10 +222,10 @@ class Members:
 
     def _group(self, member: Member, run: RunRecord, to: str) -> list[Address]:
         store, name, found = self._store, to[1:], {}
-        for dispatch in store.dispatches.all():
+        for dispatch in store.dispatches.of(run.id):
             agent = store.agents.get(dispatch.agent or "")
             present = dispatch.state in OPEN or (agent and agent.process == "live")
-            if dispatch.run != run.id or not present or dispatch.state in ("stopped", "abandoned"):
+            if not present or dispatch.state in ("stopped", "abandoned"):
                 continue
             worktree = store.worktrees.get(dispatch.worktree or "")
             groups = ["all", dispatch.launch.name, dispatch.launch.preset]

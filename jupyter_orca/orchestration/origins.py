@@ -24,6 +24,12 @@ from jupyter_orca.worktrees.manager import Worktrees
 WORKER_COMMANDS = ["orca orchestration"]
 
 
+def require_plain(model: str | None) -> None:
+    """For a model that an agent names: the user's own command may put it into a shell's line."""
+    if model and not PLAIN_MODEL.fullmatch(model):
+        raise OrcaError("invalid_argument", f"{model!r} is not the plain name of a model.")
+
+
 class Origins:
     def __init__(self, store: Store, worktrees: Worktrees, host: HostClient) -> None:
         self._store = store
@@ -89,8 +95,7 @@ class Origins:
         if most := origin.trust:
             if trust and least(trust, most) != trust:
                 raise OrcaError("forbidden", f"You can give a worker no more trust than {most}.")
-            if model and not PLAIN_MODEL.fullmatch(model):
-                raise OrcaError("invalid_argument", f"{model!r} is not the plain name of a model.")
+            require_plain(model)
             usual = catalog.unasked_trust(name or catalog.default)
             trust = least(trust or run.trust or most, most, usual)
         call = self._worktrees.sites.seen_from(self.call(origin, run.repo), host)

@@ -4,29 +4,35 @@ from jupyter_orca.git.files import listed
 from jupyter_orca.orchestration.graph import lineage
 from jupyter_orca.orchestration.inputs import cut
 from jupyter_orca.orchestration.tasks import label
-from jupyter_orca.store.runs import DispatchRecord, TaskRecord
+from jupyter_orca.store.runs import DispatchRecord, TaskRecord, Work
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.landing.handover import instructions
 
 # In bytes, for each of the parts that grow with the run.
 PART_LIMIT = 14_000
 SHORTEST_REPORT = 200
-NUDGE = "You have mail. Read it with `orca orchestration check --json`."
+NUDGE = (
+    "You have mail. Read it with `orca orchestration check --json`, and repeat that with "
+    "`--ack DELIVERY_ID` until none is left."
+)
 
 
 def report_command(dispatch: DispatchRecord) -> str:
     return (
         f"orca orchestration send --type worker_done --task-id {dispatch.task} --dispatch-id "
-        f'{dispatch.id} --outcome succeeded --subject "ONE LINE" --body "REPORT" --json'
+        f"{dispatch.id} --outcome succeeded --subject 'ONE LINE' --body 'REPORT' --json"
     )
 
 
-def reminder(dispatch: DispatchRecord) -> str:
-    return (
+def reminder(store: Store, dispatch: DispatchRecord) -> str:
+    """With its answers, in case it never looked at the command that waited for them."""
+    text = (
         "Your turn ended without a report, so others are still waiting for your task. Finish it, "
         "or ask what you need to know with `orca orchestration ask`. Then run this, with "
         f"`--outcome failed` if it can't be done:\n{report_command(dispatch)}"
     )
+    answers = _part("These questions have been answered:", _answers(store, dispatch))
+    return f"{text}\n\n{answers}".strip()
 
 
 def preamble(store: Store, dispatch: DispatchRecord) -> str:
@@ -70,9 +76,17 @@ def _reports(store: Store, task: TaskRecord) -> list[str]:
     share = max(PART_LIMIT // (2 * len(deps) or 1), SHORTEST_REPORT)
     return [
         f"{label(dep)}: {cut(dep.result, share) or 'No report.'}"
-        + (f"\nIt changed {listed(dep.work.paths, 20)}." if dep.work and dep.work.paths else "")
+        + (_left_by(store, dep.work) if dep.work else "")
         for dep in deps
     ]
+
+
+def _left_by(store: Store, work: Work) -> str:
+    changed = f"\nIt changed {listed(work.paths, 20)}." if work.paths else ""
+    there = store.worktrees.get(work.worktree)
+    if not there or there.state != "ready" or there.host:
+        return changed
+    return f"{changed}\nFiles that git ignores weren't passed on. Read those in {there.path}."
 
 
 def _earlier(store: Store, task: TaskRecord, dispatch: DispatchRecord) -> list[str]:
@@ -84,23 +98,31 @@ def _earlier(store: Store, task: TaskRecord, dispatch: DispatchRecord) -> list[s
         + (" What it changed is still in your files." if each.worktree == dispatch.worktree else "")
         for each in earlier
     ]
-    for message in store.messages.all() if earlier else []:
-        if message.task == task.id and (reply := store.messages.get(message.reply or "")):
-            entries.append(f"Asked: {message.body}\nAnswer: {reply.body}")
-    return entries
+    return entries + _answers(store, dispatch) if earlier else []
+
+
+def _answers(store: Store, dispatch: DispatchRecord) -> list[str]:
+    asked = (each for each in store.messages.of(dispatch.run) if each.task == dispatch.task)
+    return [
+        f"Asked: {each.body}\nAnswer: {reply.body}"
+        for each in asked
+        if (reply := store.messages.get(each.reply or ""))
+    ]
 
 
 def _commands(dispatch: DispatchRecord) -> str:
     return f"""\
 You are the worker {dispatch.id} on task {dispatch.task}. Your coordinator is run:{dispatch.run}.
 Work in this folder. There is no need to commit: your files at the time of your report are your \
-result. Nobody reads your terminal, so use these shell commands:
+result. Nobody reads your terminal, so use these shell commands, each on its own and with your \
+text in single quotes:
 - To have something decided, in place of your own question tool. It waits for the answer:
-  orca orchestration ask --to run:{dispatch.run} --question "QUESTION" --options "A,B" --json
+  orca orchestration ask --to run:{dispatch.run} --question 'QUESTION' --options 'A,B' --json
+  If the command is cut off, end your turn: you will be told when the answer is there.
 - To read your messages. They come again until you add `--ack DELIVERY_ID` to the next call:
   orca orchestration check --json
 - To tell of progress or, with `--type escalation`, of trouble:
-  orca orchestration send --subject "ONE LINE" --json
+  orca orchestration send --subject 'ONE LINE' --json
 - Last, and once: your report, in about three sentences. Use `--outcome failed` if the task \
 can't be done. Then end your turn.
   {report_command(dispatch)}"""

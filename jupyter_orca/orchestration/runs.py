@@ -9,13 +9,14 @@ from jupyter_orca.agents.manager import Agents
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.orchestration import RunCreate, TaskUpdate
 from jupyter_orca.api.results.runs import WorkerState
+from jupyter_orca.config.schema import data_modes
+from jupyter_orca.config.settings import Settings
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.orchestration import inputs
 from jupyter_orca.orchestration.attempts import Attempts, open_attempt
 from jupyter_orca.orchestration.correspondence import Correspondence
 from jupyter_orca.orchestration.crew import Crew
 from jupyter_orca.orchestration.gates import Gates
-from jupyter_orca.orchestration.graph import tasks_of
 from jupyter_orca.orchestration.hiring import Hiring
 from jupyter_orca.orchestration.inputs import BODY_LIMIT, SPEC_LIMIT, Ticket, bounded, filled
 from jupyter_orca.orchestration.mail import Mail
@@ -111,7 +112,7 @@ class Runs:
         if op.current_files and not parent:
             if call.sandboxed:
                 raise OrcaError("forbidden", "Workers of yours start from your own files.")
-            start = self._current_files(repo, run.id)
+            start = self._current_files(repo, run)
         with self._store.transaction():
             self._worktrees.register(repo)
             repeat = ticket.redeemed(self._store.runs)
@@ -143,7 +144,7 @@ class Runs:
         with store.transaction():
             by_user |= store.runs[id].paused_by_user
             run = store.runs.update(id, paused=True, paused_by_user=by_user)
-            for task in tasks_of(store, id):
+            for task in store.tasks.of(id):
                 if attempt := open_attempt(store, task):
                     self.attempts.end(attempt.id, "stopped", "The run was stopped.", released=True)
                     self.tasks.reopen(task.id)
@@ -153,21 +154,20 @@ class Runs:
     def resume(self, id: str) -> RunRecord:
         with self._store.transaction():
             run = self._store.runs.update(id, paused=False, paused_by_user=False)
-            for task in tasks_of(self._store, id):
+            for task in self._store.tasks.of(id):
                 self.tasks.refresh(task.id)
             return run
 
     def reset(self, run: RunRecord, *, tasks: bool, messages: bool, itself: bool) -> None:
         store = self._store
         with store.transaction():
-            if any(d.run == run.id and d.state in OPEN for d in store.dispatches.all()):
+            if any(d.state in OPEN for d in store.dispatches.of(run.id)):
                 raise OrcaError("refused", f"{run.id} has workers. Use `run-stop` first.")
             for table in (store.tasks, store.dispatches, store.gates) if tasks else ():
-                for id in [record.id for record in table.all() if record.run == run.id]:
+                for id in [record.id for record in table.of(run.id)]:
                     table.delete(id)
-            for message in store.messages.all() if messages else ():
-                if message.run == run.id:
-                    store.messages.delete(message.id)
+            for message in store.messages.of(run.id) if messages else ():
+                store.messages.delete(message.id)
             if itself:
                 store.runs.delete(run.id)
         if itself:
@@ -229,8 +229,13 @@ class Runs:
             return task.work
         return self.workplaces.result(member.call, last[0], whole=True) or last[0].work
 
-    def _current_files(self, repo: Checkout, run: str) -> Start:
+    def _current_files(self, repo: Checkout, run: RunRecord) -> Start:
         self._editors.save(repo.path)
-        files = self._worktrees.snapshots.take(repo, left_out=withheld_in(self._store, repo))
-        repo.pin(f"{run}/start", files.tree, [commit := repo.head()])
+        settings = Settings(self._worktrees.home, repo.path)
+        configured = data_modes(settings.value(lambda c: c.worktree.data) or [], repo.path)
+        present = {path: mode for path, mode in configured if (repo.path / path).exists()}
+        data = requested_modes(present, repo.path, repo.path) if run.data is None else run.data
+        left_out = [*withheld_in(self._store, repo), *data]
+        files = self._worktrees.snapshots.take(repo, left_out=left_out)
+        repo.pin(f"{run.id}/start", files.tree, [commit := repo.head()])
         return Start(commit=commit, files=files)

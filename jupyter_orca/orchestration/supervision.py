@@ -6,7 +6,6 @@ from jupyter_orca.agents.status import status_of
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.orchestration.attempts import Attempts, notice
 from jupyter_orca.orchestration.crew import Crew
-from jupyter_orca.orchestration.graph import tasks_of
 from jupyter_orca.orchestration.mail import Mail
 from jupyter_orca.orchestration.members import Members
 from jupyter_orca.orchestration.origins import Origins
@@ -197,10 +196,10 @@ class Supervisor:
                 self._mail.post(notice(attempt, "escalation", subject, body))
             else:
                 store.dispatches.update(attempt.id, reminded=True)
-                self._prompt(agent, reminder(attempt))
+                self._prompt(agent, reminder(store, attempt))
 
     def _awaits_others(self, attempt: DispatchRecord) -> bool:
         runs = self._members.coordinated_by(attempt.agent)
-        tasks = (task for run in runs for task in tasks_of(self._store, run.id))
+        tasks = (task for run in runs for task in self._store.tasks.of(run.id))
         delegated = any(task.status == "dispatched" for task in tasks)
         return delegated or bool(self._mail.open_questions(attempt.id))

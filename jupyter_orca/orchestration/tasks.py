@@ -6,7 +6,7 @@ from typing import Literal
 from jupyter_orca.agents.prompts import without_controls
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.runs import TaskStatus
-from jupyter_orca.orchestration.graph import refuse_cycle, tasks_of
+from jupyter_orca.orchestration.graph import refuse_cycle
 from jupyter_orca.orchestration.inputs import cut
 from jupyter_orca.store.runs import GateRecord, TaskRecord, Work
 from jupyter_orca.store.tables import Store
@@ -39,7 +39,7 @@ class Tasks:
         with store.transaction():
             run = store.tasks[id].run
             self._require_in_run(run, deps)
-            graph = {task.id: task.deps for task in tasks_of(store, run)}
+            graph = {task.id: task.deps for task in store.tasks.of(run)}
             refuse_cycle(graph | {id: deps}, lambda id: label(store.tasks[id]))
             return self.refresh(store.tasks.update(id, deps=deps).id)
 
@@ -88,7 +88,7 @@ class Tasks:
         store = self._store
         with store.transaction():
             store.tasks.update(id, status=status, detail=detail, held=status == "blocked", **fields)
-            for other in store.tasks.all():
+            for other in store.tasks.of(store.tasks[id].run):
                 if id in other.deps:
                     self.refresh(other.id)
             return self.refresh(id)

@@ -4,7 +4,7 @@ from collections import Counter
 
 from jupyter_orca.agents.status import agent_view
 from jupyter_orca.api.results import runs as results
-from jupyter_orca.orchestration.graph import overlaps, tasks_of
+from jupyter_orca.orchestration.graph import overlaps
 from jupyter_orca.orchestration.inputs import cut
 from jupyter_orca.orchestration.members import run_address, user_address, worker_address
 from jupyter_orca.store.agents import AgentRecord
@@ -138,6 +138,13 @@ def message_view(store: Store, message: MessageRecord, *, brief: bool = False) -
     )
 
 
+def message_text(message: MessageRecord) -> str:
+    # The bar keeps an agent's lines from passing for ours.
+    lines = (f"│ {line}" for line in f"{message.subject}\n{message.body}".splitlines())
+    kind = " ".join(filter(None, [message.type, message.outcome]))
+    return "\n".join([f"{message.id}: {kind} from {message.sender}", *lines])
+
+
 def gate_view(gate: GateRecord) -> results.Gate:
     return results.Gate(
         id=gate.id,
@@ -156,7 +163,7 @@ def gate_view(gate: GateRecord) -> results.Gate:
 
 def _unread(store: Store, run: RunRecord) -> int:
     box = run_address(run.id).box
-    return sum(message.box == box and not message.acknowledged for message in store.messages.all())
+    return sum(each.box == box and not each.acknowledged for each in store.messages.of(run.id))
 
 
 def summary_view(store: Store, run: RunRecord) -> results.RunSummary:
@@ -171,7 +178,7 @@ def summary_view(store: Store, run: RunRecord) -> results.RunSummary:
         agents=run.agents,
         max_parallel=run.max_parallel,
         paused=run.paused,
-        counts=dict(Counter(str(task.status) for task in tasks_of(store, run.id))),
+        counts=dict(Counter(str(task.status) for task in store.tasks.of(run.id))),
         unread=_unread(store, run),
         created_at=run.created_at,
     )
@@ -179,8 +186,8 @@ def summary_view(store: Store, run: RunRecord) -> results.RunSummary:
 
 def run_view(store: Store, run: RunRecord) -> results.Run:
     with store.changed:
-        tasks = tasks_of(store, run.id)
-        questions = (m for m in store.messages.all() if m.question == "pending" and m.run == run.id)
+        tasks = store.tasks.of(run.id)
+        questions = (m for m in store.messages.of(run.id) if m.question == "pending")
         return results.Run(
             **summary_view(store, run),
             tasks=[task_view(store, task, brief=True) for task in tasks],

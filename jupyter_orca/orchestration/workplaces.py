@@ -164,7 +164,7 @@ class Workplaces:
             request = CreateWorktree(
                 placement.name, start.commit, data=data, background=True, host=placement.host
             )
-            id = self._creator.create(call, request, parent)[0].id
+            id = self._creator.create(call, request, parent, setup=placement.setup)[0].id
             is_branch = placement.base and Checkout.at(call.cwd).tip(placement.base)
             with store.transaction():
                 store.dispatches.update(dispatch.id, worktree=id)

@@ -26,6 +26,10 @@ class Requested(Record, frozen=True, kw_only=True):
     request: str = ""
 
 
+class PartOfRun(Requested, frozen=True, kw_only=True):
+    run: str
+
+
 class Origin(Struct, frozen=True, kw_only=True):
     """Who asked for work that starts later. The terminal host has their variables under `key`."""
 
@@ -89,8 +93,7 @@ class RunRecord(Requested, frozen=True, kw_only=True):
         return [self.start.files] if self.start and self.start.files else []
 
 
-class TaskRecord(Requested, frozen=True, kw_only=True):
-    run: str
+class TaskRecord(PartOfRun, frozen=True, kw_only=True):
     title: str
     spec: str
     # For its worktree.
@@ -126,10 +129,10 @@ class Placement(Struct, frozen=True, kw_only=True):
     base: str | None = None
     comment: str = ""
     host: str | None = None
+    setup: bool = True
 
 
-class DispatchRecord(Requested, frozen=True, kw_only=True):
-    run: str
+class DispatchRecord(PartOfRun, frozen=True, kw_only=True):
     task: str
     launch: Launch
     origin: Origin
@@ -171,8 +174,7 @@ class DispatchRecord(Requested, frozen=True, kw_only=True):
         return [each for each in kept if each]
 
 
-class MessageRecord(Requested, frozen=True, kw_only=True):
-    run: str
+class MessageRecord(PartOfRun, frozen=True, kw_only=True):
     type: MessageType = "status"
     # Handles. A worker's messages wait in its task's `box`, so that a later attempt gets them.
     sender: str
@@ -201,8 +203,7 @@ class MessageRecord(Requested, frozen=True, kw_only=True):
     nudged: bool = False
 
 
-class GateRecord(Requested, frozen=True, kw_only=True):
-    run: str
+class GateRecord(PartOfRun, frozen=True, kw_only=True):
     task: str
     question: str
     options: list[str] = []

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,10 +32,18 @@ from jupyter_orca.store.records import (
     WorktreeRecord,
 )
 from jupyter_orca.store.reviews import CommentRecord, MarksRecord
-from jupyter_orca.store.runs import DispatchRecord, GateRecord, MessageRecord, RunRecord, TaskRecord
+from jupyter_orca.store.runs import (
+    DispatchRecord,
+    GateRecord,
+    MessageRecord,
+    PartOfRun,
+    RunRecord,
+    TaskRecord,
+)
 from jupyter_orca.store.tickets import LinkRecord, TrackingRecord
 
 R = TypeVar("R", bound=Record)
+P = TypeVar("P", bound=PartOfRun)
 
 
 class StoreClosed(OrcaError):
@@ -47,8 +56,9 @@ class Table(Generic[R]):
         self._store = store
         self._name = name
         rows = store.database.execute(f"SELECT record FROM {name} ORDER BY rowid")
-        records = (msgspec.convert(json.loads(text), kind) for (text,) in rows)
-        self._records = {record.id: record for record in records}
+        self._records: dict[str, R] = {}
+        for (text,) in rows:
+            self._keep(msgspec.convert(json.loads(text), kind))
 
     def get(self, id: str) -> R | None:
         return self._records.get(id)
@@ -76,8 +86,8 @@ class Table(Generic[R]):
                     "ON CONFLICT (id) DO UPDATE SET record = ?2",
                     (record.id, json.dumps(msgspec.to_builtins(record))),
                 )
-                self._store.note(record, self._undoer(record.id))
-                self._records[record.id] = record
+                self._store.note(record, self._undoer(record))
+                self._keep(record)
         return record
 
     def update(self, id: str, **changes: Any) -> R:
@@ -88,13 +98,40 @@ class Table(Generic[R]):
         with self._store.transaction():
             if record := self.get(id):
                 self._store.database.execute(f"DELETE FROM {self._name} WHERE id = ?", (id,))
-                self._store.note(record, self._undoer(id))
-                del self._records[id]
+                self._store.note(record, self._undoer(record))
+                self._drop(record)
 
-    def _undoer(self, id: str) -> Callable[[], object]:
-        if old := self.get(id):
-            return lambda: self._records.update({id: old})
-        return lambda: self._records.pop(id)
+    def _keep(self, record: R) -> None:
+        self._records[record.id] = record
+
+    def _drop(self, record: R) -> None:
+        del self._records[record.id]
+
+    def _undoer(self, record: R) -> Callable[[], object]:
+        if old := self.get(record.id):
+            return lambda: self._keep(old)
+        return lambda: self._drop(record)
+
+
+class RunTable(Table[P]):
+    """Finds a run's records without going through those of all others."""
+
+    def __init__(self, store: "Store", name: str, kind: type[P]) -> None:
+        self._runs: defaultdict[str | None, dict[str, P]] = defaultdict(dict)
+        super().__init__(store, name, kind)
+
+    def of(self, run: str | None) -> list[P]:
+        """Oldest first."""
+        with self._store.changed:
+            return list(self._runs[run].values())
+
+    def _keep(self, record: P) -> None:
+        super()._keep(record)
+        self._runs[record.run][record.id] = record
+
+    def _drop(self, record: P) -> None:
+        super()._drop(record)
+        del self._runs[record.run][record.id]
 
 
 class Store:
@@ -120,10 +157,10 @@ class Store:
             self.marks = Table(self, "marks", MarksRecord)
             self.conversations = Table(self, "conversations", ConversationRecord)
             self.runs = Table(self, "runs", RunRecord)
-            self.tasks = Table(self, "tasks", TaskRecord)
-            self.dispatches = Table(self, "dispatches", DispatchRecord)
-            self.messages = Table(self, "messages", MessageRecord)
-            self.gates = Table(self, "gates", GateRecord)
+            self.tasks = RunTable(self, "tasks", TaskRecord)
+            self.dispatches = RunTable(self, "dispatches", DispatchRecord)
+            self.messages = RunTable(self, "messages", MessageRecord)
+            self.gates = RunTable(self, "gates", GateRecord)
             self.plans = Table(self, "plans", PlanRecord)
             self.places = Table(self, "places", PlaceRecord)
             self.cooldowns = Table(self, "cooldowns", CooldownRecord)

@@ -104,6 +104,25 @@ def test_a_coordinator_and_its_worker(lead):
     lead.is_refused(f"task-update --id {gated['id']} --status completed", "Only the user")
 
 
+def test_a_question_is_put_once_and_mail_follows_the_task(lead):
+    lead, _ = lead
+    run = lead("run-create --objective Audit")
+    # As when its CLI ends the command, and it runs the same one again.
+    ask = "ask --to user --question Which --timeout-ms 0"
+    assert [lead(ask)["code"] for _ in range(2)] == ["timeout"] * 2
+    (question,) = o.run_show(run)["questions"]
+    o.reply(question, "That")
+    assert lead(ask)["answer"] == "That"
+    assert lead(ask)["code"] == "timeout", "once it has the answer, it means a new question"
+
+    task = lead("task-create --spec Look")
+    first = lead(f"worker-start --task {task['id']} --agent puppet")
+    lead(f"worker-abandon --dispatch {first['id']}")
+    lead(f"send --to task:{task['id']} --subject Next")
+    assert Puppet(first["agent_id"])(f"check --terminal {first['handle']}")["count"] == 0
+    assert "plain name" in lead("task-create --spec More --model 'a; b'")["message"]
+
+
 def test_a_sandboxed_coordinator_has_nothing_of_its_own_run_outside(lead, home):
     lead, folder = lead
     config = home / "config.yaml"

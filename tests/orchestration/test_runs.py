@@ -78,6 +78,7 @@ def test_messages_come_until_acknowledged_and_repeats_do_nothing(repo):
     again = o.check(wait=True, types="question")
     assert again["replayed"]
     assert (again["delivery_id"], again["messages"]) == (batch["delivery_id"], batch["messages"])
+    assert again["remaining"] == 10
     rest = o.check(ack=batch["delivery_id"])
     assert o.check(ack=batch["delivery_id"])["delivery_id"] == rest["delivery_id"]
     assert [m["id"] for m in (*batch["messages"], *rest["messages"])] == sent[:60]
@@ -143,12 +144,17 @@ def test_gates_and_cycles(repo):
 
 def test_what_counts_as_no():
     for answer in ("no", "No.", '"no"', "Don't ship", "rejected: too risky", "Not yet", "no-go"):
-        assert not is_approval(answer, [])
-        assert not is_approval(answer, ["go", answer])
+        assert not is_approval(answer, "Which?", [])
+        assert not is_approval(answer, "Ship?", ["now", answer])
+    assert not is_approval("Send back", "Ship?", ["Approve", "Send back"])
     for answer in ("yes", "Yes, but not on Friday", "postgres", "no-cache", "notebooks"):
-        assert is_approval(answer, [])
-    with pytest.raises(OrcaError, match="yes or no"):
-        is_approval("I don't think so", [])
+        assert is_approval(answer, "Which store?", [])
+        assert is_approval(answer, "Store?", ["sqlite", answer])
+    unclear = [(answer, []) for answer in ("I don't think so", "maybe", "negative", "hayir")]
+    unclear += [(answer, ["Now", answer]) for answer in ("Absolutely not", "👎")]
+    for answer, options in unclear:
+        with pytest.raises(OrcaError, match="yes or no"):
+            is_approval(answer, "Drop the table?", options)
 
 
 def test_overlaps_are_between_tasks_that_do_not_build_on_each_other():

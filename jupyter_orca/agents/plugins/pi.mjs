@@ -7,6 +7,8 @@ import { hook, report } from './report.mjs';
 const READING = ['read', 'grep', 'find', 'ls'];
 const EDITING = ['edit', 'write'];
 const ALLOW = 'Allow once';
+// What the shell would act on is all quoted. A `#` could hide a quote in a comment.
+const ONLY_WORDS = /^(?:[^;&|<>`$()\n#'"\\]|\\.|'[^']*'|"(?:[^"`$\\]|\\.)*")*$/;
 // Pi doesn't tell extensions whether it will retry an error. These are its defaults.
 const RETRIES = 3;
 const FIRST_RETRY_MS = 2000;
@@ -26,7 +28,7 @@ function isInside(folder, file) {
 
 function isGranted(command) {
   const { exact, prefixes } = JSON.parse(process.env.ORCA_ALLOWED);
-  const plain = !/[;&|<>`$()\n]/.test(command);
+  const plain = !/[;&|<>`$()\n]/.test(command) || ONLY_WORDS.test(command);
   const begins = prefix => command === prefix || (plain && command.startsWith(`${prefix} `));
   return exact.includes(command) || prefixes.some(begins);
 }

@@ -53,6 +53,7 @@ class CheckMessages(
     unread: Annotated[bool, "Take those that aren't acknowledged, which is the default"] = False
     peek: Annotated[bool, "Only look at them"] = False
     all: Annotated[bool, "Only look, at acknowledged ones too"] = False
+    format: Annotated[bool, "Give them as one text too, in `formatted`"] = False
     terminal: Mailbox = None
     run: RunId = None
     sender: Sender = None

@@ -36,7 +36,11 @@ class WorkerStart(
     base_branch: Annotated[str | None, "The branch or commit that a new worktree starts at"] = None
     display_name: Annotated[str | None, "The same as `name`"] = None
     comment: Annotated[str | None, "A note to show with a new worktree"] = None
+    setup: Annotated[
+        Literal["run", "skip", "inherit"] | None, "Only `skip` leaves out the setup script"
+    ] = None
     host: HostName = None
+    on: Annotated[str | None, "The same as `host`"] = None
     timeout_ms: Annotated[int, "How long to wait for it to start"] = 120_000
     repo: RepoFolder = None
     run: RunId = None

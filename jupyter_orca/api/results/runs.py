@@ -138,11 +138,16 @@ class Message(TypedDict):
 
 
 class Delivery(TypedDict):
-    """A batch of messages. It comes again until `delivery_id` is acknowledged."""
+    """A batch of messages. It comes again until `delivery_id` is acknowledged.
+
+    Only then come the `remaining` ones.
+    """
 
     delivery_id: str | None
     messages: list[Message]
     count: int
+    remaining: int
+    formatted: str | None
     replayed: bool
     acknowledged: str | None
     timed_out: bool

@@ -1,5 +1,6 @@
 """What the members of a run tell and ask each other."""
 
+import time
 from typing import get_args
 
 from jupyter_orca.api.errors import OrcaError
@@ -10,8 +11,11 @@ from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.orchestration.inputs import Ticket, deadline_of, items, positive, waited
 from jupyter_orca.orchestration.mail import BATCH
 from jupyter_orca.orchestration.members import Member
-from jupyter_orca.orchestration.views import message_view
+from jupyter_orca.orchestration.views import message_text, message_view
 from jupyter_orca.worktrees.calls import Call
+
+# An agent's CLI may leave a longer command running unwatched, and its output may never be read.
+FOREGROUND_SECONDS = 2
 
 
 @handler
@@ -31,7 +35,9 @@ def _boxes(engine: Engine, member: Member, handle: str | None, run: str | None) 
     owner = members.caller(member.call, handle)
     if of := members.run_at(handle):
         addresses = members.addresses(owner, members.run_around(owner, of, run), handle)
-        return [address.box for address in addresses]
+        boxes = [address.box for address in addresses]
+        # An earlier attempt still has its handle, but its task's messages are the next one's.
+        return [box for box in boxes if member.is_user or members.reader_of(box) == member.agent]
     return members.boxes(owner, run)
 
 
@@ -49,8 +55,16 @@ def check(engine: Engine, call: Call, op: ops.CheckMessages) -> Delivery:
     if op.ack:
         mail.acknowledge(boxes, op.ack)
     result = Delivery(
-        delivery_id=None, messages=[], count=0, replayed=False, acknowledged=op.ack, timed_out=False
+        delivery_id=None,
+        messages=[],
+        count=0,
+        remaining=0,
+        formatted=None,
+        replayed=False,
+        acknowledged=op.ack,
+        timed_out=False,
     )
+    began = time.monotonic()
     if op.wait and not waited(store, call, lambda: mail.has_news(boxes, types), deadline):
         result["timed_out"] = True
         return result
@@ -59,11 +73,14 @@ def check(engine: Engine, call: Call, op: ops.CheckMessages) -> Delivery:
     elif op.peek:
         batch = mail.waiting(boxes)[:BATCH]
     else:
-        seen = not member.is_user and engine.runs.members.is_listening(member)
+        prompt = time.monotonic() - began < FOREGROUND_SECONDS
+        seen = prompt and not member.is_user and engine.runs.members.is_listening(member)
         batch, result["replayed"] = mail.take(boxes, seen=seen)
         result["delivery_id"] = batch[0].delivery if batch else None
     result["messages"] = [message_view(store, message) for message in batch]
     result["count"] = len(batch)
+    result["remaining"] = 0 if op.all else max(len(mail.waiting(boxes)) - len(batch), 0)
+    result["formatted"] = "\n\n".join(map(message_text, batch)) if op.format else None
     return result
 
 
@@ -94,7 +111,7 @@ def inbox(engine: Engine, call: Call, op: ops.Inbox) -> list[Message]:
     store, members = engine.store, engine.runs.members
     member = members.caller(call, op.sender)
     run = members.run(member, op.run or members.run_at(op.terminal))
-    messages = [message for message in store.messages.all() if message.run == run.id]
+    messages = store.messages.of(run.id)
     if op.terminal:
         boxes = [address.box for address in members.addresses(member, run, op.terminal)]
         messages = [message for message in messages if message.box in boxes]

@@ -7,9 +7,9 @@ from jupyter_orca.api.results.runs import Gate, Run, RunSummary, Task
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.orchestration import inputs
-from jupyter_orca.orchestration.graph import tasks_of
 from jupyter_orca.orchestration.inputs import LINE_LIMIT, SPEC_LIMIT, Ticket, bounded, filled
 from jupyter_orca.orchestration.members import Member
+from jupyter_orca.orchestration.origins import require_plain
 from jupyter_orca.orchestration.tasks import title_of
 from jupyter_orca.orchestration.views import (
     gate_view,
@@ -87,7 +87,7 @@ def run_wait(engine: Engine, call: Call, op: ops.RunWait) -> Run:
         if any(is_for_user(store, q) if not call.agent else q.to == f"run:{run.id}" for q in mine):
             return True
         going = ("dispatched", "ready") if run.automatic else ("dispatched",)
-        return not any(task.status in going for task in tasks_of(store, run.id))
+        return not any(task.status in going for task in store.tasks.of(run.id))
 
     call.wait(store.wait_for, at_rest, call.deadline(op.timeout), "The run still has workers.")
     return run_view(store, store.runs[run.id])
@@ -96,8 +96,8 @@ def run_wait(engine: Engine, call: Call, op: ops.RunWait) -> Run:
 @handler
 def run_stop(engine: Engine, call: Call, op: ops.RunStop) -> Run:
     run = engine.runs.pause(manager(engine, call, None, op.id)[1].id, by_user=not call.agent)
-    for dispatch in engine.store.dispatches.all():
-        if dispatch.run == run.id and dispatch.released:
+    for dispatch in engine.store.dispatches.of(run.id):
+        if dispatch.released:
             engine.runs.crew.dismiss(dispatch.id)
     return run_view(engine.store, run)
 
@@ -128,6 +128,8 @@ def task_create(engine: Engine, call: Call, op: ops.TaskCreate) -> Task:
     spec, deps = filled(op.spec, "spec", SPEC_LIMIT), inputs.items(op.deps, "deps")
     related = store.tasks.select([*deps, op.parent or ""])
     run = manager(engine, call, op.sender, op.run, related[0].run if related else None)[1]
+    if call.agent:
+        require_plain(op.model)
     if op.agent:
         engine.runs.origins.launch(
             run.origin, run, op.agent, model=op.model, effort=op.effort, host=run.host
@@ -151,7 +153,7 @@ def task_create(engine: Engine, call: Call, op: ops.TaskCreate) -> Task:
 @handler
 def task_list(engine: Engine, call: Call, op: ops.TaskList) -> list[Task]:
     store, status = engine.store, "ready" if op.ready else op.status
-    tasks = tasks_of(store, visible(engine, call, op.sender, op.run).id)
+    tasks = store.tasks.of(visible(engine, call, op.sender, op.run).id)
     return [
         task_view(store, task, brief=op.brief) for task in tasks if status in (None, task.status)
     ]
@@ -197,7 +199,7 @@ def gate_resolve(engine: Engine, call: Call, op: ops.GateResolve) -> Gate:
 def gate_list(engine: Engine, call: Call, op: ops.GateList) -> list[Gate]:
     store = engine.store
     run = visible(engine, call, op.sender, store.tasks[op.task].run if op.task else op.run)
-    gates = (gate_view(gate) for gate in store.gates.all() if gate.run == run.id)
+    gates = map(gate_view, store.gates.of(run.id))
     return [
         g for g in gates if op.task in (None, g["task_id"]) and op.status in (None, g["status"])
     ]

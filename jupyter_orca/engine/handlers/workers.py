@@ -7,7 +7,7 @@ from jupyter_orca.conversations.manager import PAGE_LIMIT
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.handlers.orchestration import manager, visible
-from jupyter_orca.orchestration.graph import overlaps, tasks_of
+from jupyter_orca.orchestration.graph import overlaps
 from jupyter_orca.orchestration.inputs import Ticket, cut, deadline_of, positive
 from jupyter_orca.orchestration.preamble import preamble
 from jupyter_orca.orchestration.views import dispatch_view
@@ -34,9 +34,9 @@ def _managed(engine: Engine, call: Call, op: AboutWorker | ops.WorkerRead) -> Di
 def _with_files(engine: Engine, run: str, dispatches: list[DispatchRecord]) -> list[Dispatch]:
     """With what the run's workers have changed so far."""
     store, changed = engine.store, engine.runs.workplaces.changed_so_far
-    running = [d for d in store.dispatches.all() if d.run == run and d.state == "running"]
+    running = [d for d in store.dispatches.of(run) if d.state == "running"]
     unfinished = {dispatch.task: changed(dispatch) for dispatch in running}
-    found, views = overlaps(tasks_of(store, run), unfinished), []
+    found, views = overlaps(store.tasks.of(run), unfinished), []
     for dispatch in dispatches:
         views.append(view := dispatch_view(store, dispatch))
         if dispatch.state == "running":
@@ -91,7 +91,7 @@ def show(engine: Engine, call: Call, op: ops.WorkerShow) -> Dispatch:
 @handler
 def list_workers(engine: Engine, call: Call, op: ops.WorkerList) -> list[Dispatch]:
     run = visible(engine, call, op.sender, op.run).id
-    views = _with_files(engine, run, [d for d in engine.store.dispatches.all() if d.run == run])
+    views = _with_files(engine, run, engine.store.dispatches.of(run))
     return [view for view in views if op.terminal_state in (None, view["terminal_state"])]
 
 

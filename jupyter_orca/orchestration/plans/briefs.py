@@ -1,6 +1,6 @@
 """A plan in a few words, and what in it waits for the user. From the records alone."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 
 from jupyter_orca.agents.status import status_of
@@ -10,7 +10,7 @@ from jupyter_orca.orchestration.plans.places import agent_in, is_at_work
 from jupyter_orca.orchestration.plans.standing import Standing
 from jupyter_orca.orchestration.views import is_for_user
 from jupyter_orca.store.plans import PlanRecord
-from jupyter_orca.store.runs import MessageRecord, RunRecord, TaskRecord
+from jupyter_orca.store.runs import MessageRecord, RunRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.widgets.labels import count
 
@@ -58,8 +58,7 @@ def plan_with(store: Store, id: str) -> PlanRecord:
 def brief_of(store: Store, id: str) -> PlanBrief:
     with store.changed:
         plan = plan_with(store, id)
-        messages = [message for message in store.messages.all() if message.run == plan.run]
-        return Brief(store, Standing(store, plan), messages).view()
+        return Brief(store, Standing(store, plan), store.messages.of(plan.run)).view()
 
 
 def briefs(store: Store, ids: set[str] | None) -> list[PlanBrief]:
@@ -68,13 +67,7 @@ def briefs(store: Store, ids: set[str] | None) -> list[PlanBrief]:
     if ids is not None and plans:
         touched = _touched(store, ids)
         plans = [p for p in plans if not touched.isdisjoint((p.id, p.run, p.study, p.worktree))]
-    tasks: defaultdict[str | None, list[TaskRecord]] = defaultdict(list)
-    messages: defaultdict[str | None, list[MessageRecord]] = defaultdict(list)
-    for task in store.tasks.all() if plans else ():
-        tasks[task.run].append(task)
-    for message in store.messages.all() if plans else ():
-        messages[message.run].append(message)
-    return [Brief(store, Standing(store, p, tasks[p.run]), messages[p.run]).view() for p in plans]
+    return [Brief(store, Standing(store, p), store.messages.of(p.run)).view() for p in plans]
 
 
 def _touched(store: Store, ids: set[str]) -> set[str]:

@@ -11,7 +11,6 @@ from jupyter_orca.api.operations.plans import RunRecipe
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.commits import differing
 from jupyter_orca.git.files import listed
-from jupyter_orca.orchestration.graph import tasks_of
 from jupyter_orca.orchestration.plans.briefs import all_plans, brief_of, plan_with
 from jupyter_orca.orchestration.plans.checking import Checking
 from jupyter_orca.orchestration.plans.drafting import Drafting
@@ -154,7 +153,7 @@ class Plans:
         self.stop(plan)
         self._store.plans.put(self._store.plans.get(plan.id) or plan)
         self._store.plans.update(plan.id, state="discarded")
-        ids = [id for task in tasks_of(self._store, plan.run or "") for id in task.attempts]
+        ids = [id for task in self._store.tasks.of(plan.run or "") for id in task.attempts]
         made = [each.worktree for each in self._store.dispatches.select(ids) if each.placement]
         self._remove(call, [*made, plan.study, plan.worktree])
         self.checking.tidy(plan)

@@ -34,14 +34,10 @@ def _holds(merge: Merge, task: TaskRecord | None) -> bool:
 
 
 class Standing:
-    def __init__(
-        self, store: Store, plan: PlanRecord, tasks: Iterable[TaskRecord] | None = None
-    ) -> None:
+    def __init__(self, store: Store, plan: PlanRecord) -> None:
         self._store = store
         self.plan = plan
-        if tasks is None:
-            tasks = (task for task in store.tasks.all() if task.run == plan.run)
-        self.tasks = {task.id: task for task in tasks}
+        self.tasks = {task.id: task for task in store.tasks.of(plan.run)}
         merges = plan.integration.merges if plan.integration else {}
         self.merges = {id: m for id, m in merges.items() if _holds(m, self.tasks.get(id))}
         self.stopped = is_stopped(store, plan)

@@ -21,7 +21,7 @@ def plan_view(store: Store, id: str, unfinished: Mapping[str, list[str]] = {}) -
     with store.changed:
         plan = plan_with(store, id)
         standing = Standing(store, plan)
-        messages = [message for message in store.messages.all() if message.run == plan.run]
+        messages = store.messages.of(plan.run)
         brief = Brief(store, standing, messages)
         steps = {id: _step(store, standing, task) for id, task in standing.tasks.items()}
         for id, step in steps.items():

@@ -74,7 +74,7 @@ class MergeBases:
         """What was landed, less what this side has thrown away since."""
         result, decided = landed, set[str]()
         for base, paths in loose:
-            discarded = self._missing(side, (base, landed), paths - decided)
+            discarded = self.missing(side, (base, landed), paths - decided)
             result = graft(side, result, base, discarded)
             decided |= discarded
         return result
@@ -85,11 +85,11 @@ class MergeBases:
         """With the target's version of each handed file, unless the worktree backed out of it."""
         for entry in handed:
             change = base, entry.files
-            dropped = self._missing(source, change, entry.paths, partly=True, renamed=entry.renamed)
+            dropped = self.missing(source, change, entry.paths, partly=True, renamed=entry.renamed)
             base = graft(source, base, entry.files, set(entry.paths) - dropped)
         return base
 
-    def _missing(
+    def missing(
         self,
         side: Checkout,
         change: tuple[Snapshot, Snapshot],

@@ -1,7 +1,7 @@
 """Merge an ordinary worktree into a branch, and take that back."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
@@ -46,6 +46,8 @@ class Merges:
         self._landings = landings
         self._checkpoints = checkpoints
         self.bases = MergeBases(landings, worktrees.home)
+        # Each may refuse a worktree's merge into the checkout of a branch.
+        self.guards: list[Callable[[WorktreeRecord, Checkout, str], None]] = []
         self._folder = worktrees.home / "merging"
 
     def recover(self) -> None:
@@ -90,6 +92,8 @@ class Merges:
             record = self._store.worktrees[record.id]
             self._checkpoints.require_rest(record, besides=call.agent)
             require_resolved(record)
+            for guard in self.guards if request.take is None else ():
+                guard(record, target, branch)
 
             def on_conflict(clashes: list[Clash], renamed: Mapping[str, str]) -> None:
                 if request.on_conflict != "stop":

@@ -8,6 +8,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.worktrees import CreateWorktree
 from jupyter_orca.config.settings import Settings
@@ -45,7 +47,12 @@ class Creator:
         self._cancelled: set[str] = set()
 
     def create(
-        self, call: Call, request: CreateWorktree, parent: WorktreeRecord | None
+        self,
+        call: Call,
+        request: CreateWorktree,
+        parent: WorktreeRecord | None,
+        *,
+        setup: bool = True,
     ) -> tuple[WorktreeRecord, list[str]]:
         """The worktree, and notes for the user. Bad input is refused before anything is made."""
         name = checked_name(request.name, "A worktree")
@@ -74,6 +81,8 @@ class Creator:
         provisions, notes = self._provisioner.plan(
             call, source, here.relative(folder), request.data, copies=1
         )
+        if not setup:
+            provisions = replace(provisions, script=None, setup=None)
         record = self.reserve(
             repo,
             name,

@@ -481,7 +481,7 @@ export interface IOperations {
   };
   /** Take your oldest messages, up to 50. They come again until you acknowledge them. */
   'orchestration.check': {
-    args: { wait?: boolean; types?: string | string[] | null; ack?: string | null; timeout_ms?: number; unread?: boolean; peek?: boolean; all?: boolean; terminal?: string | null; run?: string | null; sender?: string | null; retry_request?: string | null };
+    args: { wait?: boolean; types?: string | string[] | null; ack?: string | null; timeout_ms?: number; unread?: boolean; peek?: boolean; all?: boolean; format?: boolean; terminal?: string | null; run?: string | null; sender?: string | null; retry_request?: string | null };
     result: IDelivery;
   };
   /** Ask a question and wait for its answer. After a timeout it stays open. */
@@ -1119,7 +1119,7 @@ export interface IOperations {
   };
   /** Start an agent on a ready task. If the queue has no place for it yet, it waits there. */
   'orchestration.worker_start': {
-    args: { task: string; agent?: string | null; worktree?: string | null; name?: string | null; model?: string | null; effort?: string | null; trust?: Trust | null; retry_of?: string | null; terminal?: string | null; base_branch?: string | null; display_name?: string | null; comment?: string | null; host?: string | null; timeout_ms?: number; repo?: string | null; run?: string | null; sender?: string | null; retry_request?: string | null };
+    args: { task: string; agent?: string | null; worktree?: string | null; name?: string | null; model?: string | null; effort?: string | null; trust?: Trust | null; retry_of?: string | null; terminal?: string | null; base_branch?: string | null; display_name?: string | null; comment?: string | null; setup?: 'run' | 'skip' | 'inherit' | null; host?: string | null; on?: string | null; timeout_ms?: number; repo?: string | null; run?: string | null; sender?: string | null; retry_request?: string | null };
     result: IDispatch;
   };
   /** Give a ready task to an agent that is running already, as a message. */
@@ -1602,11 +1602,13 @@ export interface IDecision {
   since: number;
 }
 
-/** A batch of messages. It comes again until `delivery_id` is acknowledged. */
+/** A batch of messages. It comes again until `delivery_id` is acknowledged. Only then come the `remaining` ones. */
 export interface IDelivery {
   delivery_id: string | null;
   messages: IMessage[];
   count: number;
+  remaining: number;
+  formatted: string | null;
   replayed: boolean;
   acknowledged: string | null;
   timed_out: boolean;
