@@ -134,7 +134,7 @@ def test_the_page_catches_up_after_sleep_and_asks_for_a_login(browser, repo, jup
         press(page, "Yes")
         expect(page.get_by_text("You are logged out.")).to_be_visible()
         shot(page, "logged-out")
-        press(page, "Log in")
+        page.get_by_role("link", name="Log in").tap()
         page.locator("#password_input").fill(jupyter.token)
         page.locator("#login_submit").tap()
         expect(page.get_by_text("May it go out?")).to_be_visible()

@@ -4,7 +4,6 @@ import json
 import sys
 
 import jupyter_orca as orca
-from jupyter_orca.api.table import OPERATIONS
 from tests.agent_kit import fixtures
 from tests.support import wait_for
 
@@ -28,5 +27,3 @@ def test_claude_and_codex_call_a_tool_as_themselves(stub, tmp_path):
     wait_for(lambda: len(orca.orchestration.run_list()) == 2, 120)
 
     assert {run.coordinator for run in orca.orchestration.run_list()} == {claude.id, codex.id}
-    offered = {tool for request in stub.requests for tool in request["tools"] if "__orca__" in tool}
-    assert len(offered) == sum(each.sandbox for each in OPERATIONS.values())

@@ -1,6 +1,5 @@
 import * as React from 'react';
 
-import { Button } from '../ui/button';
 import { LinkNotice, useOrca, useView } from '../ui/context';
 
 /** A refused WebSocket doesn't say why, but the page's own address then leads to a login. */
@@ -32,7 +31,7 @@ export function Link(): React.ReactElement | null {
   return loggedOut && view.link === 'disconnected' ? (
     <div className="jp-orca-note jp-orca-line" role="alert">
       <span className="jp-orca-item">You are logged out. Agents go on running.</span>
-      <Button label="Log in" primary onClick={() => location.reload()} />
+      <a href={location.pathname}>Log in</a>
     </div>
   ) : (
     <LinkNotice />
