@@ -3,7 +3,7 @@
 There is one for each waiting lane, so it is run as a bare script and imports next to nothing.
 """
 
-import _signal
+import _signal  # type: ignore[import-not-found]
 import _socket
 import sys
 from binascii import b2a_base64
