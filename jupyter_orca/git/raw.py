@@ -45,14 +45,14 @@ class RawStore:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
-        self._digests: dict[Path, tuple[tuple[int, ...], str]] = {}
+        self._digests: dict[str, tuple[tuple[int, ...], str]] = {}
 
-    def identify(self, path: Path, status: os.stat_result) -> Version:
-        known_signature, digest = self._digests.get(path, ((), ""))
+    def identify(self, path: Path | str, status: os.stat_result) -> Version:
+        known_signature, digest = self._digests.get(str(path), ((), ""))
         if known_signature != signature(status):
-            digest = blob_id(path)
+            digest = blob_id(Path(path))
             if time.time() - status.st_ctime > SETTLED_SECONDS:
-                self._digests[path] = signature(status), digest
+                self._digests[str(path)] = signature(status), digest
         if stat.S_ISLNK(status.st_mode):
             return Version(LINK, digest)
         return Version(EXECUTABLE if status.st_mode & stat.S_IXUSR else REGULAR, digest)

@@ -17,6 +17,7 @@ from jupyter_orca.store.records import Record
 from jupyter_orca.store.runs import DispatchRecord, RunRecord, TaskRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Workers
+from jupyter_orca.worktrees.sites import LOCAL
 
 # Tasks come in bursts, for which one measuring does.
 MEASURE_SECONDS = 0.2
@@ -81,6 +82,7 @@ class Assigner:
         seats: list[Seat],
         attempt: DispatchRecord | None = None,
     ) -> Claim:
+        host = attempt.placement.host if attempt and attempt.placement else run.host
         return Claim(
             id=task.id,
             task=task.id,
@@ -91,7 +93,7 @@ class Assigner:
             since=task.created_at,
             group=run.id,
             group_limit=run.max_parallel,
-            host=attempt.placement.host if attempt and attempt.placement else run.host,
+            host=None if host == LOCAL else host,
             parents=waiters(self._store, attempt.origin.agent if attempt else None, task.id),
             may_change_vendor=True,
             admit=partial(self._admit, task.id),

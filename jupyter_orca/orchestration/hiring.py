@@ -18,6 +18,7 @@ from jupyter_orca.store.runs import OPEN, DispatchRecord, Placement, RunRecord, 
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
 from jupyter_orca.worktrees.names import checked_name
+from jupyter_orca.worktrees.sites import LOCAL
 
 NEW = (None, "new-child", "new-top-level")
 NAME_WIDTH = 60
@@ -118,8 +119,8 @@ class Hiring:
 
     def host(self, member: Member, given: str | None, usual: str | None) -> str | None:
         """An agent on another machine can't have work done on this one."""
-        host = self._worktrees.sites.admit(member.call, given) if given else usual
-        if host is None and usual is not None:
+        host = self._worktrees.sites.admit_for_later(member.call, given) if given else usual
+        if host == LOCAL and usual not in (None, LOCAL):
             member.call.refuse_agents("bring work to this machine")
         return host
 

@@ -24,6 +24,7 @@ from jupyter_orca.worktrees.copies import clear, copy_paths
 from jupyter_orca.worktrees.environment.environments import Environments, Layer, RaceVariables
 from jupyter_orca.worktrees.environment.shells import Shells
 from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.sites import Check
 
 OUTPUTS = ("stdout", "stderr", "plots")
 
@@ -69,7 +70,18 @@ class Checks:
             self._shells.forget(terminal)
 
     def variables(self, race: RaceRecord) -> RaceVariables:
-        return self._environments.of_race(self._store.worktrees[race.lanes[0].worktree])
+        first = self._store.worktrees[race.lanes[0].worktree]
+        # A plan's check has no lane, and takes no variables to another machine.
+        return (
+            self._environments.of_race(first) if first.race else RaceVariables({}, {}, "", race.id)
+        )
+
+    def run_in_place(self, trial: Trial) -> Verdict:
+        """As `run`, on whichever machine is to check it."""
+        if not (site := self._worktrees.sites.for_check(trial.race, trial.lane)):
+            return self.run(trial)
+        given = trial.race, trial.lane, trial.files, trial.variables.overrides
+        return site.check(Check(*given, trial.cancelled, trial.slot, trial.holdout))
 
     def run(self, trial: Trial) -> Verdict:
         """Raises `Cancelled`, or an error if there is no verdict that others can be held to."""

@@ -192,19 +192,13 @@ class Referee:
             file.write_text(variables.edition)
             return variables
 
-    def _check(self, trial: Trial) -> Verdict:
-        if not (site := self._worktrees.sites.for_check(trial.race, trial.lane)):
-            return self.checks.run(trial)
-        given = trial.race, trial.lane, trial.files, trial.variables.overrides
-        return site.check(Check(*given, trial.cancelled, trial.slot, trial.holdout))
-
     def _score_baseline(self, race: RaceRecord, slot: int) -> None:
         def cancelled() -> bool:
             return self._store.races[race.id].baseline is not None
 
         try:
             trial = Trial(race, None, race.base, self._variables(race), cancelled, slot)
-            score = ScoreRecord(**asdict(self._check(trial)))
+            score = ScoreRecord(**asdict(self.checks.run_in_place(trial)))
         except StoreClosed:
             raise
         except (OrcaError, OSError) as error:
@@ -233,7 +227,7 @@ class Referee:
             if race.rules.check and score.files and not score.detail:
                 worktree = self._store.worktrees[lane.worktree]
                 trial = Trial(race, worktree, score.files, self._variables(race), cancelled, slot)
-                score = replace(score, **asdict(self._check(trial)))
+                score = replace(score, **asdict(self.checks.run_in_place(trial)))
             score = replace(score, flags=score.flags + self._inspector.look_around(race, lane))
         except StoreClosed:
             raise
@@ -259,7 +253,7 @@ class Referee:
                 lane = self._store.worktrees[find_lane(race, subject).worktree]
             files, variables = score.files or race.base, self._variables(race)
             trial = Trial(race, lane, files, variables, lambda: not current(), slot, holdout=True)
-            verdict = self._check(trial)
+            verdict = self.checks.run_in_place(trial)
         except StoreClosed:
             raise
         except (OrcaError, OSError) as error:

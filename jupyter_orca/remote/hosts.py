@@ -139,13 +139,19 @@ class Hosts:
 
     def clear(self, record: HostRecord, progress: Callable[[str], None]) -> None:
         """Stop all that runs there, and fetch all that exists only there."""
-        site = self.site(record)
+        site, refusals = self.site(record), []
         for worktree in site.worktrees():
             progress(f"Fetching {worktree.name}")
             if site.holds(worktree.id):
                 site.connection.require()
-            self._stop_agents(worktree)
-            site.release(worktree)
+            try:
+                self._stop_agents(worktree)
+                site.release(worktree)
+            except OrcaError as error:
+                # With `force`, the others' work must not be given up with it.
+                refusals.append(error)
+        if refusals:
+            raise OrcaError(refusals[0].code, " ".join(map(str, refusals[:5])))
 
     def remove(self, call: Call, record: HostRecord, force: bool) -> list[str]:
         """Returns notes for the user."""
@@ -183,7 +189,9 @@ class Hosts:
 
     def move(self, call: Call, worktree: WorktreeRecord, host: str) -> WorktreeRecord:
         sites, terminals = self._worktrees.sites, self._shells.of(worktree.id)
-        if (target := sites.admit(call, host)) == worktree.host:
+        target = sites.admit(call, host)
+        worktree = self._store.worktrees.update(worktree.id, stays=host == LOCAL)
+        if target == worktree.host:
             return worktree
         if running := [one.title for one in self._store.terminals.select(terminals) if one.running]:
             raise OrcaError(

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from jupyter_orca.git.command import GitFolder
-from jupyter_orca.git.files import PARTIAL, Region, blocking_parent, file_stat, parents
+from jupyter_orca.git.files import PARTIAL, Region, blocking_parent, delete_tree, file_stat, parents
 from jupyter_orca.git.index import ignored_among
 from jupyter_orca.git.raw import RawStore, Version
 from jupyter_orca.git.snapshot import LITTER
@@ -19,8 +19,10 @@ Files = dict[str, Version]
 Changes = dict[str, tuple[Version | None, Version | None]]
 
 CACHES = (".git", PARTIAL, *LITTER, ".pytest_cache", ".mypy_cache", ".ruff_cache")
-# A folder with one of these is an installed environment, which works on its own machine only.
-INSTALLED = {"pyvenv.cfg", "conda-meta", ".package-lock.json", ".modules.yaml", ".yarn-integrity"}
+# All that a virtual environment has at its top.
+VENV_PARTS = {"pyvenv.cfg", "bin", "lib", "lib64", "include", "share", "etc", "man"}
+VENV_PARTS |= {".gitignore", ".lock", "CACHEDIR.TAG"}
+NODE_MARKS = {".package-lock.json", ".modules.yaml", ".yarn-integrity"}
 # Ignored files past this size, such as checkpoints in training, wait for the end of the turn.
 BULKY = 20 * 10**6
 
@@ -31,23 +33,39 @@ class Listing(Struct):
     files: Files = {}
     unseen: list[str] = []
     unreadable: list[str] = []
+    # The folders that are repositories of their own.
+    repositories: list[str] = []
+
+
+def _is_installed(folder: str, names: set[str]) -> bool:
+    """It works on its own machine only. One that may also hold someone's code doesn't count."""
+    name = folder.rpartition("/")[2]
+    return (
+        ({"pyvenv.cfg", "bin"} <= names <= VENV_PARTS)
+        or "conda-meta" in names
+        or (name.startswith("python3") and "site-packages" in names)
+        or (name == "node_modules" and bool(names & NODE_MARKS))
+    )
 
 
 def list_folder(root: Path, digests: RawStore, *, whole: bool) -> Listing:
     found: dict[str, os.stat_result] = {}
-    unseen, unreadable, folders = [], [], [""]
+    unseen, unreadable, repositories, folders = [], [], [], [""]
     while folders:
         folder = folders.pop()
         try:
-            entries = list(os.scandir(root / folder))
+            entries = list(os.scandir(f"{root}/{folder}"))
         except OSError:
             if not folder:
                 raise
             unreadable.append(folder[:-1])
             continue
-        if folder and any(entry.name in INSTALLED for entry in entries):
+        names = {entry.name for entry in entries}
+        if folder and _is_installed(folder[:-1], names):
             unseen.append(folder[:-1])
             continue
+        if ".git" in names:
+            repositories.append(folder[:-1])
         for entry in (entry for entry in entries if entry.name not in CACHES):
             with suppress(FileNotFoundError):
                 status = entry.stat(follow_symlinks=False)
@@ -59,14 +77,20 @@ def list_folder(root: Path, digests: RawStore, *, whole: bool) -> Listing:
     postponed, files = ignored_among(GitFolder(root), bulky), {}
     for path in found.keys() - postponed:
         try:
-            files[path] = digests.identify(root / path, found[path])
+            files[path] = digests.identify(f"{root}/{path}", found[path])
         except OSError:
             unreadable.append(path)
-    return Listing(files, [*unseen, *unreadable, *postponed], unreadable)
+    return Listing(files, [*unseen, *unreadable, *postponed], unreadable, repositories)
 
 
 def differences(old: Mapping[str, Version], new: Mapping[str, Version]) -> Changes:
-    return {path: (old.get(path), new.get(path)) for path, _ in old.items() ^ new.items()}
+    paths = [path for path, version in new.items() if old.get(path) != version]
+    return {path: (old.get(path), new.get(path)) for path in (*paths, *old.keys() - new.keys())}
+
+
+def arrived(changes: Changes, files: Files) -> Changes:
+    """Those of an exchange that was cut short which the receiving side shows."""
+    return {path: change for path, change in changes.items() if files.get(path) == change[1]}
 
 
 def after(files: Mapping[str, Version], changes: Changes) -> Files:
@@ -100,9 +124,17 @@ def reconcile(agreed: Files, here: Listing, there: Listing, apart: Iterable[str]
     return plan
 
 
+def obstacles(plan: Plan) -> set[str]:
+    """Our new files where the host has a folder, and our folders where it has a new file."""
+    ours, theirs = ({p for p, (_, new) in side.items() if new} for side in (plan.push, plan.pull))
+    our_folders, their_folders = ({f for p in side for f in parents(p)} for side in (ours, theirs))
+    return (ours & their_folders) | (theirs & our_folders)
+
+
 def is_plain(path: str) -> bool:
     """Whether a path from another machine stays inside its folder, and out of git's own files."""
-    return all(part not in ("", ".", "..", ".git") for part in path.casefold().split("/"))
+    parts = path.casefold().split("/")
+    return "\0" not in path and all(part not in ("", ".", "..", ".git") for part in parts)
 
 
 def apply(root: Path, changes: Changes, blobs: RawStore) -> list[str]:
@@ -131,6 +163,8 @@ def _swap(root: Path, path: str, old: Version | None, new: Version | None, blobs
         if (status and blobs.identify(target, status)) != old:
             return False
         if new:
+            if not status and target.is_dir() and _is_vacant(target, blobs):
+                delete_tree(target)
             draft.replace(target)
             return True
     finally:
@@ -140,6 +174,11 @@ def _swap(root: Path, path: str, old: Version | None, new: Version | None, blobs
         for parent in reversed(list(parents(path))):
             (root / parent).rmdir()
     return True
+
+
+def _is_vacant(folder: Path, digests: RawStore) -> bool:
+    """Only caches and empty folders are left in it."""
+    return list_folder(folder, digests, whole=True) == Listing()
 
 
 def beneath(files: Mapping[str, Version], paths: Collection[str]) -> Files:

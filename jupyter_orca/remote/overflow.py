@@ -91,6 +91,7 @@ class Overflow:
             or not agent.queued
             or agent.launch.account
             or worktree.host
+            or worktree.stays
             or worktree.external
             or LOCAL in named
             or (race and race.request.gpus)

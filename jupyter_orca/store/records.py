@@ -72,6 +72,8 @@ class WorktreeRecord(Record, frozen=True, kw_only=True):
     # Where its programs run, if not on this machine, and what they ask of a cluster.
     host: str | None = None
     resources: dict[str, float] = {}
+    # This machine was asked for by name, so a full queue doesn't send it to another.
+    stays: bool = False
     absence: Absence | None = None
     provisions: Provisions = Provisions()
     merges: Merges = Merges()

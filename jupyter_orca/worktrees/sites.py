@@ -150,7 +150,7 @@ class Sites:
 
     def get(self, host: str | None) -> Site | None:
         """None is this machine."""
-        if host is None:
+        if host is None or host == LOCAL:
             return None
         if site := next(filter(None, (find(host) for find in self.finders)), None):
             return site
@@ -170,6 +170,10 @@ class Sites:
         if site := self.get(host):
             site.vet(call)
         return host
+
+    def admit_for_later(self, call: Call, host: str | None) -> str | None:
+        """For worktrees that are yet to be made. A wish for this machine is kept as one."""
+        return self.admit(call, host) or (LOCAL if host == LOCAL else None)
 
     def seen_from(self, call: Call, host: str | None) -> Call:
         """For `Catalog.launch`: the call, with its programs looked for on that host."""
@@ -201,8 +205,7 @@ class Sites:
 
     def for_check(self, race: RaceRecord, lane: WorktreeRecord | None) -> Site | None:
         """The baseline is scored where the first lane is."""
-        host = race.request.check_host or (lane.host if lane else race.lanes[0].host)
-        return self.get(None if host == LOCAL else host)
+        return self.get(race.request.check_host or (lane.host if lane else race.lanes[0].host))
 
     def mark(self, worktree: str, absence: Absence | None) -> None:
         """Show why nothing is heard of a worktree and its agents, or with None that it is again."""

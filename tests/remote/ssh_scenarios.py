@@ -12,6 +12,7 @@ import jupyter_orca as orca
 from tests.support import commit, git, shell_agents, wait_for, write
 from tests.support import sshd as hosts
 from tests.support.jupyter import DIRECT
+from tests.support.plans import WORKER
 from tests.support.races import SCORED, gate, refused, set_error
 from tests.support.runs import install_worker, reaches
 from tests.support.sshd import ADDRESS, HOME, new_key
@@ -201,6 +202,33 @@ def test_a_worktree_behind_a_jump_host_is_mirrored_both_ways(sshd, repo, home):
     assert output_of(tree, "echo ${WHERE:-near}") == "near"
 
 
+def test_plans_and_automations_run_wholly_on_their_host(sshd, repo, home):
+    add_host(sshd)
+    commit(repo, {".gitignore": "data/"})
+    write(repo, {"data/offset": "0.5"})
+    proposal = json.dumps({"tasks": [{"name": "one", "spec": "echo $WHERE > where"}]})
+    planner = f"[ $WHERE = far ] && echo '{proposal}' > orca-plan.json"
+    shell_agents(home, planner=planner, worker=WORKER, nightly="echo $WHERE > where")
+    check = "echo checked $WHERE $(cat data/offset)"
+    options = {"agents": ["worker"], "check": check, "data": ["data"], "host": "box"}
+    plan = orca.plan("Say where", planner="planner", **options).wait(90)
+    plan.start()
+    assert plan.wait(90)["one"].passed
+    assert plan.log().text == "checked far 0.5\n"
+    plan.merge()
+    assert (repo / "where").read_text() == "far\n"
+
+    orca.automations.create("nightly", "Go", "nightly", "0 0 1 1 *", host="box")
+    run = orca.automations.wait(orca.automations.run("nightly"), timeout=60)
+    [tree] = [one for one in orca.worktrees.list() if one.id == run.worktree]
+    assert (run.status, tree.host) == ("completed", "box")
+    assert Path(tree.path, "where").read_text() == "far\n"
+    sshd.power_off()
+    wait_for(lambda: orca.hosts.list()[0].state == "unreachable")
+    run = orca.automations.wait(orca.automations.run("nightly"), timeout=60)
+    assert (run.status, run.agent) == ("skipped_unavailable", None)
+
+
 def test_a_full_queue_gets_a_machine_that_is_destroyed_once_fetched(sshd, repo, home, tmp_path):
     target = {"host": ADDRESS, "port": 2222, "hostKey": sshd.host_key, "python": sys.executable}
     result = {"connection": {"target": target | {"configFile": str(sshd.config)}}, "userData": 7}
@@ -239,6 +267,19 @@ def test_a_full_queue_gets_a_machine_that_is_destroyed_once_fetched(sshd, repo, 
     finish.touch()
     race.wait(60).pick("sent")
     assert (repo / "where").read_text() == "far\n"
+
+    # Work that was asked to run here waits for its place.
+    finish.unlink()
+    install_worker(home)
+    orca.orchestration.run_create("Work here", host="local")
+    tasks = [orca.orchestration.task_create(f"{gate(finish)}; report") for _ in range(2)]
+    for each in tasks:
+        orca.orchestration.worker_start(each, "worker")
+    wait_for(lambda: {"working", "queued"} <= {one.status for one in orca.agents.list()})
+    finish.touch()
+    for each in tasks:
+        reaches(each, "completed")
+    assert not orca.hosts.list()
 
     # What a failed `create` may have made is destroyed too.
     commit(repo, {"result.json": "Booting..."})

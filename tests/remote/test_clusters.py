@@ -13,6 +13,7 @@ import jupyter_orca as orca
 from tests.races.views import shown
 from tests.support import commit, git, shell_agents, wait_for, write
 from tests.support.clusters import Cluster, is_running, lines_of
+from tests.support.plans import run_tasks, task
 from tests.support.races import SCORED, files_of, gate, refused, run_race, set_error
 
 # It reports where it ran, and needs the lane's package, the data and what the agent installed.
@@ -181,3 +182,10 @@ def test_what_cannot_work_there_is_refused_before_anything_is_made(cluster, home
             not cluster.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
         )
     )
+
+
+def test_a_plan_is_checked_where_its_workers_run(cluster, home, repo):
+    tasks = [task("one", "echo $WORKER > where")]
+    plan = run_tasks(home, tasks, check='echo "on ${WORKER:-this machine}"', host=cluster.address)
+    assert plan.wait(90)["one"].passed
+    assert plan.log().text in ("on plain\n", "on gpu\n")

@@ -61,11 +61,12 @@ def test_a_host_can_write_neither_outside_the_folder_nor_over_a_newer_edit(tmp_p
     assert files_of(tmp_path / "all") == before
 
 
-def test_an_installed_environment_is_neither_sent_nor_taken_for_deleted(tmp_path):
-    store = RawStore(tmp_path / "store")
-    for side in ("here", "there"):
-        write(tmp_path / side, {"env/notes": "mine"})
-    here = listing(tmp_path / "here", store)
-    write(tmp_path / "there", {"env/pyvenv.cfg": "", "env/bin/python": ""})
-    plan = listings.reconcile(here.files, here, listing(tmp_path / "there", store))
-    assert (plan.pull, plan.push) == ({}, {})
+def test_an_installed_environment_stays_but_code_beside_one_travels(tmp_path):
+    venv = ("pyvenv.cfg", "bin/python", "lib/python3.12/site-packages/torch.py")
+    names = [f"{folder}/{name}" for folder in ("env", "trial") for name in venv]
+    names += ["trial/train.py", "web/node_modules/.package-lock.json", "web/node_modules/x/i.js"]
+    write(tmp_path / "there", dict.fromkeys(names, ""))
+    there = listing(tmp_path / "there", RawStore(tmp_path / "store"))
+    assert sorted(there.files) == ["trial/bin/python", "trial/pyvenv.cfg", "trial/train.py"]
+    ours = {"env/bin/mine": Version("100644", "1")}
+    assert not listings.reconcile(ours, listings.Listing(ours), there).pull.keys() & ours

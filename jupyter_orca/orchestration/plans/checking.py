@@ -122,12 +122,13 @@ class Checking:
             branch=None,
             base=base,
             created_at=plan.created_at,
-            lanes=[LaneRecord(name=LANE, worktree=worktree.id, agent="")],
+            lanes=[LaneRecord(name=LANE, worktree=worktree.id, agent="", host=worktree.host)],
         )
         variables = RaceVariables(call.env, {}, "", plan.id)
         try:
+            self._worktrees.sites.fetch(worktree, cancelled)
             files = self._worktrees.files(worktree, base, keep=True)
-            return self._checks.run(Trial(race, worktree, files, variables, cancelled))
+            return self._checks.run_in_place(Trial(race, worktree, files, variables, cancelled))
         except StoreClosed:
             raise
         except (OrcaError, OSError) as error:

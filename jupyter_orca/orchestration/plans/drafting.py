@@ -93,9 +93,8 @@ class Drafting:
     def vet(self, call: Call, plan: PlanRecord) -> None:
         """Before anything is paid for."""
         self._checking.rules(plan)
-        there = self._worktrees.sites.seen_from(call, plan.host)
         for name in sorted({*plan.agents, *(item.agent for item in plan.items if item.agent)}):
-            self._places.launch(there, plan, name)
+            self._places.launch(call, plan, name)
         if plan.state == "planning":
             self._places.launch(call, plan, plan.planner)
 
@@ -169,7 +168,7 @@ class Drafting:
             agents=list(dict.fromkeys(op.agents)),
             trust=op.trust,
             data=op.data,
-            host=self._worktrees.sites.admit(call, op.host),
+            host=self._worktrees.sites.admit_for_later(call, op.host),
             check=op.check,
             protect=op.protect,
             owner=call.agent,

@@ -54,7 +54,8 @@ class Places:
         repo = Checkout.at(plan.repo)
         settings = Settings(self._worktrees.home, repo.path)
         catalog = Catalog(settings, repo.path, self._worktrees.approved(repo))
-        return catalog.launch(call, name or next(iter(plan.agents), None), plan.trust, None)
+        there = self._worktrees.sites.seen_from(call, plan.host)
+        return catalog.launch(there, name or next(iter(plan.agents), None), plan.trust, None)
 
     def make(
         self,
@@ -77,6 +78,7 @@ class Places:
             repo=plan.folder,
             current_files=not base,
             data=plan.data,
+            host=plan.host,
             background=True,
         )
         call.progress(f"Checking out {request.name}")

@@ -217,7 +217,7 @@ class Cluster(Site):
             if self._store.closed:
                 raise StoreClosed
             # Once the race has moved to another cluster, its checks are run there.
-            now = self._store.races[trial.race.id].request
+            now = (self._store.races.get(trial.race.id) or trial.race).request
             was = trial.race.request
             return trial.cancelled() or (now.host, now.check_host) != (was.host, was.check_host)
 

@@ -15,8 +15,9 @@ from jupyter_orca.races.checks import OUTPUTS
 from jupyter_orca.races.folders import BASELINE, RaceFolder
 from jupyter_orca.races.scoring.bench import Cancelled
 from jupyter_orca.remote.listings import list_folder
+from jupyter_orca.remote.mirror.accord import shared_data
 from jupyter_orca.remote.mirror.far import Far
-from jupyter_orca.remote.mirror.folder import Mirror, shared_data
+from jupyter_orca.remote.mirror.folder import Mirror
 from jupyter_orca.remote.outpost.examiner import Paper
 from jupyter_orca.store.provisions import Script
 from jupyter_orca.store.races import RaceRecord, Verdict
@@ -78,6 +79,7 @@ class Examination:
         check, far, mirror, folder = self._check, self._far, self._mirror, self._folder
         mirror.level(whole=True)
         race, data = self._race_there(), str(folder.data.relative_to(self._home))
+        folder.data.mkdir(parents=True, exist_ok=True)
         frozen = list_folder(folder.data, far.digests, whole=True).files
         apart = check.race.rules.provisions.included
         sent = {path: frozen[path] for path in frozen if not is_within(path, apart)}

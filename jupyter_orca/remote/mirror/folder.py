@@ -1,55 +1,33 @@
 """A worktree on a host and its folder here, brought level both ways, with nothing overwritten."""
 
-import json
 import os
-import re
+import secrets
 import threading
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.git import packs
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import copy_file, delete_tree, listed
 from jupyter_orca.git.raw import RawStore
 from jupyter_orca.git.veils import VEIL_VARIABLES
 from jupyter_orca.remote import listings
-from jupyter_orca.remote.listings import Changes, Files, Listing, after, beneath
+from jupyter_orca.remote.listings import Changes, Listing, after, arrived, beneath
+from jupyter_orca.remote.mirror.accord import Accord, apart, shared_data
+from jupyter_orca.remote.mirror.aside import new_shelf, own_name, shelve
+from jupyter_orca.remote.mirror.commits import fetch_keepsake, level_commits
 from jupyter_orca.remote.mirror.far import Far, repository_key
 from jupyter_orca.remote.outpost.folders import Order
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.calls import Editors
-from jupyter_orca.worktrees.copies import walk
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
 from jupyter_orca.worktrees.names import free_branch
 
-# At removal, it takes what the host has in places that here lead to the user's own files.
-ASIDE = ".orca-host"
 MOST_NOTES = 10
-
-
-class Accord(msgspec.Struct, frozen=True, kw_only=True):
-    """What both sides had when they were last level. `head` is None if commits aren't exchanged."""
-
-    path: str
-    repository: str
-    head: str | None
-    files: Files
-
-
-def shared_data(record: WorktreeRecord, digests: RawStore) -> Files:
-    """The data that the folder here has only as a mount or link. A host needs a copy."""
-    provisions, source = record.provisions, Path(record.provisions.source)
-    paths = provisions.mounts + [path for path in provisions.links if path in provisions.data]
-    return {
-        str(entry.path.relative_to(source)): digests.identify(entry.path.resolve(), entry.status)
-        for path in paths
-        for entry in walk(source / path)
-        if entry.is_file
-    }
 
 
 class Mirror:
@@ -64,51 +42,58 @@ class Mirror:
         self._editors = editors
         self._file = far.folder / f"{id}.json"
         self._staging = RawStore(far.folder / f"{id}.staging")
-        self._token, self._there = "", Listing()
-        self.accord: Accord | None = None
-        if self._file.exists():
-            self.accord = msgspec.convert(json.loads(self._file.read_bytes()), Accord)
+        self._token, self._life, self._there = "", "", Listing()
+        self.accord = Accord.read(self._file)
 
     @property
     def record(self) -> WorktreeRecord:
         return self._store.worktrees[self.id]
 
-    def level(self, *, whole: bool) -> list[str]:
-        """Makes the worktree there if need be. Returns the paths that still differ."""
+    def level(self, *, whole: bool) -> None:
+        """Makes the worktree there if need be."""
+        if self._exchange(whole) and whole and (unequal := self._exchange(whole)):
+            self._note(
+                f"{listed(unequal)} kept changing or can't be written, and so differed between "
+                f"here and {self._far.name}."
+            )
+
+    def _exchange(self, whole: bool) -> list[str]:
+        """Returns the paths that still differ."""
         with self.lock:
             checkout = self._worktrees.checkout(self.record)
-            if not self.accord or not (head := self._survey(whole)):
+            if self.accord and not (head := self._survey(whole)):
+                self._salvage()
+                self._note(f"Its folder on {self._far.name} was deleted or damaged, and made anew.")
+                self.accord = None
+            if not self.accord:
                 self._make(checkout)
                 head, whole = self._survey(whole=True), True
-            self._level_commits(checkout, head)
-            return self._level_files(whole)
+            assert self.accord
+            if (wary := self.accord.life != self._life) and not whole:
+                head, whole = self._survey(whole=True), True
+            if not head:
+                raise OrcaError("stale", f"Its folder on {self._far.name} has just been deleted.")
+            if agreed := self.accord.head:
+                keep, key = partial(self._keep_commits, checkout), self.accord.repository
+                now = level_commits(
+                    self._far, self.id, checkout, key, agreed, head, keep, wary=wary
+                )
+                self._agree(replace(self.accord, head=now))
+            return self._level_files(whole, wary=wary)
 
     def release(self) -> None:
         """End its programs, fetch what exists only there, and delete it there."""
         with self.lock:
-            self._far.folders.halt(self.id)
-            if (accord := self.accord) and self._survey(whole=True):
-                record, repo = self.record, Checkout.at(self.record.repo)
-                if unreadable := self._there.unreadable:
-                    raise OrcaError(
-                        "refused",
-                        f"{listed(unreadable)} in {accord.path} on {self._far.name} can't be read, "
-                        "and so not fetched. Change the permissions there, and try again.",
-                    )
-                if not is_intact(record):
-                    self._set_aside(self._there.files)
-                elif unequal := self.level(whole=True) and self.level(whole=True):
-                    raise OrcaError(
-                        "refused",
-                        f"{listed(unequal)} of {record.name} could not be brought level with "
-                        f"{self._far.name}. Move what is in their way here, and try again.",
-                    )
+            record, far = self.record, self._far
+            if self.accord:
+                self._far.folders.halt(self.id)
+                if not self._survey(whole=True):
+                    self._salvage()
                 else:
-                    there = beneath(self._there.files, self._apart(record))
-                    self._set_aside(dict(there.items() - accord.files.items()))
-                tip = self._far.folders.keepsake(self.id)
-                self._far.receive_objects(repo, accord.repository, tip, [])
-                repo.pin(f"{self.id}/host", repo.tree(tip), [tip])
+                    if is_intact(record):
+                        self.level(whole=True)
+                    self._fetch_rest(self._remains())
+                    fetch_keepsake(far, self.id, Checkout.at(record.repo), self.accord.repository)
             self.drop()
 
     def drop(self) -> None:
@@ -116,11 +101,6 @@ class Mirror:
             self._far.folders.drop(self.id)
             self._file.unlink(missing_ok=True)
             self.accord = None
-
-    def _apart(self, record: WorktreeRecord) -> list[str]:
-        """Never exchanged. What .worktreeinclude names is often a credential."""
-        given = record.provisions
-        return given.mounts + given.links + given.included + given.repointed + given.withheld
 
     def _parent_lane(self) -> str | None:
         lanes = race.lanes if (race := self._store.races.get(self.record.race or "")) else []
@@ -164,7 +144,8 @@ class Mirror:
             )
         if links := record.provisions.links:
             self._note(f"On {far.name} no write reaches your own {listed(links)}.")
-        self._agree(Accord(path=path, repository=key, head=head, files=self._there.files | data))
+        files = self._there.files | data
+        self._agree(Accord(path=path, repository=key, head=head, files=files, life=self._life))
 
     def _survey(self, whole: bool) -> str | None:
         """Learns of the files there. Gives its HEAD, or None if its folder is gone."""
@@ -173,99 +154,112 @@ class Mirror:
         except OrcaError as error:
             if error.code != "not_found":
                 raise
-            if self.accord:
-                self._note(
-                    f"Its folder on {self._far.name} was deleted. These files took its place."
-                )
             return None
         files = after(self._there.files if survey.continued else {}, survey.changes)
         self._token, self._there = survey.token, Listing(files, survey.unseen, survey.unreadable)
+        self._life = survey.life
         return survey.head or "unborn"
-
-    def _level_commits(self, checkout: Checkout, theirs: str | None) -> None:
-        assert self.accord
-        far, agreed, key = self._far, self.accord.head, self.accord.repository
-        ours = checkout.resolve("HEAD")
-        if not (agreed and ours and theirs and re.fullmatch("[0-9a-f]{40,64}", theirs)):
-            return
-        if ours != theirs and checkout.unfinished_operation():
-            return
-        if theirs not in (agreed, ours):
-            far.receive_objects(checkout, key, theirs, [agreed])
-        if ours == theirs:
-            head = ours
-        elif theirs == agreed or (ours != agreed and checkout.is_ancestor(theirs, ours)):
-            far.send_objects(checkout, key, ours)
-            head = ours if far.folders.follow(self.id, theirs, ours) else agreed
-        else:
-            if ours != agreed and not checkout.is_ancestor(ours, theirs):
-                self._keep_commits(checkout, ours)
-            if checkout.resolve("HEAD") != ours:
-                return
-            packs.follow(checkout, head := theirs)
-        self._agree(replace(self.accord, head=head))
 
     def _keep_commits(self, checkout: Checkout, commit: str) -> None:
         if self.record.race:
             return  # a lane's commits must be on no branch, and its reflog has them
         branch = free_branch(checkout, f"{self.record.name}-here")
         checkout.run("branch", "--no-track", branch, commit)
-        self._note(
-            f"Commits were made here and on {self._far.name}. Those from here are on {branch}."
-        )
+        self._note(f"{self._far.name} has other commits than were here. Those are on {branch}.")
 
-    def _level_files(self, whole: bool) -> list[str]:
+    def _level_files(self, whole: bool, *, wary: bool = False, send: bool = True) -> list[str]:
         assert self.accord
-        far, record, root = self._far, self.record, Path(self.record.path)
-        here = listings.list_folder(root, self._staging, whole=whole)
-        plan = listings.reconcile(self.accord.files, here, self._there, self._apart(record))
-        for path in plan.disputed:
-            stem, ending = os.path.splitext(path)
-            copy_file(
-                root / path, root / (copy := f"{stem}.here-{here.files[path].digest[:6]}{ending}")
+        far, record, root, accord = self._far, self.record, Path(self.record.path), self.accord
+        here, there = listings.list_folder(root, self._staging, whole=whole), self._there
+        settled = arrived(accord.pulling, here.files) | arrived(accord.pushing, there.files)
+        # A copy that is only there to be checked has nothing to say.
+        agreed = after(accord.files, settled) if record.host == far.name else there.files
+        plan = listings.reconcile(agreed, here, there, apart(record))
+        if obstacles := listings.obstacles(plan):
+            for path in obstacles:
+                self._give_way(path, secrets.token_hex(3), os.rename)
+            return self._level_files(whole, wary=wary, send=send)
+        if wary and (doomed := [p for p, (ours, _) in plan.pull.items() if ours]):
+            self._note(
+                f"{far.name} came back with {listed(sorted(doomed))} changed or deleted. What was "
+                f"here is in {shelve(root, doomed).relative_to(root)}."
             )
+        for path in plan.disputed:
+            copy = self._give_way(path, here.files[path].digest, copy_file)
             plan.push[copy] = None, here.files[path]
-            self._note(f"{path} was changed here and on {far.name}. The one from here is {copy}.")
-        pulled = self._pull(root, plan.pull)
-        far.send({new.digest: root / path for path, (_, new) in plan.push.items() if new})
-        pushed = far.folders.apply(self.id, plan.push) if plan.push else []
-        wanted = plan.pull | plan.push
-        done = {path: wanted[path] for path in (*pulled, *pushed)}
-        if done or plan.same:
-            self._agree(replace(self.accord, files=after(self.accord.files, plan.same | done)))
-        if pulled:
+        push, agreed = plan.push if send else {}, after(agreed, plan.same)
+        self._agree(replace(accord, files=agreed, life=self._life, pulling=plan.pull, pushing=push))
+        if pulled := self._pull(accord.path, root, plan.pull):
             self._editors.reload([root / path for path in pulled])
-        return sorted(wanted.keys() - done.keys())
+        agreed = after(agreed, {path: plan.pull[path] for path in pulled})
+        self._agree(replace(self.accord, files=agreed, pulling={}))
+        far.send({new.digest: root / path for path, (_, new) in push.items() if new})
+        pushed = far.folders.apply(self.id, push) if push else []
+        agreed = after(agreed, {path: push[path] for path in pushed})
+        self._agree(replace(self.accord, files=agreed, pushing={}))
+        return sorted((plan.pull | push).keys() - {*pulled, *pushed})
 
-    def _pull(self, root: Path, changes: Changes) -> list[str]:
-        assert self.accord
-        there = self.accord.path
-        sources = {new.digest: f"{there}/{path}" for path, (_, new) in changes.items() if new}
+    def _give_way(self, path: str, mark: str, how: Callable[[Path, Path], None]) -> str:
+        root, copy = Path(self.record.path), own_name(path, mark)
+        how(root / path, root / copy)
+        self._note(f"{path} was changed here and on {self._far.name}. The one from here is {copy}.")
+        return copy
+
+    def _pull(self, source: str, target: Path, changes: Changes) -> list[str]:
+        sources = {new.digest: f"{source}/{path}" for path, (_, new) in changes.items() if new}
         self._far.receive(sources, self._staging)
-        done = listings.apply(root, changes, self._staging)
+        done = listings.apply(target, changes, self._staging)
         if sources:
             delete_tree(self._staging.folder)
             self._staging.folder.mkdir()
         return done
 
-    def _set_aside(self, files: Files) -> None:
-        if not files:
+    def _remains(self) -> Listing:
+        assert self.accord
+        if (left := self._far.folders.remains(self.id)).unreadable:
+            raise OrcaError(
+                "refused",
+                f"{listed(left.unreadable)} in {self.accord.path} on {self._far.name} can't be "
+                "read, and so not fetched. Change the permissions there, and try again.",
+            )
+        return left
+
+    def _salvage(self) -> None:
+        """From a folder that git no longer knows. What it lacks was lost, and not deleted."""
+        assert self.accord
+        left = self._remains()
+        if left.files and is_intact(self.record):
+            self._token, self._there = "", replace(left, files=self.accord.files | left.files)
+            self._level_files(whole=True, wary=True, send=False)
+        self._fetch_rest(left)
+
+    def _fetch_rest(self, left: Listing) -> None:
+        """Whatever the exchange has not brought here, before it is deleted there."""
+        assert self.accord
+        far, root = self._far, Path(self.record.path)
+        known = self.accord.files.items() if is_intact(self.record) else set()
+        parts = [(self.accord.path, dict(left.files.items() - known))]
+        parts += [far.folders.histories(self.id, left.repositories)] if left.repositories else []
+        if not (paths := sorted(path for _, files in parts for path in files)):
             return
-        (root := Path(self.record.path, ASIDE)).mkdir(parents=True, exist_ok=True)
-        (root / ".gitignore").write_text("*\n")
-        old = listings.list_folder(root, self._staging, whole=True).files
-        changes = listings.differences(beneath(old, files), files)
-        if missed := changes.keys() - self._pull(root, changes):
-            raise OrcaError("refused", f"{listed(missed)} could not be fetched. Try again.")
-        self._note(f"{ASIDE} has what only {self._far.name} had: {listed(sorted(files))}.")
+        shelf = new_shelf(root)
+        try:
+            for source, files in parts:
+                pulled = self._pull(source, shelf, listings.differences({}, files))
+                if missed := files.keys() - pulled:
+                    raise OrcaError(
+                        "refused",
+                        f"{listed(missed)} could not be fetched from {source} on {far.name}. "
+                        "End what writes there, and try again.",
+                    )
+        except BaseException:
+            delete_tree(shelf)
+            raise
+        self._note(f"{shelf.relative_to(root)} has what only {far.name} had: {listed(paths)}.")
 
     def _agree(self, accord: Accord) -> None:
         if accord != self.accord:
-            # The standard encoder, because file names need not be valid Unicode.
-            (draft := self._file.with_suffix(".new")).write_text(
-                json.dumps(msgspec.to_builtins(accord))
-            )
-            draft.replace(self._file)
+            accord.write(self._file)
             self.accord = accord
 
     def _note(self, note: str) -> None:

@@ -72,7 +72,8 @@ class Examiner:
         call, lane = self._login.call, self._store.worktrees[paper.race.lanes[0].worktree]
         if not lane.python:
             self._environments.adopt(lane, call, {}, lane.name)
-        lane = self._store.worktrees[lane.id]
+        # So that the race's folder goes with the last of its worktrees.
+        lane = self._store.worktrees.update(lane.id, comment=paper.race.id)
         lane = replace(lane, provisions=replace(lane.provisions, resources=paper.shares))
         provisions = replace(paper.race.rules.provisions, source=lane.repo)
         rules = replace(paper.race.rules, provisions=provisions)

@@ -1,6 +1,7 @@
 """The worktrees on this host. Each has the id of its mirror, and is an ordinary worktree here."""
 
 import secrets
+import tarfile
 import time
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from jupyter_orca.git.files import delete_tree
 from jupyter_orca.git.index import overlook
 from jupyter_orca.races.folders import RaceFolder
 from jupyter_orca.remote import listings
-from jupyter_orca.remote.listings import Changes, Files
+from jupyter_orca.remote.listings import Changes, Files, Listing
 from jupyter_orca.remote.outpost.depot import repository
 from jupyter_orca.store.provisions import Provisions
 from jupyter_orca.store.records import WorktreeRecord
@@ -48,6 +49,8 @@ class Survey(Struct, frozen=True, kw_only=True):
     """The changes since the survey with the token that was asked for, or else since nothing."""
 
     token: str
+    # Differs once this engine has restarted.
+    life: str
     continued: bool
     changes: Changes
     unseen: list[str]
@@ -72,6 +75,7 @@ class Folders:
         self._shells = shells
         self._environments = environments
         self._raw = worktrees.snapshots.raw
+        self._life = secrets.token_hex(8)
         self._surveyed: dict[str, tuple[str, Files]] = {}
 
     def make(self, order: Order) -> str:
@@ -114,10 +118,12 @@ class Folders:
         checkout = self._checkout(id)
         head = checkout.resolve("HEAD")
         listing = listings.list_folder(checkout.path, self._raw, whole=whole)
-        last, files = self._surveyed.get(id, ("", {}))
+        self._checkout(id)  # it may have been deleted while we looked
+        last, files = self._surveyed.get(id) or (None, Files())
         self._surveyed[id] = (fresh := secrets.token_hex(8)), listing.files
         return Survey(
             token=fresh,
+            life=self._life,
             continued=last == token,
             changes=listings.differences(files if last == token else {}, listing.files),
             unseen=listing.unseen,
@@ -144,6 +150,33 @@ class Folders:
 
     def halt(self, id: str) -> None:
         self._shells.stop_all(self._shells.of(id))
+
+    def remains(self, id: str) -> Listing:
+        """End its programs, and list what it holds, also if git no longer knows it."""
+        self.halt(id)
+        record = self._store.worktrees.get(id)
+        if not (record and Path(record.path).is_dir()):
+            return Listing()
+        others = (one for one in self._store.worktrees.all() if one.id != id and is_intact(one))
+        if any(one.path == record.path for one in others):
+            return Listing()
+        return listings.list_folder(Path(record.path), self._raw, whole=True)
+
+    def histories(self, id: str, repositories: list[str]) -> tuple[str, Files]:
+        """A folder with an archive of each `.git`. Unlike a bundle, that leaves nothing out."""
+        record = self._store.worktrees[id]
+        delete_tree(folder := self._environments.venv(record) / "histories")
+        folder.mkdir(parents=True)
+        for path in repositories:
+            source = Path(record.path, path, ".git")
+            if path and source.is_file():
+                pointer = source.read_text(errors="surrogateescape").removeprefix("gitdir: ")
+                source = source.parent / pointer.strip()
+            if source.is_dir():
+                (file := folder / f"{path or record.name}.git.tar").parent.mkdir(0o777, True, True)
+                with tarfile.open(file, "w") as archive:
+                    archive.add(source, ".git")
+        return str(folder), listings.list_folder(folder, self._raw, whole=True).files
 
     def keepsake(self, id: str) -> str:
         """A commit that leads to all else that git holds of its work: branches, stashes, reflog."""

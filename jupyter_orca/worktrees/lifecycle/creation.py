@@ -25,6 +25,7 @@ from jupyter_orca.worktrees.lifecycle.pool import Pool, spares_wanted
 from jupyter_orca.worktrees.manager import Worktrees
 from jupyter_orca.worktrees.names import checked_name, free_branch
 from jupyter_orca.worktrees.provisions.provisioning import Provisioner
+from jupyter_orca.worktrees.sites import LOCAL
 from jupyter_orca.worktrees.untrusted import require_trusted_start
 
 log = logging.getLogger(__name__)
@@ -90,6 +91,7 @@ class Creator:
             target=base if base and not parent and repo.tip(base) else start.branch(),
             parent=parent and parent.id,
             host=host,
+            stays=request.host == LOCAL,
             provisions=provisions,
             request=WorktreeRequest(
                 source=str(source.path), base=base, current_files=request.current_files

@@ -1,0 +1,54 @@
+"""What a worktree here and its copy on a host agree on, and what they never exchange."""
+
+import json
+from pathlib import Path
+
+import msgspec
+
+from jupyter_orca.git.raw import RawStore
+from jupyter_orca.remote.listings import Changes, Files
+from jupyter_orca.remote.mirror.aside import ASIDE
+from jupyter_orca.store.records import WorktreeRecord
+from jupyter_orca.worktrees.copies import walk
+
+
+class Accord(msgspec.Struct, frozen=True, kw_only=True):
+    """What both sides had when they were last level. `head` is None if commits aren't exchanged."""
+
+    path: str
+    repository: str
+    head: str | None
+    files: Files
+    # Of the host's engine. Between two lives, its disk may have been purged or put back.
+    life: str
+    # An exchange that has begun, of which any part may have been carried out.
+    pulling: Changes = {}
+    pushing: Changes = {}
+
+    @classmethod
+    def read(cls, file: Path) -> "Accord | None":
+        return msgspec.convert(json.loads(file.read_bytes()), cls) if file.exists() else None
+
+    def write(self, file: Path) -> None:
+        # The standard encoder, because file names need not be valid Unicode.
+        (draft := file.with_suffix(".new")).write_text(json.dumps(msgspec.to_builtins(self)))
+        draft.replace(file)
+
+
+def apart(record: WorktreeRecord) -> list[str]:
+    """Never exchanged. What .worktreeinclude names is often a credential."""
+    given = record.provisions
+    shared = given.mounts + given.links + given.included
+    return [ASIDE, *shared, *given.repointed, *given.withheld]
+
+
+def shared_data(record: WorktreeRecord, digests: RawStore) -> Files:
+    """The data that the folder here has only as a mount or link. A host needs a copy."""
+    provisions, source = record.provisions, Path(record.provisions.source)
+    paths = provisions.mounts + [path for path in provisions.links if path in provisions.data]
+    return {
+        str(entry.path.relative_to(source)): digests.identify(entry.path.resolve(), entry.status)
+        for path in paths
+        for entry in walk(source / path)
+        if entry.is_file
+    }

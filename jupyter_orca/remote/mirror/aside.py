@@ -1,0 +1,36 @@
+"""Where a version of a file goes that can't keep its name."""
+
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+# In a worktree, and never exchanged.
+ASIDE = ".orca-host"
+
+
+def own_name(path: str, mark: str) -> str:
+    """For our version of a path that the host has changed too."""
+    stem, ending = os.path.splitext(path)
+    return f"{stem}.here-{mark[:6]}{ending}"
+
+
+def new_shelf(root: Path) -> Path:
+    """An empty folder that git ignores. No link leads there, whoever made one."""
+    if (folder := root / ASIDE).is_symlink():
+        folder.unlink()
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / ".gitignore").unlink(missing_ok=True)
+    (folder / ".gitignore").write_text("*\n")
+    return Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=folder))
+
+
+def shelve(root: Path, paths: Iterable[str]) -> Path:
+    """Keep these files, which are about to be replaced or deleted."""
+    shelf = new_shelf(root)
+    for path in paths:
+        (shelf / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(root / path, shelf / path, follow_symlinks=False)
+    return shelf
