@@ -3,12 +3,14 @@
 import json
 import logging
 import os
+import time
 from pathlib import Path
+from typing import Any
 
 from distributed import Client, LocalCluster
 
 import jupyter_orca as orca
-from benchmarks.harness import Row, elapsed_ms, jupyter_server, run, scratch_home, settle
+from benchmarks.harness import Row, jupyter_server, run, scratch_home, settle
 from jupyter_orca.api.home import home_folder
 
 SIZES = (1, 2, 4, 8)
@@ -34,8 +36,10 @@ def measure() -> list[Row]:
                 with local_cluster(size, 1, scratch) as cluster, Client(cluster) as client:
                     orca.clusters.connect(client)
                     settle(server)
-                    seconds[size] = elapsed_ms(_race, repo, client, size) / 1000
-                    assert orca.races.list(repo)[-1].results()["passed"].all()
+                    began = time.perf_counter()
+                    race = _race(repo, client, size)
+                    seconds[size] = time.perf_counter() - began
+                    assert race.results()["passed"].all()
                     workers = orca.clusters.connect(client).workers
     for size in SIZES:
         work = f"{LANES} lanes of {LANE_SECONDS} s with their checks, on {size} Dask worker"
@@ -77,7 +81,9 @@ def local_cluster(size: int, threads: int, scratch: Path) -> LocalCluster:
     )
 
 
-def _race(repo: Path, client: Client, size: int) -> None:
+def _race(repo: Path, client: Client, size: int) -> Any:
     agents = [AGENT["name"]] * LANES
     scoring = {"check": CHECK, "minimize": "error", "protect": []}
-    orca.race("Wait", agents=agents, name=f"on-{size}", cluster=client, repo=repo, **scoring).wait()
+    return orca.race(
+        "Wait", agents=agents, name=f"on-{size}", cluster=client, repo=repo, **scoring
+    ).wait()

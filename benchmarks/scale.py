@@ -12,6 +12,8 @@ import jupyter_orca as orca
 from benchmarks.cluster import CHECK, local_cluster, repository
 from benchmarks.harness import Row, elapsed_ms, median_ms, scratch_home, wait_for
 from jupyter_orca.api.home import home_folder
+from jupyter_orca.api.operations.agents import ListAgents
+from jupyter_orca.client.connection import call
 from jupyter_orca.races.launch.entries import LANE_LIMIT
 
 WATCHED_SECONDS = 10
@@ -30,11 +32,16 @@ def measure(lanes: int = LANE_LIMIT) -> list[Row]:
         with local_cluster(1, lanes, scratch) as cluster, Client(cluster) as client:
             began = time.perf_counter()
             scoring = {"check": CHECK, "minimize": "error", "protect": [], "env": {"GO": str(go)}}
-            orca.race("Train", agents=["trainer"] * lanes, cluster=client, repo=repo, **scoring)
+            race = orca.race(
+                "Train", agents=["trainer"] * lanes, cluster=client, repo=repo, **scoring
+            )
 
             def all_work() -> bool:
                 time.sleep(0.5)
-                return sum(agent.status == "working" for agent in orca.agents.list(repo)) == lanes
+                return (
+                    sum(agent["status"] == "working" for agent in call(ListAgents(str(repo))))
+                    == lanes
+                )
 
             wait_for(all_work, "the lanes to start", 600)
             started = time.perf_counter() - began
@@ -42,9 +49,8 @@ def measure(lanes: int = LANE_LIMIT) -> list[Row]:
             ours = [engine, host, *host.children()]
             # A LocalCluster's scheduler is in this process.
             own_cpu, scheduler_cpu = _cpu_percent(ours, [psutil.Process()])
-            memory, shown = _megabytes(ours), median_ms(lambda: orca.agents.list(repo))
+            memory, shown = _megabytes(ours), median_ms(lambda: call(ListAgents(str(repo))))
             go.touch()
-            [race] = orca.races.list(repo)
             scored = elapsed_ms(race.wait) / 1000
             assert race.results()["passed"].all()
     return [

@@ -104,7 +104,7 @@ class Scheduler:
             self.client = None
             with suppress(Exception):
                 await old._close(fast=True)
-        self.client = await Client(  # type: ignore[no-untyped-call]
+        self.client = await Client(
             self.address,
             security=security,
             asynchronous=True,
