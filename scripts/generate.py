@@ -14,6 +14,7 @@ from jupyter_orca.api.errors import ErrorCode
 from jupyter_orca.api.events import Event
 from jupyter_orca.api.results.common import Status, Trust
 from jupyter_orca.api.table import OPERATIONS
+from jupyter_orca.cli.commands import command_name
 
 ROOT = Path(__file__).resolve().parent.parent
 NOTICE = "Written by scripts/generate.py from jupyter_orca/api. Do not edit."
@@ -132,10 +133,22 @@ def reference() -> str:
     return "\n".join(lines) + "\n"
 
 
+def command_modules() -> str:
+    entries = "".join(
+        f'    "{command_name(name)}": "{operation.__module__.rpartition(".")[2]}",\n'
+        for name, operation in OPERATIONS.items()
+        if not operation.internal
+    )
+    return (
+        f'# {NOTICE}\n"""The module that declares each command."""\n\nMODULES = {{\n{entries}}}\n'
+    )
+
+
 def generated_files() -> dict[Path, str]:
     return {
         ROOT / "labextension/src/api/generated.ts": typescript(),
         ROOT / "docs/operations.md": reference(),
+        ROOT / "jupyter_orca/cli/generated.py": command_modules(),
     }
 
 

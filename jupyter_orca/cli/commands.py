@@ -1,11 +1,11 @@
 """Finding the command that was asked for, and the help that lists them."""
 
-from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
 from jupyter_orca.api.declaration import Operation
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.cli.generated import MODULES
 
 PROGRAM = "jupyter-orca"
 HELP_FLAGS = ("-h", "--help")
@@ -16,7 +16,6 @@ LOCAL = {
     "serve": "Run an engine in the foreground, without JupyterLab.",
     "skill": "Print the guide that teaches an agent these commands, as a SKILL.md.",
 }
-MODULES = {"orchestration": ["orchestration", "messages", "workers"]}
 
 
 def command_name(operation: str) -> str:
@@ -32,14 +31,10 @@ def _commands(module: str = "table") -> dict[str, type[Operation[Any]]]:
 
 def find(words: list[str]) -> tuple[type[Operation[Any]], list[str]]:
     """The operation that the first words name, and the words after them."""
-    # Most are in the module named after their group, which is quicker to import than all.
-    with suppress(ModuleNotFoundError):
-        for module in MODULES.get(words[0], [f"{words[0]}s"]):
-            if operation := _commands(f"operations.{module}").get(" ".join(words[:2])):
-                return operation, words[2:]
     for length in (2, 1):
-        if operation := _commands().get(" ".join(words[:length])):
-            return operation, words[length:]
+        # One module is far quicker to import than all.
+        if module := MODULES.get(name := " ".join(words[:length])):
+            return _commands(f"operations.{module}")[name], words[length:]
     if verbs := sorted(name.split()[1] for name in _group(words[0])):
         cause = f"has no command {words[1]!r}" if words[1:] else "needs a command"
         raise OrcaError("invalid_argument", f"`{words[0]}` {cause}. It has: {', '.join(verbs)}.")

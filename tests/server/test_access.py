@@ -7,12 +7,14 @@ import pytest
 import websocket
 
 from jupyter_orca.api.table import OPERATIONS
+from jupyter_orca.server import phone
 from jupyter_orca.server.app import OrcaApp
 from jupyter_orca.server.drive import OnDrive
 from jupyter_orca.server.handlers import OperationHandler
 from tests.support import write
 from tests.support.jupyter import Jupyter
 
+PAGES = ["orca/phone", "orca/phone/", "orca/phone/worker.js", "orca/phone-address"]
 FOREIGN = "http://elsewhere.invalid"
 READ_ONLY = """
 from jupyter_server.auth import Authorizer
@@ -27,7 +29,10 @@ def routes(terminal, file):
     """Every path that the extension mounts, and its kind."""
     app = OrcaApp()
     app.initialize_handlers()
-    for pattern, handler, _ in app.handlers:
+    for pattern, handler, *_ in app.handlers:
+        if handler.__module__ == phone.__name__:
+            yield from ((path, "page") for path in PAGES if re.fullmatch(pattern, f"/{path}"))
+            continue
         kind, values = "socket", [terminal]
         if handler is OperationHandler:
             kind, values = "operation", OPERATIONS
@@ -66,8 +71,14 @@ def test_every_route_refuses_strangers_and_foreign_origins(jupyter):
     foreigners = [token | {"Origin": FOREIGN}, cookie | {"Origin": FOREIGN}]
     users = [token, cookie | {"Origin": jupyter.origin}]
     walked = list(routes(terminal, f"{worktree}/model.py"))
-    assert len(walked) == len(OPERATIONS) + 4
+    assert len(walked) == len(OPERATIONS) + len(PAGES) + 6
     for path, kind in walked:
+        if kind == "page":
+            for who in strangers:
+                status, body = jupyter.request("GET", path, None, who)
+                assert status == 403 or b"password_input" in body, path
+            assert jupyter.request("GET", f"{path}?origin={jupyter.origin}")[0] == 200
+            continue
         if kind == "drive":
             for who in strangers + foreigners:
                 for method in ("GET", "PUT", "POST", "PATCH", "DELETE"):
