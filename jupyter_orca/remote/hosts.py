@@ -20,7 +20,7 @@ from jupyter_orca.remote.ssh.install import uninstall
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.hosts import HostRecord, Target
 from jupyter_orca.store.records import Record, WorktreeRecord, new_id
-from jupyter_orca.store.tables import Store
+from jupyter_orca.store.tables import Store, StoreClosed
 from jupyter_orca.store.workers import Locks, Workers
 from jupyter_orca.worktrees.calls import Call, Editors
 from jupyter_orca.worktrees.environment.environments import Environments
@@ -147,6 +147,8 @@ class Hosts:
             try:
                 self._stop_agents(worktree)
                 site.release(worktree)
+            except StoreClosed:
+                raise
             except OrcaError as error:
                 # With `force`, the others' work must not be given up with it.
                 refusals.append(error)
