@@ -97,7 +97,8 @@ class OwnWork:
     def _merge(self, path: str, began: Version, committed: Version, now: Version) -> Version | None:
         if {began.mode, committed.mode, now.mode} - {REGULAR, EXECUTABLE}:
             return None
-        sides = read_blobs(self._git, [began.digest, committed.digest, now.digest])
+        base, ours, theirs = read_blobs(self._git, [began.digest, committed.digest, now.digest])
+        sides = base, ours, theirs
         try:
             merged = merge_notebooks(*sides) if is_notebook(path) else merge_text(*sides)
         except (NotebookConflict, BrokenNotebook):

@@ -59,6 +59,11 @@ export function Sending(props: {
 
   const { exclude, include, squash } = choices;
   const shown = { worktree, ...choices, message, confirm: shipment.confirmation };
+  const tell = (outcome: string, notes: string[]) => {
+    const seen = [...shipment.notes, ...shipment.exposures.map(({ detail }) => detail)];
+    const news = notes.filter(note => !seen.some(text => note.includes(text)));
+    announce([outcome, ...news].join('\n'));
+  };
   const write = run(async () => {
     const args = { worktree, exclude, squash };
     setMessage((await perform(engine, 'ship.draft', args, task('Asking the agent…'))).text);
@@ -73,13 +78,13 @@ export function Sending(props: {
   });
   const push = run(async () => {
     const pushed = await perform(engine, 'ship.push', shown, task('Pushing…'));
-    announce(`Pushed ${pushed.branch} to ${pushed.remote}.`);
+    tell(`Pushed ${pushed.branch} to ${pushed.remote}.`, pushed.notes);
     props.close();
   });
   const open = run(async () => {
     const args = { ...shown, title, body, scoreboard, draft };
     const opened = await perform(engine, 'pull.create', args, task('Opening the pull request…'));
-    announce(`${opened.label} is ${opened.state}: ${opened.title}`);
+    tell(`${opened.label} is ${opened.state}: ${opened.title}`, opened.notes);
     await commands.execute(CommandIDs.openPull, { id: worktree });
     props.close();
   });
