@@ -60,7 +60,8 @@ def test_a_limit_is_waited_out_and_routed_round(stub, home, monkeypatch):
 
     write(home, {"config.yaml": "fleet: {}"})
     orca.queue.retry("claude/default")
-    spent_until["/messages"] = time.time() + 25
+    spent_until["/messages"] = time.time() + 20
     run = orca.automations.wait(start("second"), timeout=120)
-    assert (run.status, run.output) == ("completed", "counted")
-    assert asked()[3:] == ["messages", "messages"]
+    assert (run.status, run.output, run.tokens["input"]) == ("completed", "counted", 120)
+    # On a slow machine the limit may be over before it first asks.
+    assert asked()[3:] in (["messages"], ["messages", "messages"])

@@ -7,7 +7,9 @@ from typing import Protocol
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.automations import AutomationKind, FiringStatus
+from jupyter_orca.conversations.follower import AFTERWARDS_SECONDS
 from jupyter_orca.conversations.manager import Conversations
+from jupyter_orca.conversations.transcripts import READERS
 from jupyter_orca.orchestration.automations.outcomes import agents_of, standing_of, tokens_of
 from jupyter_orca.orchestration.automations.precheck import run_precheck
 from jupyter_orca.orchestration.automations.variables import Variables
@@ -127,9 +129,21 @@ class Firings:
         output = ""
         if agent := self._store.agents.get(firing.agent or ""):
             self._queue.settle(agent.id)
+            if status == "completed" and agent.process == "live" and agent.launch.preset in READERS:
+                self._await_reply(agent.id, firing.started_at)
             output = self._last_words(agent.id, agent.terminal, firing.started_at)
         self._end(firing.id, status, detail, output)
         self._tidy(firing.automation)
+
+    def _await_reply(self, agent: str, since: float) -> None:
+        """A CLI writes its last reply, and the tokens for it, after it has reported the end."""
+        deadline = time.monotonic() + AFTERWARDS_SECONDS
+        while time.monotonic() < deadline and not any(
+            entry["kind"] == "reply" and entry["time"] >= since
+            for entry in self._archive.recent(agent, 1)
+        ):
+            time.sleep(LOOK_SECONDS)
+            self._follower.catch_up(agent)
 
     def _last_words(self, agent: str, terminal: str | None, since: float) -> str:
         entries = self._archive.recent(agent, 20)
