@@ -114,8 +114,8 @@ def _commands(dispatch: DispatchRecord) -> str:
     return f"""\
 You are the worker {dispatch.id} on task {dispatch.task}. Your coordinator is run:{dispatch.run}.
 Work in this folder. There is no need to commit: your files at the time of your report are your \
-result. Nobody reads your terminal, so use these shell commands, each on its own and with your \
-text in single quotes:
+result. Nobody reads your terminal, so use these shell commands, each on its own and on one \
+line, with your text in single quotes:
 - To have something decided, in place of your own question tool. It waits for the answer:
   orca orchestration ask --to run:{dispatch.run} --question 'QUESTION' --options 'A,B' --json
   If the command is cut off, end your turn: you will be told when the answer is there.

@@ -6,6 +6,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 import jupyter_orca as orca
 from tests.support.runs import install_worker
 
@@ -26,6 +28,7 @@ def spec_of(number):
     return "; ".join(steps + ["exit 1"] * (number % 25 == 9))
 
 
+@pytest.mark.timeout(1000)
 def test_every_task_is_completed_once_and_no_message_is_lost(repo, home):
     install_worker(home)
     run = o.run_create("Endure", agents=["worker"], max_parallel=8)

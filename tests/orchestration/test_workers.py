@@ -9,6 +9,7 @@ import pytest
 
 import jupyter_orca as orca
 from jupyter_orca import OrcaError
+from jupyter_orca.engine.handlers.messages import FOREGROUND_SECONDS
 from tests.support import commit, git, shell_agents, wait_for, write
 from tests.support.runs import do, install_worker, reaches
 
@@ -164,6 +165,19 @@ def test_an_answer_reaches_a_worker_whose_turn_ended_while_it_asked(run, home):
     heard = Path.home() / "heard"
     wait_for(lambda: heard.exists() and heard.read_text().startswith("You have mail"))
     assert o.check(peek=True, sender=worker["handle"])["messages"][0]["body"] == "That"
+
+
+def test_mail_that_a_long_wait_took_is_announced_unless_acknowledged(run, home):
+    # Its CLI leaves the command running, and it ends its turn without looking at the output.
+    waits = 'orca orchestration check --wait > "$HOME/unread"'
+    shell_agents(home, waiter=CHATTY.replace("say working; say", f"say working; {waits}; say"))
+    worker = o.worker_start(o.task_create("Wait"), "waiter")
+    wait_for((Path.home() / "unread").exists)
+    assert o.check(wait=True, timeout_ms=2500 * FOREGROUND_SECONDS)["timed_out"]
+    o.send("News", to=worker["handle"])
+    heard = Path.home() / "heard"
+    assert wait_for(lambda: heard.exists() and heard.read_text()).startswith("You have mail")
+    assert "News" in (Path.home() / "unread").read_text()
 
 
 def test_an_automatic_run_goes_on_where_it_was_stopped(repo, home, tmp_path, monkeypatch):

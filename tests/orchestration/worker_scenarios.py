@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 
 import pytest
 
@@ -14,7 +15,7 @@ from tests.support import wait_for
 o = orca.orchestration
 stub, trusted = fixtures.stub, fixtures.trusted
 # As a model writes.
-REPORT = "Fixed `load()` (two cases); RMSE < 0.5 & cost is $3 | see notes.md. #done!"
+REPORT = "Fixed `load()` (two cases); RMSE < 0.5 & it's $3 | see notes.md. #done!"
 
 
 @pytest.fixture
@@ -58,5 +59,5 @@ def test_a_worker_asks_and_reports_without_a_dialog(name, stub, impatient, repo)
         orca.agents.send(agent, f"RUN: {check}")
         until(lambda: has_seen("the-second"))
 
-    orca.agents.send(agent, f"RUN: {report.replace('REPORT', REPORT)}")
+    orca.agents.send(agent, "RUN: " + report.replace("'REPORT'", shlex.quote(REPORT)))
     assert until(lambda: o.task_show(task)["result"]) == f"ONE LINE\n{REPORT}"
