@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.browser.reach import locate
 from jupyter_orca.browser.sites import Site
 
 BLANK = "about:blank"
@@ -48,7 +49,7 @@ def resolve(site: Site, typed: str, cwd: Path) -> str:
         return _file_url(site, site.folder / unquote(path, errors="surrogateescape")) + str(rest)
     base = cwd if cwd.is_relative_to(site.folder) else site.folder
     candidates = [folder / os.path.expanduser(typed) for folder in (base, site.folder)]
-    if found := next(filter(os.path.exists, candidates), None):
+    if found := next((each for each in candidates if _exists(site, each)), None):
         return _file_url(site, found)
     if LOCAL.fullmatch(typed):
         return f"http://{typed}"
@@ -58,13 +59,25 @@ def resolve(site: Site, typed: str, cwd: Path) -> str:
 
 
 def _file_url(site: Site, path: Path) -> str:
-    real, root = Path(os.path.realpath(path)), Path(os.path.realpath(site.folder))
-    if site.agent and not real.is_relative_to(root):
-        raise OrcaError("forbidden", f"A sandboxed agent opens only files in {site.folder}.")
-    if real.is_dir():
-        real /= "index.html"
+    try:
+        found = locate(site, path)
+    except OrcaError:
+        if site.agent:
+            raise
+        real = Path(os.path.realpath(path / "index.html" if path.is_dir() else path))
+        url = real.as_uri()
+    else:
+        real, url = found.real, files_origin(site) + quote(os.fsencode(found.name))
     if not real.exists():
-        raise OrcaError("not_found", f"There is no file {str(real)!r}.")
-    if not real.is_relative_to(root):
-        return real.as_uri()
-    return files_origin(site) + quote(os.fsencode(real.relative_to(root)))
+        raise OrcaError("not_found", f"There is no file {str(path)!r}.")
+    return url
+
+
+def _exists(site: Site, path: Path) -> bool:
+    """Mounted data is not there for us."""
+    try:
+        return locate(site, path).real.exists() or path.is_dir()
+    except OrcaError:
+        return os.path.exists(path)
+    except OSError:
+        return False

@@ -82,7 +82,8 @@ async def launch(
         return await start(chromium_sandbox=False)
     except Error as error:
         said = re.findall(r"\[err\] (.*)", error.message) or [error.message.splitlines()[0]]
-        raise OrcaError("unavailable", f"{program} did not start: {said[-1][:500]}") from error
+        cause = next((line for line in said if "FATAL" in line), said[-1])
+        raise OrcaError("unavailable", f"{program} did not start: {cause[:500]}") from error
 
 
 def _variables(profile: Path, guarded: bool) -> dict[str, str]:
@@ -93,4 +94,6 @@ def _variables(profile: Path, guarded: bool) -> dict[str, str]:
         env["HOME"] = str(profile)
     else:
         env |= {name: os.environ[name] for name in os.environ if name.lower().endswith("_proxy")}
+    # It makes a socket there, and crashes if that path is long, as in a cluster's job.
+    env["TMPDIR"] = "/tmp"
     return env | {"CHROME_CONFIG_HOME": str(profile), "DBUS_SESSION_BUS_ADDRESS": "disabled:"}

@@ -1,17 +1,26 @@
 """Answer a browser's request for one of its site's files."""
 
 import asyncio
+import io
 import mimetypes
 from http import HTTPStatus
+from typing import BinaryIO
 
 from tornado.httputil import HTTPHeaders, HTTPInputError, parse_request_start_line
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.browser.addresses import file_of, files_host
+from jupyter_orca.browser.reach import locate
 from jupyter_orca.browser.sites import Site
-from jupyter_orca.worktrees.inside import read_inside
+from jupyter_orca.worktrees.inside import open_inside
 
 FILE_LIMIT = 500 * 10**6
+CHUNK = 1 << 20
+# No page of another origin may load, run or frame one of these files.
+HEADERS = (
+    "Cross-Origin-Resource-Policy: same-origin\r\nX-Frame-Options: SAMEORIGIN\r\n"
+    "Cache-Control: no-store\r\nConnection: close\r\n"
+)
 
 
 async def serve_file(
@@ -25,26 +34,31 @@ async def serve_file(
     # A page may find this port, but gets nothing under another name.
     if headers.get("Host") != files_host(site):
         return
-    status, kind, body = await asyncio.to_thread(_answer, site, request.path)
-    # Without this, a report that doesn't name its encoding would be read as Latin-1.
-    if kind.startswith("text/") and b"charset" not in body[:1024].lower():
-        kind += "; charset=utf-8"
-    writer.write(
-        f"HTTP/1.1 {status.value} {status.phrase}\r\nContent-Type: {kind}\r\n"
-        f"Content-Length: {len(body)}\r\nCross-Origin-Resource-Policy: same-origin\r\n"
-        "Cache-Control: no-store\r\nConnection: close\r\n\r\n".encode()
-    )
-    writer.write(body)
-    await writer.drain()
+    status, kind, file = await asyncio.to_thread(_answer, site, request.path)
+    with file:
+        size = file.seek(0, io.SEEK_END)
+        file.seek(0)
+        chunk = await asyncio.to_thread(file.read, CHUNK)
+        # Without this, a report that doesn't name its encoding would be read as Latin-1.
+        if kind.startswith("text/") and b"charset" not in chunk[:1024].lower():
+            kind += "; charset=utf-8"
+        writer.write(
+            f"HTTP/1.1 {status.value} {status.phrase}\r\nContent-Type: {kind}\r\n"
+            f"Content-Length: {size}\r\n{HEADERS}\r\n".encode()
+        )
+        while chunk:
+            writer.write(chunk)
+            await writer.drain()
+            chunk = await asyncio.to_thread(file.read, CHUNK)
 
 
-def _answer(site: Site, target: str) -> tuple[HTTPStatus, str, bytes]:
+def _answer(site: Site, target: str) -> tuple[HTTPStatus, str, BinaryIO]:
     try:
-        path = file_of(site, target)
-        path = path / "index.html" if path.is_dir() else path
-        body = read_inside(site.folder, path, FILE_LIMIT)
+        _, path, root = locate(site, file_of(site, target))
+        file = open_inside(root, path, FILE_LIMIT)
     except OrcaError as error:
-        return HTTPStatus.FORBIDDEN, "text/plain", error.message.encode(errors="replace")
+        text = error.message.encode(errors="replace")
+        return HTTPStatus.FORBIDDEN, "text/plain", io.BytesIO(text)
     except (OSError, ValueError):
-        return HTTPStatus.NOT_FOUND, "text/plain", b"There is no such file."
-    return HTTPStatus.OK, mimetypes.guess_type(path.name)[0] or "text/plain", body
+        return HTTPStatus.NOT_FOUND, "text/plain", io.BytesIO(b"There is no such file.")
+    return HTTPStatus.OK, mimetypes.guess_type(path.name)[0] or "text/plain", file

@@ -1,5 +1,6 @@
 """The browsers and displays that are running. Each starts when it is first needed."""
 
+import re
 import shutil
 import threading
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.browsing import ListeningPort, Screen, ScreenKind
+from jupyter_orca.browser.addresses import resolve
 from jupyter_orca.browser.programs import find_chromium, find_xvfb
 from jupyter_orca.browser.running import Running
 from jupyter_orca.browser.sites import MAIN_PREFIX, Site, find_site
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 R = TypeVar("R", bound=Running)
 # With more than this many browsers, those that have had a minute's rest make room.
 CROWD, CROWDED_IDLE_SECONDS = 6, 60
+LOCAL_PORT = re.compile(r"(https?://(?:localhost|127\.0\.0\.1)):(\d{1,5})\b", re.IGNORECASE)
 
 
 class Screens:
@@ -37,7 +40,7 @@ class Screens:
         self,
         store: Store,
         worktrees: Worktrees,
-        forwarded: Callable[[WorktreeRecord], list[ListeningPort]],
+        forwarded: Callable[[WorktreeRecord, str | None], list[ListeningPort]],
     ) -> None:
         """`forwarded` gives the local ends of the ports of a worktree on another host."""
         self._forwarded = forwarded
@@ -69,10 +72,23 @@ class Screens:
 
     def ports(self, site: Site) -> list[ListeningPort]:
         if (record := self._store.worktrees.get(site.id)) and record.host:
-            return self._forwarded(record)
+            return self._forwarded(record, site.agent)
         if site.agent:
             return ports_open_to(site.agent, site.id)
         return listening_ports(site.id, site.folder)
+
+    def address(self, site: Site, typed: str, cwd: Path) -> str:
+        url = resolve(site, typed, cwd)
+        record, local = self._store.worktrees.get(site.id), LOCAL_PORT.match(url)
+        if not (record and record.host and local):
+            return url
+        # The same number here may be another program's.
+        ports, number = self.ports(site), int(local[2])
+        if number not in (each["port"] for each in ports):
+            for each in ports:
+                if each["own_port"] == number:
+                    return f"{local[1]}:{each['port']}{url[local.end() :]}"
+        return url
 
     def browser(self, site: Site, restore: bool = True) -> "Browser":
         """If it has to start, `restore` opens the page that it had last."""
@@ -124,6 +140,12 @@ class Screens:
         if output is None and not site.is_main:
             attachments = Attachments(self._store, self._store.worktrees[site.id])
             return attachments.keep("screenshot.png", png)
+        if call.sandboxed and self._store.agents[call.agent or ""].launch.trust == "suggest":
+            raise OrcaError(
+                "forbidden",
+                "An agent with `suggest` trust may not write files. Use `screenshot` without "
+                "`output`, which says where the picture is.",
+            )
         if output is None:
             path = self._own_folder(site) / "screenshot.png"
         elif output.lower().endswith(".png") and "\0" not in output:

@@ -6,11 +6,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.manager import Worktrees
 
 MAIN_PREFIX = "main_"
+
+
+class Given(NamedTuple):
+    """Paths of a worktree that stand for the user's own files, as a mount or a link."""
+
+    source: Path = Path()
+    paths: tuple[str, ...] = ()
+    # Where links inside mounted data led when it was given.
+    beyond: tuple[str, ...] = ()
 
 
 class Site(NamedTuple):
@@ -19,6 +29,7 @@ class Site(NamedTuple):
     id: str
     folder: Path
     agent: str | None = None
+    given: Given = Given()
 
     @property
     def is_main(self) -> bool:
@@ -50,7 +61,13 @@ def find_site(
             f"An agent reaches only the browser and display of its own worktree, {own.name}. "
             "Leave out --worktree and --agent.",
         )
-    return Site(own.id, Path(own.path), call.agent if call.sandboxed else None)
+    return _of(own)._replace(agent=call.agent if call.sandboxed else None)
+
+
+def _of(record: WorktreeRecord) -> Site:
+    has = record.provisions
+    given = Given(Path(has.source), (*has.mounts, *has.links), tuple(has.read_only))
+    return Site(record.id, Path(record.path), None, given)
 
 
 def _named(worktrees: Worktrees, call: Call, name: str | None, repo: str | None) -> Site:
@@ -65,4 +82,4 @@ def _named(worktrees: Worktrees, call: Call, name: str | None, repo: str | None)
         record = max(around, key=lambda record: len(record.path))
     else:
         record = worktrees.find(call, name, repo)
-    return Site(record.id, Path(record.path))
+    return _of(record)

@@ -102,7 +102,7 @@ class Engine:
         self.radar = Radar(store, worktrees, self.activity, Forecasts(worktrees, self.merges.bases))
         self.diffs = Diffs(worktrees)
         self.comments = Comments(home, store, self.diffs)
-        self.screens = Screens(store, worktrees, lambda record: self.ssh.hosts.ports(record))
+        self.screens = Screens(store, worktrees, lambda *asked: self.ssh.hosts.ports(*asked))
         self.notifications = Notifications(home, store)
         self.marks = Marks(store, worktrees.snapshots.raw)
         self.agents = agents = Agents(store, worktrees, shells, environments)

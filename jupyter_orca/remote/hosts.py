@@ -218,12 +218,12 @@ class Hosts:
                     update_lane(store, race.id, lane.name, host=host)
             return moved
 
-    def ports(self, worktree: WorktreeRecord) -> list[ListeningPort]:
-        """What listens there, each forwarded to the port that is given."""
+    def ports(self, worktree: WorktreeRecord, agent: str | None) -> list[ListeningPort]:
+        """What listens there, each forwarded. With `agent`, what is open to that sandboxed one."""
         site = self._sites.get(worktree.host or "")
         if not (site and site.holds(worktree.id)):
             return []
-        link, ports = site.connection.require(), site.far.folders.ports(worktree.id)
+        link, ports = site.connection.require(), site.far.folders.ports(worktree.id, agent)
         for port in ports:
             port["port"] = own = link.forward_port(port["address"], port["port"])
             port["address"], port["url"] = "127.0.0.1", f"http://localhost:{own}/"

@@ -60,7 +60,9 @@ class SshSite(Site):
             host.id, folder, store, parts.shells.host, self.is_needed, self._tend, self._on_state
         )
         self.far = Far(host.name, self.connection.ask, folder)
-        self._errands = Errands(self.far, self.connection, store, parts.serve, self._refresh)
+        self._errands = Errands(
+            self.far, self.connection, store, parts.serve, self._refresh, self._folder_there
+        )
         self._guard = threading.Lock()
         self._tenders: dict[str, Tender] = {}
         self._consoles: dict[str, Console] = {}
@@ -240,6 +242,10 @@ class SshSite(Site):
                     worktrees.home, self.far, mirror, store, shells, environments
                 )
             return self._tenders[id]
+
+    def _folder_there(self, id: str) -> str:
+        tender = self._tender(id)
+        return tender.translated(tender.mirror.record.path)
 
     def _forget(self, id: str) -> None:
         self._tenders.pop(id, None)

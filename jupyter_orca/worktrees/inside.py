@@ -3,11 +3,12 @@
 import os
 import stat
 from pathlib import Path
+from typing import BinaryIO
 
 from jupyter_orca.api.errors import OrcaError
 
 
-def read_inside(root: Path, path: Path, limit: int) -> bytes:
+def open_inside(root: Path, path: Path, limit: int) -> BinaryIO:
     parent, name = _open_parent(root, Path(os.path.realpath(path)), create=False)
     try:
         descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=parent)
@@ -19,8 +20,7 @@ def read_inside(root: Path, path: Path, limit: int) -> bytes:
             raise OrcaError("refused", f"{path} is not a file.")
         if facts.st_size > limit:
             raise OrcaError("too_large", f"{path} is over {limit // 10**6} MB.")
-        with open(descriptor, "rb", closefd=False) as file:
-            return file.read(limit)
+        return open(os.dup(descriptor), "rb")
     finally:
         os.close(descriptor)
 

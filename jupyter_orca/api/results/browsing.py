@@ -7,9 +7,13 @@ ScreenKind = Literal["browser", "display"]
 
 
 class ListeningPort(TypedDict):
-    """A TCP port of one of a worktree's processes. `address` is where it answers."""
+    """A TCP port of one of a worktree's processes. `address` is where it answers.
+
+    On an SSH host the process listens on `own_port`, and `port` is forwarded to that.
+    """
 
     port: int
+    own_port: int
     address: str
     url: str
     pid: int

@@ -12,7 +12,6 @@ from jupyter_orca.api.results import browsing as results
 from jupyter_orca.api.results.browsing import WebPage
 from jupyter_orca.api.results.common import Nothing
 from jupyter_orca.api.results.reviews import Comment
-from jupyter_orca.browser.addresses import resolve
 from jupyter_orca.browser.sites import Site
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
@@ -65,7 +64,7 @@ def list_ports(engine: Engine, call: Call, op: ops.ListPorts) -> list[results.Li
 
 @handler
 def goto(engine: Engine, call: Call, op: ops.Goto) -> WebPage:
-    url = resolve(site_of(engine, call, op), op.url, call.cwd)
+    url = engine.screens.address(site_of(engine, call, op), op.url, call.cwd)
     return _run(engine, call, op, lambda page: page.goto(url, op.timeout))[1]
 
 

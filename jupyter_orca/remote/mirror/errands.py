@@ -14,6 +14,7 @@ from jupyter_orca.store.tables import Store
 
 # Takes a request's line, where its answer goes, whether its client is gone, and who asks.
 Serve = Callable[[bytes, Callable[[bytes], object], Callable[[], bool], AgentRecord], None]
+PICTURING = ("snapshot", "screenshot", "computer.screenshot")
 
 
 class Errands:
@@ -24,6 +25,7 @@ class Errands:
         store: Store,
         serve: Serve,
         level: Callable[[str], None],
+        folder_there: Callable[[str], str],
     ) -> None:
         self.known: list[str] = []
         self._far = far
@@ -31,6 +33,7 @@ class Errands:
         self._store = store
         self._serve = serve
         self._level = level
+        self._folder_there = folder_there
 
     def take_up(self, waiting: list[str]) -> None:
         fresh, self.known = set(waiting) - set(self.known), waiting
@@ -64,4 +67,26 @@ class Errands:
                 return
             self._level(worktree.id)
             request["caller"] = {"cwd": worktree.path}
-            self._serve(json.dumps(request).encode() + b"\n", write, is_gone, agent)
+            here, there = f"{worktree.path}/", f"{self._folder_there(worktree.id)}/"
+            _move(request.get("args"), ("url", "output"), there, here)
+
+            def write_with_picture(line: bytes) -> None:
+                """A picture is saved here, and its agent will look for it there."""
+                answer = json.loads(line)
+                if _move(answer.get("result"), ("path", "picture"), here, there):
+                    self._level(worktree.id)
+                write(json.dumps(answer).encode() + b"\n")
+
+            reply = write_with_picture if request.get("operation") in PICTURING else write
+            self._serve(json.dumps(request).encode() + b"\n", reply, is_gone, agent)
+
+
+def _move(fields: object, names: tuple[str, ...], old: str, new: str) -> bool:
+    """Replaces a folder in those of the fields that start with it. Whether any did."""
+    moved = False
+    for name in names:
+        if isinstance(fields, dict) and isinstance(text := fields.get(name), str):
+            scheme, _, path = text.rpartition("file://")
+            if not scheme and path.startswith(old):
+                fields[name], moved = text.replace(old, new, 1), True
+    return moved

@@ -22,7 +22,7 @@ from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.environment.environments import Environments
 from jupyter_orca.worktrees.environment.installs import copy_installs, installs_of
-from jupyter_orca.worktrees.environment.listeners import listening_ports
+from jupyter_orca.worktrees.environment.listeners import listening_ports, ports_open_to
 from jupyter_orca.worktrees.environment.shells import Shells
 from jupyter_orca.worktrees.lifecycle.creation import Creator
 from jupyter_orca.worktrees.lifecycle.trash import Trash
@@ -141,8 +141,8 @@ class Folders:
         packs.follow(checkout, commit)
         return True
 
-    def ports(self, id: str) -> list[ListeningPort]:
-        return listening_ports(id, self._checkout(id).path)
+    def ports(self, id: str, agent: str | None) -> list[ListeningPort]:
+        return ports_open_to(agent, id) if agent else listening_ports(id, self._checkout(id).path)
 
     def installs(self, id: str) -> tuple[list[str], list[str]]:
         record = self._store.worktrees[id]

@@ -74,7 +74,9 @@ def _ports_of(process: psutil.Process) -> Iterator[ListeningPort]:
         host = f"[{address}]" if ":" in address else address
         host = "localhost" if address in ANY_ADDRESS.values() else host
         url = f"http://{host}:{port}/"
-        yield ListeningPort(port=port, address=address, url=url, pid=process.pid, program=program)
+        yield ListeningPort(
+            port=port, own_port=port, address=address, url=url, pid=process.pid, program=program
+        )
 
 
 def _program(process: psutil.Process) -> str:

@@ -2005,9 +2005,10 @@ export interface IListedTerminal {
   agent: string | null;
 }
 
-/** A TCP port of one of a worktree's processes. `address` is where it answers. */
+/** A TCP port of one of a worktree's processes. `address` is where it answers. On an SSH host the process listens on `own_port`, and `port` is forwarded to that. */
 export interface IListeningPort {
   port: number;
+  own_port: number;
   address: string;
   url: string;
   pid: number;
