@@ -15,7 +15,7 @@ from jupyter_orca.api.home import home_folder
 
 SIZES = (1, 2, 4, 8)
 LANES = 8
-LANE_SECONDS = 12
+LANE_SECONDS = 20
 FILES, FILE_BYTES = 200, 10_000
 EFFICIENCY = 85
 AGENT = {
