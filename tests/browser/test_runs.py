@@ -63,7 +63,7 @@ def test_a_plan_is_edited_answered_and_merged_in_its_cell(lab, repo, home, tmp_p
     node(view, "Tune the model").click()
     details = view.get_by_role("region", name="Task Tune the model")
     expect(details).to_contain_text(f"{HOSTILE}in model.py")
-    expect(lab.toast("finished")).to_have_count(0)
+    assert not lab.toast("has finished").count()
     (tmp_path / "go").touch()
     counts = page.get_by_title("Show the agent dashboard")
     expect(counts).to_contain_text("2 need you")

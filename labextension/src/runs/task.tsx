@@ -68,11 +68,10 @@ export function Task({ board, step, steps, onSelect }: IProps): React.ReactEleme
         <Fact name={step.kind === 'agent' ? 'Spec' : step.kind === 'ticket' ? 'Ticket' : 'Asks'}>
           {step.spec !== step.title && visibleLines(step.spec)}
         </Fact>
-        <Fact name="Needs">{step.needs.length > 0 && step.needs.map(link)}</Fact>
-        <Fact name="Changed">
-          {files &&
-            files + (step.files.length > SHOWN ? ` and ${step.files.length - SHOWN} more` : '')}
+        <Fact name="Needs">
+          {step.needs.length > 0 && [...step.needs.slice(0, SHOWN).map(link), rest(step.needs)]}
         </Fact>
+        <Fact name="Changed">{files && files + rest(step.files)}</Fact>
         <Fact name="Overlaps">
           {overlaps.length > 0 &&
             overlaps.map(([id, paths]) => (
@@ -85,6 +84,10 @@ export function Task({ board, step, steps, onSelect }: IProps): React.ReactEleme
       </dl>
     </section>
   );
+}
+
+function rest({ length }: string[]): string {
+  return length > SHOWN ? ` and ${length - SHOWN} more` : '';
 }
 
 function Fact({ name, children }: React.PropsWithChildren<{ name: string }>) {
