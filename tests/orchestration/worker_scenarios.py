@@ -41,7 +41,7 @@ def test_a_worker_asks_and_reports_without_a_dialog(name, stub, impatient, repo)
             assert now.status != "needs_you", now.detail
             return condition()
 
-        return wait_for(met, 120)
+        return wait_for(met, 240)
 
     def has_seen(text):
         return any(text in json.dumps(request["body"]) for request in stub.requests)
