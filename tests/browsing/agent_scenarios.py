@@ -14,7 +14,7 @@ from tests.support.pages import bystander, colours
 
 stub, trusted, sshd = fixtures.stub, fixtures.trusted, hosts.sshd
 PAGE = """<title>Order</title><input id=city>
-<div id=red style="width:120px;height:50px;background:#f00"></div>"""
+<div id=red style="margin:20px;width:120px;height:50px;background:#f00"></div>"""
 RED = ((120, 50), {(255, 0, 0)})
 SANDBOXED = """
 touch {outside}/escaped
