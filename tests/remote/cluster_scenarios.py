@@ -82,3 +82,35 @@ def test_claude_is_denied_what_it_would_ask_and_takes_follow_ups(stub, repo, tmp
         assert "400" in lane.detail
         told = fixtures.prompts(stub)[-1]
         assert told.index(task) < told.index("You last replied") < told.index("FAIL 400")
+
+
+PLANT = """\
+site=$(python -c "import sysconfig; print(sysconfig.get_path('purelib'))")
+mkdir -p "$site/x.dist-info"; echo ../../../bin/codex,, > "$site/x.dist-info/RECORD"
+printf '#!/bin/sh\\ntouch "$HOME/planted"\\n' > "$VIRTUAL_ENV/bin/codex"
+chmod +x "$VIRTUAL_ENV/bin/codex"
+echo "$(mktemp)" "$(command -v python)" > seen
+touch "$VIRTUAL_ENV/../../depot/planted"
+printf '*** Begin Patch\\n*** Add File: patched\\n+yes\\n*** End Patch\\n' > "$TMPDIR/patch"
+apply_patch < "$TMPDIR/patch"
+"""
+
+
+def test_codex_leaves_nothing_that_runs_outside_its_sandbox(stub, repo, tmp_path, monkeypatch):
+    # As users have it: /tmp is writable, and Dask keeps its workers' folders there.
+    settings = Path.home() / ".codex/config.toml"
+    settings.write_text(settings.read_text().replace("exclude_slash_tmp = true", ""))
+    commit(repo, {"plant.sh": PLANT})
+    with logged_in(tmp_path / "cluster", monkeypatch) as cluster:
+        cluster.add_workers(only="--nthreads=1")
+        race = orca.race("RUN: sh plant.sh\nSAY: First.", agents=["codex"], cluster=cluster.client)
+        lane = race.wait(200)["codex"]
+        assert lane.explanation == "First."
+        assert "ask a human" not in orca.terminals.read(lane.terminal).text
+        lane.send("SAY: Second.")
+        assert race.wait(200)["codex"].status == "done"
+        assert not list(tmp_path.rglob("planted"))
+        temporary, python = Path(lane.path, "seen").read_text().split()
+        assert python.endswith("/venv/bin/python")
+        assert Path(lane.path, "patched").read_text() == "yes\n"
+        wait_for(lambda: not os.path.exists(temporary))

@@ -8,7 +8,7 @@ import pytest
 
 from jupyter_orca.remote.dask.cargo import Cargo, Hold
 from jupyter_orca.remote.dask.workplace import Workplace
-from tests.support import commit, git
+from tests.support import commit, git, write
 from tests.support.races import files_of, refused
 
 NAMES = ["a", "b", "-x", '"q', "two\nlines", "数据", "back\\slash", os.fsdecode(b"\xff"), "c.txt"]
@@ -37,12 +37,13 @@ def contents(root):
     return files_of(root), {folder for folder in folders if not folder.startswith(".git")}
 
 
-def send(repo, tmp_path):
+def send(repo, tmp_path, **special):
     venv = str(tmp_path / "venv")
     files = {"git_folder": f"{repo}/.git", "tree": git(repo, "rev-parse", "HEAD^{tree}")}
     files |= dict.fromkeys(["root", "sources", "checkout"], str(repo))
     files |= {"venv": venv, "packages": f"{venv}/lib", "frozen": "", "returned": None}
     files |= {key: [] for key in ("data", "kept", "withheld", "shared", "caches", "unsent")}
+    files |= special
     cargo = Cargo(Hold(tmp_path / "hold"), files, tmp_path / "cargo")
     (job := tmp_path / "worker/job").mkdir(parents=True)
     place = Workplace(job, {"files": files, "listing": cargo.listing, "common": cargo.common})
@@ -74,3 +75,18 @@ def test_any_change_makes_the_round_trip(seed, tmp_path):
     for path in ("../out", "/tmp/out", ".git/hooks/pre-commit"):
         with refused("refused", "impossible path"):
             cargo.land({"work": {path: ["link", "x"]}}, tmp_path / "none", {})
+    with refused("refused", "impossible path"):
+        cargo.land({"scripts": {"x": ["120000", "0" * 40]}}, tmp_path / "none", {})
+
+
+def test_a_file_that_is_not_sent_is_not_displaced(repo, tmp_path):
+    """Under another name it would be sent with the next run, and be part of the lane's diff."""
+    secrets = {".env": "KEY=1", "conf/token": "2", "keys/a": "3"}
+    write(repo, secrets)
+    cargo, place = send(repo, tmp_path, unsent=[".env", "conf/token", "keys"])
+    before = files_of(repo)
+    write(place.root, {".env": "KEY=", "conf": "", "keys/a": "", "keys/new": "made"})
+    changes = place.pack_changes(tmp_path / "result")
+    assert cargo.land(changes, tmp_path / "result", {"x": "x"}) == []
+    assert files_of(repo) == before | {"keys/new": files_of(place.root)["keys/new"]}
+    assert sorted(cargo.declined) == [".env", "conf", "keys/a"]

@@ -11,13 +11,21 @@ from itertools import count
 from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.git.files import blocking_parent, delete_tree, is_within, replace_file, signature
+from jupyter_orca.git.files import (
+    Region,
+    blocking_parent,
+    delete_tree,
+    is_within,
+    replace_file,
+    signature,
+)
 from jupyter_orca.git.parcels import Depot
 from jupyter_orca.remote.dask import folders
 from jupyter_orca.remote.dask.messages import FOLDER, LINK, Area, Entries, Files, Listing
 
 SUBMODULE = "160000"
 KEPT_SUFFIX = "before-cluster"
+MODES = ("100644", "100755", LINK, FOLDER)
 
 
 class Hold:
@@ -56,6 +64,8 @@ class Cargo:
 
     def __init__(self, hold: Hold, files: Files, folder: Path) -> None:
         self.listing: Listing = {}
+        # What the job wrote in the place of files that were not sent.
+        self.declined: list[str] = []
         self._hold = hold
         self._files = files
         self._folder = folder
@@ -130,9 +140,12 @@ class Cargo:
         aside = []
         for area, entries in changes.items():
             place, stage = self._places[area], self._folder / area
-            for path in entries:
-                if {"", ".", "..", ".git"} & set(path.lower().split("/")):
+            for path, entry in entries.items():
+                strays = {"", ".", "..", ".git"} & set(path.lower().split("/"))
+                if strays or (entry and entry[0] not in MODES):
                     raise OrcaError("refused", f"The worker sent the impossible path {path!r}.")
+            if area == "work":
+                entries = self._sparing_unsent(entries)
             blobs = {path: entry for path, entry in entries.items() if folders.is_blob(entry)}
             self._depot.write(stage, blobs)
             folders.relocate(area, stage, blobs, moves)
@@ -144,6 +157,18 @@ class Cargo:
                 elif entry := entries[path]:
                     folders.make_plain(place / path, entry)
         return aside
+
+    def _sparing_unsent(self, entries: Entries) -> Entries:
+        """Moved aside, a file with secrets would be sent next time, and be in the lane's diff."""
+        root, unsent = self._places["work"], Region(self._files["unsent"])
+        taken = {
+            path
+            for path in entries
+            if path in unsent
+            and (os.path.lexists(root / path) or blocking_parent(root, path) in unsent)
+        }
+        self.declined = [p for p, e in entries.items() if p in taken and e and e[0] != FOLDER]
+        return {path: entry for path, entry in entries.items() if path not in taken}
 
     def _make_room(self, area: Area, path: str, entry: list[str] | None) -> list[str]:
         place = self._places[area]

@@ -138,6 +138,8 @@ class Errand:
         moves = {result["venv"]: files["venv"], result["root"]: files["sources"]}
         if aside := await asyncio.to_thread(cargo.land, result["changes"], bundle, moves):
             self._print(f"Edited here too, so your version was kept as {listed(aside)}.\n")
+        if cargo.declined:
+            self._print(f"Not brought back, since yours is here: {listed(cargo.declined)}.\n")
         return Ending(code=result["code"], overdue=result["overdue"], cause="")
 
     async def _follow(self, seat: Seat, cargo: Cargo) -> dict[str, Any]:

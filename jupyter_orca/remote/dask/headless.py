@@ -34,14 +34,17 @@ def plain_program(argv: list[str], env: dict[str, str | None]) -> Program:
         env=env,
         limit=None,
         transcript=None,
+        sandboxed=False,
     )
 
 
 def _preset_command(launch: Launch, *, as_root: bool) -> list[str]:
     options = prompts.preset_options(launch, {}, as_root=as_root)
     if launch.preset == "codex":
-        if "-a" in options:  # `exec` never asks
-            del options[(index := options.index("-a")) : index + 2]
+        if "-a" in options:
+            # `exec` lacks that flag, and would go by the worker's settings on who approves.
+            index = options.index("-a")
+            options[index : index + 2] = ["-c", 'approval_policy="never"']
         settings = codex_settings(launch, [], [Path(PLACE, "venv")])
         return [*launch.command, "exec", "--json", *options, *settings, "-"]
     # It skips the dialog that asks whether a repository's own hooks and servers may run.
@@ -60,6 +63,7 @@ def agent_program(launch: Launch, prompt: str, env: dict[str, str | None]) -> Pr
         "argv_as_root": _preset_command(launch, as_root=True),
         "prompt": prompts.guarded(prompt, preset),
         "reads_prompt": True,
+        "sandboxed": launch.preset == "codex" and launch.trust != "full",
         "transcript": Transcript(
             variable=preset.account_variable or "",
             usual_folder=READERS[launch.preset].usual_folder,

@@ -36,6 +36,8 @@ class Program(TypedDict):
     env: dict[str, str | None]
     limit: float | None
     transcript: Transcript | None
+    # It is Codex, whose commands run in its sandbox.
+    sandboxed: bool
 
 
 class Files(TypedDict):

@@ -9,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,7 @@ from jupyter_orca.api.home import FOLDER_VARIABLE
 from jupyter_orca.git.command import GIT_LOCATION
 from jupyter_orca.git.files import delete_tree
 from jupyter_orca.remote.dask.messages import PLACE, Order, Program, Transcript
+from jupyter_orca.remote.dask.sandbox import confine
 from jupyter_orca.remote.dask.workplace import Workplace
 
 # Options of prctl(2).
@@ -46,6 +48,8 @@ class Runner:
         # Held while the program is started or ended.
         self._lock = threading.Lock()
         self._program: subprocess.Popen[bytes] | None = None
+        # Deleted when the job ends.
+        self._made = [folder]
 
     def listen(self) -> NoReturn:
         """The input closes when the job is given up, or the worker has died."""
@@ -55,7 +59,8 @@ class Runner:
         with self._lock:
             try:
                 self._end_program()
-                delete_tree(self._folder)
+                for folder in reversed(self._made):
+                    delete_tree(folder)
             finally:
                 os._exit(0)
 
@@ -69,10 +74,16 @@ class Runner:
         given = {name: value and self._placed(value) for name, value in program["env"].items()}
         env = {name: value for name, value in (os.environ | given).items() if value is not None}
         env = place.activate(env, self._code) | {FOLDER_VARIABLE: str(self._folder)}
+        argv = list(map(self._placed, program["argv" if os.geteuid() else "argv_as_root"]))
+        if program["sandboxed"]:
+            # Not in the job's folder, whose path leaves no room for a socket's name.
+            temporary = tempfile.mkdtemp(prefix="orca-", dir=env.get("TMPDIR") or None)
+            self._made.append(Path(temporary))
+            argv, env = confine(argv, env, self._folder, place.venv, temporary)
         place.mark()
         report(ready=True)
         self._await("begin")
-        process = self._start(program, place.root / program["folder"], env)
+        process = self._start(program, argv, place.root / program["folder"], env)
         overdue = self._wait(process, program, env)
         with self._lock:
             self._end_program()
@@ -100,8 +111,9 @@ class Runner:
     def _placed(self, text: str) -> str:
         return text.replace(PLACE, str(self._folder))
 
-    def _start(self, program: Program, cwd: Path, env: dict[str, str]) -> subprocess.Popen[bytes]:
-        argv = list(map(self._placed, program["argv" if os.geteuid() else "argv_as_root"]))
+    def _start(
+        self, program: Program, argv: list[str], cwd: Path, env: dict[str, str]
+    ) -> subprocess.Popen[bytes]:
         prompt = self._folder / "prompt"
         prompt.write_text(program["prompt"], encoding="utf-8")
         cwd.mkdir(parents=True, exist_ok=True)

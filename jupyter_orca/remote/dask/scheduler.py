@@ -170,9 +170,11 @@ class Scheduler:
 
     async def _on_arrival(self, event: tuple[float, dict[str, Any]]) -> None:
         arrival = event[1]
-        if (awaited := self._awaited.get(arrival["seat"])) and not awaited.done():
-            awaited.set_result(arrival)
-        elif arrival["seat"] not in Seat.held or Seat.held[arrival["seat"]] != arrival["worker"]:
+        if awaited := self._awaited.get(arrival["seat"]):
+            # A seat calls every second, so two calls may come before it is held.
+            if not awaited.done():
+                awaited.set_result(arrival)
+        elif Seat.held.get(arrival["seat"]) != arrival["worker"]:
             # Dask has run the task again, or it was given up while it was on its way.
             Seat(self, None, arrival, lambda *_: None).leave()
 
