@@ -75,7 +75,7 @@ class Checking:
         if plan.check and plan.check_from:
             approval = check_approval(plan.check_from, plan.check, source.path, approved)
             require(approval, "A recipe")
-            approved_files = approval["files"]
+            approved_files = list(approval["files"])
         # Once the work is under way, the question of what its objective names comes too late.
         prompt = "" if plan.run else plan.objective
         request = replace(_request(folder, plan.check, protect), prompt=prompt)

@@ -10,13 +10,16 @@ export function Counts(): React.ReactElement | null {
   const needed = useFact(
     ({ fleet }) => columnsOf(fleet)['Needs You'].length + decisionsOf(fleet).size
   );
-  const working = useFact(({ fleet }) => columnsOf(fleet).Working.length);
+  const queued = useFact(
+    ({ fleet }) => columnsOf(fleet).Working.filter(agent => agent.status === 'queued').length
+  );
+  const working = useFact(({ fleet }) => columnsOf(fleet).Working.length) - queued;
   const unread = useFact(({ fleet }) => {
     const { Done, Idle } = columnsOf(fleet);
     return [...Done, ...Idle].filter(agent => agent.unread).length;
   });
-  const others = [working > 0 && `${working} working`, unread > 0 && `${unread} unread`];
-  return needed + working + unread === 0 ? null : (
+  const others = Object.entries({ working, queued, unread }).filter(([, count]) => count > 0);
+  return needed + others.length === 0 ? null : (
     <button
       type="button"
       className="jp-orca-link jp-orca-line jp-orca-status"
@@ -29,7 +32,7 @@ export function Counts(): React.ReactElement | null {
           {needed} {needed === 1 ? 'needs' : 'need'} you
         </span>
       )}{' '}
-      {others.filter(Boolean).join(' · ')}
+      {others.map(([word, count]) => `${count} ${word}`).join(' · ')}
     </button>
   );
 }
