@@ -11,6 +11,12 @@ from tests.support.clusters import Cluster, is_running, lines_of
 from tests.support.races import SCORED, files_of, gate, refused, set_error
 
 
+def hang_up_on_us(dask_scheduler):
+    [ours] = [id for id in dask_scheduler.client_comms if "orca" in id]
+    dask_scheduler.client_comms[ours].abort()
+    return ours
+
+
 def test_losses_are_shown_and_bounded_and_nothing_runs_here(home, repo, tmp_path, system_path):
     runs = tmp_path / "runs"
     wait = f"echo $WORKER $$ >> {runs}; echo fitting; sleep 600"
@@ -18,10 +24,6 @@ def test_losses_are_shown_and_bounded_and_nothing_runs_here(home, repo, tmp_path
 
     def start(address):
         return orca.race("Lower the error", agents=["a"], cluster=address, **SCORED)
-
-    def hang_up_on_us(dask_scheduler):
-        [ours] = [comm for id, comm in dask_scheduler.client_comms.items() if "orca" in id]
-        ours.abort()
 
     def lose_run(number):
         worker, agent = wait_for(lambda: lines_of(runs)[number:])[0].split()
@@ -73,6 +75,10 @@ def test_an_adaptive_cluster_with_tls_follows_the_queue(home, repo, tmp_path):
         race = orca.race("Lower the error", agents=["a"] * 3, cluster=client)
         wait_for(lambda: len(lines_of(runs)) == 3, 120)
         assert len(cluster.scheduler.workers) == 3
+        # Dask drops the tasks of a client that it loses, and their workers would look idle.
+        gone = client.run_on_scheduler(hang_up_on_us)
+        wait_for(lambda: gone not in cluster.scheduler.clients)
+        assert sum(len(worker.processing) for worker in cluster.scheduler.workers.values()) == 3
         go.touch()
         assert {lane.status for lane in race.wait(60)} == {"done"}
         wait_for(lambda: not cluster.scheduler.workers)

@@ -17,7 +17,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from distributed import Client, KilledWorker
+from distributed import Client, KilledWorker, fire_and_forget
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.remote.dask.messages import LEASE_SECONDS, State
@@ -152,6 +152,9 @@ class Scheduler:
             )
             try:
                 if arrived := await first_of(arrival, self._dropped(task, show, waiting)):
+                    # Or it would be dropped with our connection, and its worker retired as idle.
+                    with suppress(Exception):  # of a client that is closing
+                        fire_and_forget(task)
                     seat, task = Seat(self, task, arrived[0], show), None
                     return seat
             finally:
@@ -249,10 +252,12 @@ class Seat:
         async def leave() -> None:
             with suppress(Lost, OrcaError):
                 await self.call("leave")
+            if self._task and (client := self._scheduler.client):
+                with suppress(Exception):  # of a client that is closing
+                    await client.cancel(self._task, force=True)
 
         if self._task:
             del self.held[self._key]
-            self._task.release()
         self._show, self.resumed = (lambda *_: None), (lambda: None)
         self.leaving.add(task := asyncio.create_task(leave()))
         task.add_done_callback(self.leaving.discard)
