@@ -140,6 +140,6 @@ if __name__ == "__main__":
     try:
         main("--foreground" in sys.argv)
     except ImportError as error:
-        sys.exit(f"The engine could not load. Is git installed and on PATH? {error}")
+        sys.exit(f"The engine could not load: {error}")
     except (OrcaError, OSError) as error:
         sys.exit(str(error))

@@ -16,6 +16,7 @@ from jupyter_orca.conversations.manager import Conversations
 from jupyter_orca.conversations.moves import Moves
 from jupyter_orca.engine.events import Events
 from jupyter_orca.engine.recipe_steps import recipe_steps
+from jupyter_orca.git.command import git_program
 from jupyter_orca.integrations.notifications.manager import Notifications
 from jupyter_orca.integrations.shipping.manager import Shipping
 from jupyter_orca.integrations.tickets.manager import Tickets
@@ -72,6 +73,7 @@ def _recover_each(records: Iterable[R], recover: Callable[[R], object]) -> None:
 
 class Engine:
     def __init__(self, home: Path, headless: bool) -> None:
+        git_program()  # without git, no engine should stay
         self.home = home
         self.headless = headless
         try:

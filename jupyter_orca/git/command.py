@@ -30,6 +30,14 @@ class Outcome(NamedTuple):
         return (self.stderr + self.stdout).decode(errors="replace").strip()
 
 
+def git_program() -> str:
+    try:
+        from git.cmd import Git  # slow, and absent from a cluster's workers
+    except ImportError as error:
+        raise OrcaError("unavailable", f"Is git installed and on PATH? {error}") from error
+    return Git.GIT_PYTHON_GIT_EXECUTABLE or "git"
+
+
 def nul_joined(items: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(item) + b"\0" for item in items)
 
@@ -77,9 +85,7 @@ class GitFolder:
             return Outcome(process.returncode, stdout.read(), stderr.read())
 
     def _program(self) -> str:
-        from git.cmd import Git  # slow, and absent from a cluster's workers
-
-        return Git.GIT_PYTHON_GIT_EXECUTABLE or "git"
+        return git_program()
 
     def _variables(self) -> dict[str, str]:
         # A caller's variables, known by their PATH, replace ours: hooks are theirs.

@@ -31,11 +31,11 @@ function App(): React.ReactElement {
   const hash = React.useSyncExternalStore(onNavigation, () => location.hash);
   const loaded = useFact(view => view.epoch > 0);
   const [name, id] = hash.slice(1).split('/');
-  const Page = (Object.hasOwn(PAGES, name) && PAGES[name]) || HomePage;
+  const page = (Object.hasOwn(PAGES, name) && PAGES[name]) || HomePage;
   return (
     <>
       <Link />
-      {loaded && <Page key={hash} id={id} />}
+      {loaded && React.createElement(page, { key: hash, id })}
     </>
   );
 }

@@ -11,6 +11,10 @@ import { Page, useAttempt } from './parts';
 export const whereabouts: IWhereabouts = { cwd: '' };
 const LANES = [0, 1, 2, 3, 4];
 
+function chooseKernel(name: string): void {
+  whereabouts.kernel = name;
+}
+
 export function NewRacePage(): React.ReactElement {
   const { engine } = useOrca();
   const repositories = [...useView().fleet.repositories.values()];
@@ -47,7 +51,7 @@ function Form({ project }: { project: IProject }): React.ReactElement {
 
   const start = async () => {
     const values = Object.fromEntries(new FormData(form.current!)) as Record<string, string>;
-    whereabouts.kernel = values.kernel;
+    chooseKernel(values.kernel);
     const [check, metric] = [values.check.trim(), values.metric.trim()];
     const args = {
       repo: project.path,
