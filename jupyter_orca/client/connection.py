@@ -195,7 +195,7 @@ def _is_sandboxed(home: str) -> bool:
     try:
         with closing(_socket.socket(_socket.AF_UNIX)) as probe:
             # Nothing listens on a folder, so only a sandbox answers that this isn't permitted.
-            return probe.connect_ex(home) == errno.EPERM or not os.access(home, os.W_OK)
+            return probe.connect_ex("/") == errno.EPERM or not os.access(home, os.W_OK)
     except PermissionError:
         return True
 

@@ -1,8 +1,6 @@
 """A race as an object. It holds an id, and asks the engine for all else."""
 
-import asyncio
 import os
-import threading
 from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,7 +20,7 @@ from jupyter_orca.client.lane import Fields, Lane, Verbatim
 from jupyter_orca.client.race_table import results_table
 from jupyter_orca.client.records import as_object
 from jupyter_orca.client.reloading import reload_advice
-from jupyter_orca.client.session import ipython, run, say
+from jupyter_orca.client.session import awaited, ipython, run, say
 from jupyter_orca.client.steps import step_key
 from jupyter_orca.client.text import render
 
@@ -191,12 +189,7 @@ class Race(Fields):
         return any(lane in (each, each.name) for each in self.lanes)
 
     def __await__(self) -> Generator[Any, None, "Race"]:
-        abandoned = threading.Event()
-        try:
-            waiting = asyncio.to_thread(run, races.WaitForRace(self.id), abandoned.is_set)
-            yield from waiting.__await__()
-        finally:
-            abandoned.set()
+        yield from awaited(races.WaitForRace(self.id)).__await__()
         live.refresh(self.id)
         return self
 

@@ -1,9 +1,7 @@
 """A plan or a run as an object. It holds an id, and asks the engine for all else."""
 
-import asyncio
 import os
 import sys
-import threading
 from collections.abc import Generator, Iterable, Mapping
 from typing import Any
 
@@ -22,7 +20,7 @@ from jupyter_orca.client.arguments import several
 from jupyter_orca.client.lane import Fields
 from jupyter_orca.client.nesting import inside_lane
 from jupyter_orca.client.records import Record, as_object
-from jupyter_orca.client.session import ipython, origin, run, say
+from jupyter_orca.client.session import awaited, ipython, origin, run, say
 from jupyter_orca.client.steps import step_key
 from jupyter_orca.client.text import render
 
@@ -181,12 +179,7 @@ class Plan(Fields):
         return iter(self._record()["tasks"])
 
     def __await__(self) -> Generator[Any, None, "Plan"]:
-        abandoned = threading.Event()
-        try:
-            waiting = asyncio.to_thread(run, plans.WaitForPlan(self.id), abandoned.is_set)
-            yield from waiting.__await__()
-        finally:
-            abandoned.set()
+        yield from awaited(plans.WaitForPlan(self.id)).__await__()
         live.refresh(self.id)
         return self
 

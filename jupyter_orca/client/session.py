@@ -1,7 +1,9 @@
 """How the Python API calls the engine: as this interpreter, on behalf of this notebook."""
 
+import asyncio
 import os
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -60,3 +62,12 @@ def origin() -> str:
         return str(path or os.getcwd())
     script = getattr(sys.modules["__main__"], "__file__", "")
     return os.path.realpath(script) if os.path.isfile(script) else os.getcwd()
+
+
+async def awaited(operation: Operation[Any]) -> None:
+    """Run a wait in a thread, which ends it if the task is cancelled."""
+    abandoned = threading.Event()
+    try:
+        await asyncio.to_thread(run, operation, abandoned.is_set)
+    finally:
+        abandoned.set()

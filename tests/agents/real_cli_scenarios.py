@@ -232,9 +232,10 @@ def test_claude_is_not_done_while_background_work_runs(stub, tmp_path):
 def test_each_trust_level_allows_what_it_says(stub, name, tool, key):
     def run(trust, prompt):
         worktree = orca.worktrees.create(trust)
-        return orca.agents.run(worktree, name, prompt, trust=trust), Path(worktree.path, "new.txt")
+        # One at a time: OpenCode can't create its database from two processes at once.
+        agent = orca.agents.wait(orca.agents.run(worktree, name, prompt, trust=trust))
+        return agent.status, Path(worktree.path, "new.txt").exists()
 
     edit = f"TOOL: {tool} {json.dumps({key: 'new.txt', 'content': 'x'})}"
-    runs = [run("suggest", edit), run("auto-edit", edit), run("full", "RUN: touch new.txt")]
-    seen = [(orca.agents.wait(agent).status, file.exists()) for agent, file in runs]
+    seen = [run("suggest", edit), run("auto-edit", edit), run("full", "RUN: touch new.txt")]
     assert seen == [("needs_you", False), ("done", True), ("done", True)]
