@@ -69,7 +69,7 @@ class Moves:
                 queue=source.unsent + source.queue,
             )
             self._store.agents.update(id, stopping=True, queue=[], unsent=[])
-            self._store.conversations.update(conversation_id(id), handed_to=agent.id)
+            self._store.conversations.update(self._follower.record(source).id, handed_to=agent.id)
             record = self._follower.record(agent)
             self._store.conversations.update(record.id, handed_from=id, move=move)
             return agent

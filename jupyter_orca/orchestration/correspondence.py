@@ -122,9 +122,12 @@ class Correspondence:
         if not (reply := store.messages[id].reply):
             raise OrcaError("cancelled", f"{id} was closed, because its attempt has ended.")
         # An asker that has gone, as after its shell's timeout, finds the reply in its box.
-        if not self._members.is_listening(member):
-            return store.messages[reply]
-        return store.messages.update(reply, acknowledged=True)
+        # So does one whose new turn was begun only to tell it of that.
+        listening = self._members.is_listening(member)
+        with store.transaction():
+            if not listening or store.messages[reply].nudged:
+                return store.messages[reply]
+            return store.messages.update(reply, acknowledged=True)
 
     def reply(self, member: Member, ticket: Ticket, op: Reply) -> MessageRecord:
         store, members = self._store, self._members
