@@ -94,7 +94,7 @@ class Crew:
                 return dispatch.state != "starting"
             if agent.process == "exited" and not agent.terminal:
                 return False  # it could not be launched, which is about to end the attempt
-            return agent.process != "unborn" or bool(agent.queued and agent.detail)
+            return agent.process != "unborn" or bool(agent.queued and agent.queue_reason)
 
         call.progress("Preparing its worktree")
         call.wait(store.wait_for, begun, deadline, f"{id} hasn't started yet.")
