@@ -79,8 +79,9 @@ def test_agents_of_all_repositories_are_answered_in_place(lab, jupyter, home, tm
     lab.shot("waiting")
 
     # The next card does not slide under the pointer, so a second click approves nothing.
-    place = two.bounding_box()
     approve = one.get_by_role("button", name="Approve")
+    expect(approve).to_be_enabled()  # or Playwright scrolls while it tries again
+    place = two.bounding_box()
     spot = approve.bounding_box()
     approve.click()
     expect(badge(lab.card("asker in one", "Done"))).to_have_text("Done")
