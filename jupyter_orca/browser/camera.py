@@ -6,11 +6,12 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from playwright.async_api import CDPSession
+from playwright.async_api import CDPSession, Error
 
 from jupyter_orca.browser.view import View
 
 REST_SECONDS = 0.15
+FIRST_FRAME_SECONDS = 3
 
 
 class Camera:
@@ -74,5 +75,13 @@ class Camera:
             self._view.changed(still)
 
     async def _shoot(self, options: dict[str, object]) -> str:
-        async with self.capturing:
-            return str((await self._cdp.send("Page.captureScreenshot", options))["data"])
+        deadline = time.monotonic() + FIRST_FRAME_SECONDS
+        while True:
+            try:
+                async with self.capturing:
+                    return str((await self._cdp.send("Page.captureScreenshot", options))["data"])
+            except Error as error:
+                # A page that has only just loaded may have drawn nothing yet.
+                if "Unable to capture" not in error.message or time.monotonic() > deadline:
+                    raise
+            await asyncio.sleep(REST_SECONDS)
