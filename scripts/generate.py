@@ -9,12 +9,11 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
-from jupyter_orca.api.declaration import Argument
+from jupyter_orca.api.declaration import Argument, command_name
 from jupyter_orca.api.errors import ErrorCode
 from jupyter_orca.api.events import Event
 from jupyter_orca.api.results.common import Status, Trust
 from jupyter_orca.api.table import OPERATIONS
-from jupyter_orca.cli.commands import command_name
 
 ROOT = Path(__file__).resolve().parent.parent
 NOTICE = "Written by scripts/generate.py from jupyter_orca/api. Do not edit."

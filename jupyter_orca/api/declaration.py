@@ -22,6 +22,10 @@ Access = Literal["read", "write", "execute"]
 REQUIRED: Any = object()
 
 
+def command_name(operation: str) -> str:
+    return operation.replace(".", " ").replace("_", "-")
+
+
 class Flag:
     """In an argument's annotation: its CLI spelling, or None if the CLI doesn't offer it."""
 

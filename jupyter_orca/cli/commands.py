@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from jupyter_orca.api.declaration import Operation
+from jupyter_orca.api.declaration import Operation, command_name
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.cli.generated import MODULES
 
@@ -16,10 +16,6 @@ LOCAL = {
     "serve": "Run an engine in the foreground, without JupyterLab.",
     "skill": "Print the guide that teaches an agent these commands, as a SKILL.md.",
 }
-
-
-def command_name(operation: str) -> str:
-    return operation.replace(".", " ").replace("_", "-")
 
 
 def _commands(module: str = "table") -> dict[str, type[Operation[Any]]]:

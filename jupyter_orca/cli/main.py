@@ -7,13 +7,13 @@ import sys
 from typing import Any, TextIO
 
 from jupyter_orca import __version__
-from jupyter_orca.api.declaration import Operation
+from jupyter_orca.api.declaration import Operation, command_name
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.system import Approve
 from jupyter_orca.api.results.common import Outcome
 from jupyter_orca.api.results.landings import Landing
 from jupyter_orca.api.results.system import Approval, Finding
-from jupyter_orca.cli.commands import LOCAL, PROGRAM, command_name, find, overview
+from jupyter_orca.cli.commands import LOCAL, PROGRAM, find, overview
 from jupyter_orca.client.connection import call
 from jupyter_orca.client.flags import TEXT_FLAGS, WAITS, Parser
 from jupyter_orca.client.nesting import refuse_inside_lane

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from jupyter_orca.api.declaration import Operation
+from jupyter_orca.api.declaration import Operation, command_name
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import AGENT_VARIABLE
 from jupyter_orca.engine.core import Engine
@@ -14,11 +14,10 @@ from jupyter_orca.worktrees.calls import Call
 
 
 def refusal(name: str) -> OrcaError:
-    command = name.replace(".", " ").replace("_", "-")
     return OrcaError(
         "forbidden",
-        f"`{command}` is not available inside an agent's sandbox. Ask the user to do it. "
-        "`orca skill` describes the commands that are.",
+        f"`{command_name(name)}` is not available inside an agent's sandbox. "
+        "Ask the user to do it. `orca skill` describes the commands that are.",
     )
 
 
