@@ -97,7 +97,7 @@ function Invitation({ address, code, page }: IAddress & { page: string }): React
           </p>
           <p>
             Reach it through a JupyterHub, a VPN or a tunnel, and open JupyterLab at that address to
-            get its code. “Reaching the server” in <code>docs/phone.md</code> has the steps.
+            get its code. “Reaching the server” in <code>docs/dashboard.md</code> has the steps.
           </p>
         </>
       )}
