@@ -97,10 +97,14 @@ class Operation(Generic[Result]):
 
     @classmethod
     def arguments(cls) -> list[Argument]:
-        return [
-            Argument(name, annotation, vars(cls).get(name, REQUIRED))
-            for name, annotation in cls.__annotations__.items()
+        """The required ones first. Operations share arguments through a plain base class."""
+        arguments = [
+            Argument(name, annotation, vars(owner).get(name, REQUIRED))
+            for owner in (*cls.__bases__, cls)
+            if owner is not Operation
+            for name, annotation in owner.__annotations__.items()
         ]
+        return sorted(arguments, key=lambda argument: not argument.required)
 
     @classmethod
     def result_type(cls) -> Any:

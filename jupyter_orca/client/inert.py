@@ -67,7 +67,7 @@ class InertRace(Race):
     def report(self, output: object = None) -> None:
         say_inert()
 
-    def again(self) -> Race:
+    def again(self, name: str | None = None) -> Race:
         say_inert()
         return self
 

@@ -147,9 +147,13 @@ class Race(Fields):
         """Stop the race and move its lanes to the trash."""
         self._change(races.DiscardRace(self.id))
 
-    def again(self) -> "Race":
-        """Start another race like this one, from your current files."""
-        return change(races.RaceAgain(self.id))
+    def again(self, name: str | None = None) -> "Race":
+        """Start another race like this one, from your current files.
+
+        Running the cell again returns that race. A new `name` starts yet another.
+        """
+        # Not the id, which `race = race.again()` changes.
+        return change(races.RaceAgain(self.id, name, step_key("again", self.task, name)))
 
     def _record(self) -> Any:
         return as_object(RaceView, run(races.ShowRace(self.id)))

@@ -45,6 +45,8 @@ from jupyter_orca.worktrees.provisions.provisioning import Provisioner
 from jupyter_orca.worktrees.sites import LOCAL
 from jupyter_orca.worktrees.untrusted import require_trusted_start
 
+ATTACHED = "Attached to {}; nothing new was started."
+
 
 class Starter:
     def __init__(
@@ -83,18 +85,11 @@ class Starter:
         arguments = arguments_digest(request, env)
         key = digest(name) if name else origin and digest(origin, arguments)
         with self._locks[str(checkout.path)]:
-            same = [
-                r
-                for r in self._store.races.all()
-                if r.checkout == str(checkout.path) and r.key == key
-            ]
-            # A repository that was made anew in the same place has none of their snapshots.
-            same = [r for r in same if origin and checkout.resolve(f"refs/orca/{r.id}/base")]
-            if origin and same:
-                notes = self._attach(call, checkout, same[-1], arguments, env, origin)
-                if arguments == same[-1].arguments and request.context != same[-1].request.context:
+            if origin and (same := self._started_by(key, checkout)):
+                notes = self._attach(call, checkout, same, arguments, env, origin)
+                if arguments == same.arguments and request.context != same.request.context:
                     notes.append("Its agents were given the context as it was then.")
-                return same[-1], notes
+                return same, notes
             return self._start(call, checkout, request, env, name, key, arguments), []
 
     def rehearse(self, call: Call, checkout: Checkout, request: RaceRequest) -> None:
@@ -106,8 +101,28 @@ class Starter:
         given = self._provisioner.plan(call, checkout, request.folder, request.data, copies=1)[0]
         settle_rules(request, checkout, settings, self._worktrees.approved(repo), given)
 
-    def again(self, call: Call, race: RaceRecord) -> RaceRecord:
-        """The new race takes the old one's place for the cell that started it."""
+    def again(
+        self, call: Call, race: RaceRecord, name: str | None, step: str | None
+    ) -> tuple[RaceRecord, list[str]]:
+        """A cell's `step` has a race of its own. Otherwise it takes the old one's place."""
+        name = race.name if name is None else checked_name(name, "A race")
+        key = digest(step, race.arguments) if step else race.key
+        with self._locks[race.checkout]:
+            checkout = Checkout.at(race.checkout)
+            if step and (same := self._started_by(key, checkout)):
+                return same, [f"{ATTACHED.format(same.name)} For another, give a new `name`."]
+            call, request, env = self._first_call(call, race)
+            return self._start(call, checkout, request, env, name, key, race.arguments), []
+
+    def _started_by(self, key: str | None, checkout: Checkout) -> RaceRecord | None:
+        for race in reversed(self._store.races.all()):
+            is_same = (race.checkout, race.key) == (str(checkout.path), key)
+            # A repository that was made anew in the same place lacks its snapshot.
+            if is_same and checkout.resolve(f"refs/orca/{race.id}/base"):
+                return race
+        return None
+
+    def _first_call(self, call: Call, race: RaceRecord) -> tuple[Call, RaceRequest, Overrides]:
         env: Overrides = {}
         request = race.request
         if not race.final:
@@ -119,9 +134,7 @@ class Starter:
             raise OrcaError("refused", f"The race's {gone} gone. Run its cell with a new `name`.")
         frozen = self._checks.folder(race.id).data
         request = replace(request, context_files=[str(frozen / p) for p in context_paths(request)])
-        with self._locks[race.checkout]:
-            checkout = Checkout.at(race.checkout)
-            return self._start(call, checkout, request, env, race.name, race.key, race.arguments)
+        return call, request, env
 
     def add_round(
         self,
@@ -168,7 +181,7 @@ class Starter:
         env: Overrides,
         origin: str,
     ) -> list[str]:
-        notes = [f"Attached to {race.name}; nothing new was started."]
+        notes = [ATTACHED.format(race.name)]
         if arguments != race.arguments:
             notes.append("It was started with other arguments than these.")
         if race.final:

@@ -71,10 +71,7 @@ class ReadPullLog(Operation[Text], operation="pull.log", access="execute"):
 
 
 class SendFeedback(Operation[Agent], operation="pull.send", access="execute"):
-    """Give the worktree's agent failing checks' logs and reviewers' comments, as quoted material.
-
-    Without `checks` and `comments`, it gets every failed check and every unresolved comment.
-    """
+    """Quote failed checks' logs and unresolved comments to the agent: all, unless you name some."""
 
     worktree: WorktreeName
     checks: Annotated[

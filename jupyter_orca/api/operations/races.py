@@ -122,6 +122,8 @@ class RaceAgain(Operation[Race], operation="race.again", access="execute"):
     """Start another race like this one, from your current files."""
 
     race: RaceName
+    name: Annotated[str | None, "The new race's name (default: this one's, with a number)"] = None
+    key: StepKey = None
 
 
 class ListRaces(Operation[list[Race]], operation="race.list", access="read"):

@@ -132,9 +132,9 @@ def start(engine: Engine, call: Call, op: ops.StartRace) -> Race:
 def again(engine: Engine, call: Call, op: ops.RaceAgain) -> Race:
     refuse_lanes(call)
     earlier = engine.races.find(call, op.race)
-    race = engine.starter.again(call, earlier)
+    race, notes = engine.starter.again(call, earlier, op.name, op.key)
     engine.tickets.inherit(earlier.id, race.id)
-    return engine.races.view(race.id)
+    return answer(engine, call, race.id, notes)
 
 
 @handler

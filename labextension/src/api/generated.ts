@@ -96,7 +96,7 @@ export interface IOperations {
   };
   /** Change what is given; empty text removes a setting. */
   'automations.edit': {
-    args: { id: string; name?: string | null; prompt?: string | null; provider?: string | null; trigger?: string | null; time?: string | null; day?: string | null; timezone?: string | null; schedule?: string | null; enabled?: boolean | null; disabled?: boolean; missed_run_grace_minutes?: number | null; max_backlog?: number | null; precheck?: string | null; precheck_timeout?: number | null; agents?: string[] | null; check?: string | null; minimize?: string | null; maximize?: string | null; protect?: string[] | '' | null; recipe?: string | null; inputs?: Record<string, string> | null; model?: string | null; effort?: string | null; account?: string | null; trust?: Trust | '' | null; allow?: string[] | null; network?: boolean | null; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; workspace?: string | null; workspace_mode?: 'new-per-run' | 'existing' | null; base_branch?: string | null; host?: string | null; reuse_session?: boolean; fresh_session?: boolean; take_environment?: boolean };
+    args: { id: string; prompt?: string | null; provider?: string | null; trigger?: string | null; time?: string | null; day?: string | null; timezone?: string | null; schedule?: string | null; enabled?: boolean | null; disabled?: boolean; missed_run_grace_minutes?: number | null; max_backlog?: number | null; precheck?: string | null; precheck_timeout?: number | null; agents?: string[] | null; check?: string | null; minimize?: string | null; maximize?: string | null; protect?: string[] | '' | null; recipe?: string | null; inputs?: Record<string, string> | null; model?: string | null; effort?: string | null; account?: string | null; trust?: Trust | '' | null; allow?: string[] | null; network?: boolean | null; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; workspace?: string | null; workspace_mode?: 'new-per-run' | 'existing' | null; base_branch?: string | null; host?: string | null; reuse_session?: boolean; fresh_session?: boolean; name?: string | null; take_environment?: boolean };
     result: IAutomation;
   };
   /** List the repository's automations, or outside a repository all of them. */
@@ -719,10 +719,7 @@ export interface IOperations {
     args: { worktree: string; check?: string | null; repo?: string | null };
     result: IText;
   };
-  /** Give the worktree's agent failing checks' logs and reviewers' comments, as quoted material.
-
-    Without `checks` and `comments`, it gets every failed check and every unresolved comment.
-     */
+  /** Quote failed checks' logs and unresolved comments to the agent: all, unless you name some. */
   'pull.send': {
     args: { worktree: string; checks?: string[] | null; comments?: string[] | null; repo?: string | null };
     result: IAgent;
@@ -769,7 +766,7 @@ export interface IOperations {
   };
   /** Start another race like this one, from your current files. */
   'race.again': {
-    args: { race: string };
+    args: { race: string; name?: string | null; key?: string | null };
     result: IRace;
   };
   /** List the repository's races, or outside a repository all of them. */
