@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.harness import Server
 
@@ -18,12 +18,17 @@ LAB_OPTIONS = (
 
 
 @contextmanager
-def lab(server: Server) -> Iterator[Page]:
-    """A page on a server that was started with LAB_OPTIONS."""
+def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
+        yield playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-3d-apis"]
         )
+
+
+@contextmanager
+def lab(server: Server) -> Iterator[Page]:
+    """A page on a server that was started with LAB_OPTIONS."""
+    with chromium() as browser:
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.set_default_timeout(PATIENCE_MS)
         page.goto(f"{server.url}lab?token={server.token}")

@@ -15,10 +15,8 @@ from tornado import web
 from tornado.websocket import WebSocketClosedError
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.api.events import ServerInfo, Unavailable
 from jupyter_orca.api.home import PROTOCOL, SUBSCRIBE, Caller, Request
 from jupyter_orca.api.operations.kernels import PrepareKernel
-from jupyter_orca.api.table import OPERATIONS
 from jupyter_orca.server.access import GuardedSocket, SameOrigin, authorize
 from jupyter_orca.server.link import EngineLink, failure_of, has_key
 
@@ -39,6 +37,8 @@ class OperationHandler(SameOrigin, APIHandler):
 
     @web.authenticated
     async def post(self, name: str) -> None:
+        from jupyter_orca.api.table import OPERATIONS  # too slow for Jupyter's start
+
         declared = OPERATIONS.get(name)
         await authorize(self, declared.access if declared else "read")
         # An open panel reads by itself, which must not keep an idle server from being culled.
@@ -110,6 +110,8 @@ class EventSocket(GuardedSocket):
             self._relay.cancel()
 
     async def _run(self) -> None:
+        from jupyter_orca.api.events import ServerInfo, Unavailable  # too slow for Jupyter's start
+
         root = os.path.realpath(self.settings["serverapp"].root_dir)
         request = Request(
             protocol=PROTOCOL,

@@ -1,0 +1,124 @@
+"""What the extension adds to JupyterLab's start and to its page load.
+
+Rounds with and without it take turns. Neither has another extension in its page, and without ours
+its files are not even listed: JupyterLab fetches the code of one that is merely disabled.
+"""
+
+import socket
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from http.client import HTTPConnection
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import Browser, Page
+
+import jupyter_orca as orca
+from benchmarks.browser import LAB_OPTIONS, PATIENCE_MS, chromium
+from benchmarks.harness import Row, Server, scratch_home, settle, wait_for
+from benchmarks.trees import generated_repository
+
+ROUNDS = 11
+LOADS = 3
+TARGET = 1.05
+TOKEN = "benchmark"
+START = "JupyterLab's start, until it answers"
+FRESH = "JupyterLab's page load, nothing cached"
+RELOAD = "JupyterLab's page load, cached"
+EARLY = "The same, opened while the engine starts"
+NOTE_RESTORED = """Object.defineProperty(window, 'jupyterapp', { set(app) {
+  app.restored.then(() => (window.loaded = [performance.now(), app.hasPlugin('jupyter-orca:core')]))
+} })"""
+
+
+def measure(rounds: int = ROUNDS, loads: int = LOADS) -> list[Row]:
+    times: dict[tuple[str, bool], list[float]] = defaultdict(list)
+    # Chromium is started first, since a scratch home has none of Playwright's.
+    with chromium() as browser, scratch_home() as scratch:
+        repo = generated_repository(scratch / "repo", 50, 100_000)
+        for number in range(rounds):
+            for extended in (True, False) if number % 2 else (False, True):
+                for work, ms in _round(browser, repo, extended, loads):
+                    times[work, extended].append(ms)
+    return [
+        Row(
+            work,
+            median(times[work, True]),
+            "ms",
+            median(times[work, False]),
+            "without the extension",
+            None if work == EARLY else TARGET,
+            goal="within",
+        )
+        for work in (START, FRESH, EARLY, RELOAD)
+    ]
+
+
+def _round(browser: Browser, repo: Path, extended: bool, loads: int) -> Iterator[tuple[str, float]]:
+    started = time.perf_counter()
+    with _jupyterlab(repo, extended) as server:
+        yield START, (time.perf_counter() - started) * 1000
+        with _page(browser) as page:
+            yield EARLY, _load_ms(page, server, extended)
+        settle(server)
+        for _ in range(loads):
+            with _page(browser) as page:
+                yield FRESH, _load_ms(page, server, extended)
+                yield RELOAD, _load_ms(page, server, extended)
+
+
+@contextmanager
+def _jupyterlab(repo: Path, extended: bool) -> Iterator[Server]:
+    extensions = repo.with_name(f"extensions-{extended}")
+    if not extensions.exists():
+        extensions.mkdir()
+        if extended:
+            (extensions / "jupyter-orca").symlink_to(Path(orca.__file__).with_name("labextension"))
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [
+        *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", *LAB_OPTIONS),
+        *("--ip=127.0.0.1", f"--port={port}", f"--IdentityProvider.token={TOKEN}"),
+        f"--LabApp.labextensions_path={extensions}",
+        f"--ServerApp.jpserver_extensions={ {'jupyter_orca.server': extended, 'nbdime': False} }",
+    ]
+    with (
+        Path.home().joinpath("server.log").open("ab") as log,
+        subprocess.Popen(command, cwd=repo, stdout=log, stderr=log) as process,
+    ):
+        try:
+            wait_for(lambda: _status(port, "/api") == 200, "the server")
+            yield Server(f"http://127.0.0.1:{port}/", TOKEN, process.pid)
+            assert (_status(port, f"/orca/phone/?token={TOKEN}") == 200) == extended
+        finally:
+            process.terminate()
+
+
+def _status(port: int, path: str) -> int | None:
+    with suppress(ConnectionError):
+        connection = HTTPConnection("127.0.0.1", port)
+        connection.request("GET", path)
+        with connection.getresponse() as response:
+            return response.status
+    return None
+
+
+@contextmanager
+def _page(browser: Browser) -> Iterator[Page]:
+    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        context.add_init_script(NOTE_RESTORED)
+        yield context.new_page()
+
+
+def _load_ms(page: Page, server: Server, extended: bool) -> float:
+    """From the request for the page until its layout is restored."""
+    page.goto(f"{server.url}lab?token={server.token}")
+    ms, has_ours = page.wait_for_function("window.loaded", polling=200).json_value()
+    assert has_ours == extended
+    page.locator("#jupyterlab-splash").wait_for(state="detached")
+    return float(ms)
