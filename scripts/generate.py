@@ -1,19 +1,33 @@
-"""Write the TypeScript types and the reference page from the operations table.
+"""Write the TypeScript types and the reference pages from the operations and the schema.
 
 python scripts/generate.py
 """
 
 import json
+from collections.abc import Iterator
 from inspect import cleandoc
+from itertools import chain
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    Union,
+    get_args,
+    get_origin,
+    get_type_hints,
+    is_typeddict,
+)
+
+from msgspec import Struct, structs
 
 from jupyter_orca.api.declaration import Argument, command_name
 from jupyter_orca.api.errors import ErrorCode
 from jupyter_orca.api.events import Event
 from jupyter_orca.api.results.common import Status, Trust
 from jupyter_orca.api.table import OPERATIONS
+from jupyter_orca.config.schema import Config
 
 ROOT = Path(__file__).resolve().parent.parent
 NOTICE = "Written by scripts/generate.py from jupyter_orca/api. Do not edit."
@@ -112,24 +126,76 @@ def reference() -> str:
         "# Operations",
         "",
         "Each operation is a CLI command, a Python function and a REST route: see",
-        "[Interfaces](interfaces.md).",
+        "[Interfaces](interfaces.md). [Records](#records) and [errors](#error-codes) come last.",
+        "",
+        "| Group | Operations |",
+        "|---|---|",
     ]
-    for name, operation in OPERATIONS.items():
-        if operation.internal:
-            continue
+    groups: dict[str, list[str]] = {}
+    for name in sorted(name for name, each in OPERATIONS.items() if not each.internal):
+        groups.setdefault(name.rpartition(".")[0], []).append(name)
+    for group, names in sorted(groups.items()):
+        links = (f"[{name.split('.')[-1]}](#{name.replace('.', '')})" for name in names)
+        lines.append(f"| {group} | {', '.join(links)} |")
+    for name in chain.from_iterable(groups[group] for group in sorted(groups)):
+        operation = OPERATIONS[name]
         result = types.spell(operation.result_type())
+        record = f"{result.removesuffix('[]').lower()}-record"
         sandbox = " A sandboxed agent may use it." if operation.sandbox else ""
-        lines += ["", f"## {name}", "", f"{operation.__doc__} Returns `{result}`.{sandbox}"]
+        lines += [
+            "",
+            f"## {name}",
+            "",
+            f"{operation.__doc__} Returns [`{result}`](#{record}).{sandbox}",
+        ]
         if arguments := operation.arguments():
             lines += ["", "| Argument | Flag | Type | Default | Meaning |", "|---" * 5 + "|"]
             lines += [argument_row(argument, types) for argument in arguments]
     lines += ["", "## Records"]
     for name, record in sorted(types.records.items()):
-        lines += ["", f"### {name}", "", cleandoc(record.__doc__)]
+        lines += ["", f"### {name} record", "", cleandoc(record.__doc__)]
         if fields := types.fields(record):
-            lines += ["", "```", *fields, "```"]
+            lines += ["", "```text", *fields, "```"]
     lines += ["", "## Error codes", "", ", ".join(f"`{code}`" for code in get_args(ErrorCode))]
     return "\n".join(lines) + "\n"
+
+
+def value_words(hint: Any) -> str:
+    origin, members = get_origin(hint), get_args(hint)
+    if origin is Literal:
+        return ", ".join(f"`{value}`" for value in members)
+    if origin in (Union, UnionType):
+        return ", or ".join(value_words(each) for each in members if each is not NoneType)
+    if origin is dict:
+        return "mapping" if members[1] is str else f"mapping to {value_words(members[1])}"
+    return "list" if origin is list else "text" if hint is str else "section"
+
+
+def section_of(hint: Any) -> Any:
+    if isinstance(hint, type) and issubclass(hint, Struct):
+        return hint
+    return next(filter(None, map(section_of, get_args(hint))), None)
+
+
+def key_rows(section: type[Struct], prefix: str = "") -> Iterator[str]:
+    for field in structs.fields(section):
+        key, hint, meaning = prefix + field.encode_name, field.type, ""
+        if get_origin(hint) is Annotated:
+            hint, meaning = get_args(hint)
+        if field.required or isinstance(field.default, str):
+            meaning += " (required)" if field.required else f" (default: {field.default})"
+        if meaning:
+            mark = "" if prefix else "**"
+            yield f"| {mark}`{key}`{mark} | {value_words(hint)} | {meaning} |"
+        if inner := section_of(hint):
+            yield from key_rows(inner, f"{key}.")
+
+
+def with_keys(page: str) -> str:
+    """The page on configuration, which ends with a table of the keys."""
+    notice = "<!-- The rest is written by scripts/generate.py from jupyter_orca/config. -->"
+    table = ["| Key | Value | Meaning |", "|---|---|---|", *key_rows(Config)]
+    return "\n".join([page.partition(notice)[0] + notice, "", *table, ""])
 
 
 def command_modules() -> str:
@@ -144,7 +210,9 @@ def command_modules() -> str:
 
 
 def generated_files() -> dict[Path, str]:
+    configuration = ROOT / "docs/configuration.md"
     return {
+        configuration: with_keys(configuration.read_text(encoding="utf-8")),
         ROOT / "labextension/src/api/generated.ts": typescript(),
         ROOT / "docs/operations.md": reference(),
         ROOT / "jupyter_orca/cli/generated.py": command_modules(),

@@ -34,31 +34,35 @@ def find(words: list[str]) -> tuple[type[Operation[Any]], list[str]]:
     if verbs := sorted(name.split()[1] for name in _group(words[0])):
         cause = f"has no command {words[1]!r}" if words[1:] else "needs a command"
         raise OrcaError("invalid_argument", f"`{words[0]}` {cause}. It has: {', '.join(verbs)}.")
-    known = sorted({name.split()[0] for name in (*_commands(), *LOCAL)})
+    from difflib import get_close_matches
+
+    names = [*_commands(), *LOCAL]
+    likely = [name for name in names if name.endswith(f" {words[0]}")]
+    likely = likely or get_close_matches(words[0], {name.split()[0] for name in names}, 1)
+    advice = f"Did you mean {' or '.join(f'`{name}`' for name in likely)}? " if likely else ""
     raise OrcaError(
-        "invalid_argument", f"There is no command {words[0]!r}. There are: {', '.join(known)}."
+        "invalid_argument", f"There is no command {words[0]!r}. {advice}See `{PROGRAM} --help`."
     )
 
 
 def overview(words: list[str]) -> str | None:
     """The list of all commands or of a group's, if that is what the words ask for."""
-    if not words or words[0] in (*HELP_FLAGS, "help"):
-        listed = {name: operation.__doc__ or "" for name, operation in _commands().items()} | LOCAL
-    elif words[1:] and words[1] in HELP_FLAGS and _group(words[0]):
-        listed = {name: _commands()[name].__doc__ or "" for name in _group(words[0])}
-    else:
+    if not words or words[0] in HELP_FLAGS:
+        from jupyter_orca.cli.overview import OVERVIEW
+
+        return OVERVIEW
+    if not (words[1:] and words[1] in HELP_FLAGS and (names := _group(words[0]))):
         return None
-    width = max(map(len, listed))
-    order = sorted(listed, key=lambda name: (" " not in name, name.split()[0]))
+    commands, width = _commands(), max(map(len, names))
+    # A group's own module has its main verbs.
+    names.sort(key=lambda name: MODULES[name] != f"{words[0]}s")
     return "\n".join(
         [
-            f"usage: {PROGRAM} COMMAND [FLAGS] [--json]",
+            f"usage: {PROGRAM} {words[0]} COMMAND [FLAGS] [--json]",
             "",
-            "Race CLI coding agents in git worktrees, and land the winner.",
+            *(f"  {name:{width}}  {commands[name].__doc__}" for name in names),
             "",
-            *(f"  {name:{width}}  {listed[name]}" for name in order),
-            "",
-            f"`{PROGRAM} COMMAND --help` lists a command's flags; --version shows the version.",
+            "Add --help to a command for its flags.",
         ]
     )
 

@@ -58,6 +58,8 @@ def _without_json(argv: list[str]) -> tuple[list[str], bool]:
 def _run(words: list[str], as_json: bool) -> int:
     if as_json and not words:
         raise OrcaError("invalid_argument", f"A command is needed. See `{PROGRAM} --help`.")
+    if words[:1] == ["help"]:
+        words = [*words[1:], "--help"]
     if listing := overview(words):
         print(listing)
         return 0

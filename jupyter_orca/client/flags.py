@@ -52,6 +52,7 @@ class Parser(argparse.ArgumentParser):
             formatter_class=partial(argparse.HelpFormatter, width=100, max_help_position=32),
         )
         self._take_values: set[str] = set()
+        self._required: list[str] = []
         self._bare_id = operation.operation.startswith(BARE_IDS)
         for argument in operation.arguments():
             if argument.flag and argument.name not in without:
@@ -72,6 +73,11 @@ class Parser(argparse.ArgumentParser):
             else:
                 shielded.append(word)
         return vars(self.parse_args(shielded))
+
+    def format_help(self) -> str:
+        """With only the required flags in the usage line: a race has forty others."""
+        self.usage = " ".join(["%(prog)s", *self._required, "[FLAGS]"])
+        return super().format_help()
 
     def error(self, message: str) -> NoReturn:
         message = message.replace(_SHIELD, "")
@@ -95,6 +101,10 @@ class Parser(argparse.ArgumentParser):
             return
         self._take_values.add(flag)
         options |= {"type": _text, "metavar": flag[2:].upper().replace("-", "_")}
+        if argument.required:
+            self._required.append(f"{flag} {options['metavar']}")
+        elif argument.default:
+            options["help"] += f" (default: {argument.default})"
         if get_origin(kind) is list:
             # Where None asks for a default, the flag alone gives an empty list instead.
             options |= {"action": "extend", "nargs": "*" if argument.default is None else "+"}
@@ -113,8 +123,8 @@ class Parser(argparse.ArgumentParser):
             either.add_argument(f"{flag}-file", **options)
         else:
             self.add_argument(flag, required=argument.required, **options)
-        if get_origin(kind) is dict:
-            options |= {"type": _removal, "metavar": "K", "help": "Set these to None"}
+        if kind == dict[str, str | None]:
+            options |= {"type": _removal, "metavar": "K", "help": "Remove these"}
             self.add_argument(f"--no-{argument.flag}", **options)
 
 

@@ -1,12 +1,12 @@
 """What a worktree's browser and display may reach. Only the user's own file counts."""
 
+from typing import Annotated
+
 from jupyter_orca.config.sections import Section
 
 
 class BrowserSection(Section, frozen=True):
-    # The program, if it isn't one of the usual names on PATH.
-    chromium: str | None = None
-    idle_minutes: str = "10"
-    # For sandboxed agents: hosts as `host`, `*.domain` or `host:port`, and commands by name.
-    allow: list[str] = []
-    programs: dict[str, str] = {}
+    chromium: Annotated[str | None, "The program (default: the first usual name on PATH)"] = None
+    idle_minutes: Annotated[str, "How long an unused browser stays"] = "10"
+    allow: Annotated[list[str], "What sandboxed agents reach: host, *.domain or host:port"] = []
+    programs: Annotated[dict[str, str], "Commands that they may launch, by name"] = {}

@@ -1,5 +1,7 @@
 """The limits of the queue, and where it may move work. Only the user's config.yaml counts."""
 
+from typing import Annotated
+
 from jupyter_orca.config.sections import Section
 
 
@@ -9,17 +11,22 @@ def _require_count(key: str, text: str | None, least: int) -> None:
 
 
 class FleetSection(Section, frozen=True):
-    max_agents: str | None = None
-    # By host; and by agent, such as `codex`, or account, such as `claude/work`.
-    hosts: dict[str, str] = {}
-    limits: dict[str, str] = {}
-    # Those that take turns at tasks for which none was named.
-    agents: list[str] = []
-    # Where work may go when its own account has reached a limit.
-    spare_accounts: dict[str, list[str]] = {}
-    spare_agents: list[str] = []
-    restarts: str = "2"
-    idle_seconds: str = "900"
+    max_agents: Annotated[
+        str | None, "Agents at work at once here (default: 8, or the cores if more)"
+    ] = None
+    hosts: Annotated[
+        dict[str, str], "The same by host (default: max_agents; for a cluster, 500)"
+    ] = {}
+    limits: Annotated[dict[str, str], "The same by AGENT or AGENT/ACCOUNT, wherever it runs"] = {}
+    agents: Annotated[list[str], "Those that take turns at a run's tasks, if it names none"] = []
+    spare_accounts: Annotated[
+        dict[str, list[str]], "By agent, where work may move at a usage limit"
+    ] = {}
+    spare_agents: Annotated[list[str], "Other vendors' agents that it may move to then"] = []
+    restarts: Annotated[str, "How often a worker that failed is started again"] = "2"
+    idle_seconds: Annotated[str, "How long a worker may be idle, or a question holds a place"] = (
+        "900"
+    )
 
     def __post_init__(self) -> None:
         for key, text in [("max_agents", self.max_agents), *(self.hosts | self.limits).items()]:

@@ -1,5 +1,7 @@
 """Recipes for short-lived machines."""
 
+from typing import Annotated
+
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.config.sections import SharedSection
 
@@ -7,14 +9,15 @@ MOST_MACHINES = 100
 
 
 class MachineRecipe(SharedSection, frozen=True):
-    id: str
-    create: str
-    destroy: str | None = None
-    name: str | None = None
-    description: str | None = None
-    # How many a full queue may start. With 0, only `host start` does.
-    max_machines: str = "1"
-    idle_minutes: str = "5"
+    id: Annotated[str, "What `host start` calls it"]
+    create: Annotated[str, "The command that makes a machine"]
+    destroy: Annotated[str | None, "The command that ends one; without it none is made"] = None
+    name: Annotated[str | None, "Not used"] = None
+    description: Annotated[str | None, "Not used"] = None
+    max_machines: Annotated[
+        str, "How many a full queue may start; with 0, only `host start` does"
+    ] = "1"
+    idle_minutes: Annotated[str, "How long an unused machine stays"] = "5"
 
     @property
     def is_usable(self) -> bool:

@@ -1,10 +1,13 @@
-"""The schema that config.yaml and orca.yaml share, and how such a file is read."""
+"""The schema that config.yaml and orca.yaml share, and how such a file is read.
+
+Each key's annotation is its description in docs/configuration.md.
+"""
 
 import io
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import Annotated, Any, get_args
 
 import msgspec
 import yaml
@@ -21,66 +24,76 @@ SIZE_LIMIT = 256 * 1024
 
 
 class ProjectSection(Section, frozen=True):
-    name: str | None = None
-    default_agent: str | None = None
-    worktree_base: str | None = None
+    name: Annotated[str | None, "The repository's name in the panel"] = None
+    default_agent: Annotated[str | None, "The agent when none is named (default: claude)"] = None
+    worktree_base: Annotated[
+        str | None, "What new worktrees start from; races start from your files"
+    ] = None
 
 
 class AgentSection(Section, frozen=True):
-    name: str
-    command: list[str] | str | None = None
-    trust: Trust | None = None
-    model: str | None = None
-    effort: str | None = None
-    account: str | None = None
-    preset: str | None = None
+    name: Annotated[str, "A preset's name, or a new one"]
+    command: Annotated[list[str] | str | None, "Your own program, or where a preset's is"] = None
+    trust: Annotated[Trust | None, "What it may do unasked (default: auto-edit)"] = None
+    model: Annotated[str | None, "Its model"] = None
+    effort: Annotated[str | None, "How hard the model thinks"] = None
+    account: Annotated[str | None, "Its account; only in config.yaml"] = None
+    preset: Annotated[str | None, "Run it as this preset"] = None
 
 
 class ScriptsSection(SharedSection, frozen=True):
-    setup: str | None = None
-    archive: str | None = None
+    setup: Annotated[str | None, "Runs in each new worktree"] = None
+    archive: Annotated[str | None, "Runs before a worktree is removed"] = None
 
 
 class WorktreeSection(SharedSection, frozen=True):
-    shared_directories: list[str] = []
-    data: list[str] | dict[str, DataMode] | None = None
-    pool: str | None = None
+    shared_directories: Annotated[list[str], "Ignored folders to link to; both files count"] = []
+    data: Annotated[list[str] | dict[str, DataMode] | None, "The default `data`"] = None
+    pool: Annotated[
+        str | None, "Prepared checkouts: 0 to 16, or off (default: 3); only in config.yaml"
+    ] = None
 
 
 class TabSection(SharedSection, frozen=True):
-    title: str | None = None
-    command: str | None = None
+    title: Annotated[str | None, "The tab's title"] = None
+    command: Annotated[str | None, "What it runs (default: a shell)"] = None
 
 
 class RaceSection(Section, frozen=True):
-    check: str | None = None
-    minimize: str | None = None
-    maximize: str | None = None
-    protect: list[str] | None = None
+    check: Annotated[str | None, "The default check; it runs at the repository's root"] = None
+    minimize: Annotated[str | None, "The default metric, lowest first"] = None
+    maximize: Annotated[str | None, "The default metric, highest first"] = None
+    protect: Annotated[list[str] | None, "Paths that the check takes from your files"] = None
 
 
 class PriceSection(Section, frozen=True):
-    """Dollars for a million tokens."""
-
-    model: str
-    input: str
-    output: str
-    cached: str | None = None
-    cache_write: str | None = None
+    model: Annotated[str, "A model's name, in which * matches anything"]
+    input: Annotated[str, "Dollars for a million input tokens"]
+    output: Annotated[str, "The same for output"]
+    cached: Annotated[str | None, "For cached input (default: as input)"] = None
+    cache_write: Annotated[
+        str | None, "For input that is written to the cache (default: as input)"
+    ] = None
 
 
 class Config(SharedSection, frozen=True):
-    project: ProjectSection = ProjectSection()
-    agents: list[AgentSection] = []
-    scripts: ScriptsSection = ScriptsSection()
-    worktree: WorktreeSection = WorktreeSection()
-    race: RaceSection = RaceSection()
-    prices: list[PriceSection] = []
-    default_tabs: list[TabSection] | None = None
-    environment_recipes: list[MachineRecipe] = []
-    fleet: FleetSection = FleetSection()
-    trackers: TrackersSection = TrackersSection()
-    browser: BrowserSection = BrowserSection()
+    project: Annotated[ProjectSection, "The repository"] = ProjectSection()
+    agents: Annotated[list[AgentSection], "Your own agents, and the settings of any"] = []
+    scripts: Annotated[ScriptsSection, "Shell scripts for a worktree's start and end"] = (
+        ScriptsSection()
+    )
+    worktree: Annotated[WorktreeSection, "What worktrees get besides a checkout"] = (
+        WorktreeSection()
+    )
+    race: Annotated[RaceSection, "Defaults for races"] = RaceSection()
+    prices: Annotated[list[PriceSection], "What tokens cost; only in config.yaml"] = []
+    default_tabs: Annotated[list[TabSection] | None, "Terminals that open in a new worktree"] = None
+    environment_recipes: Annotated[list[MachineRecipe], "Machine recipes"] = []
+    fleet: Annotated[FleetSection, "The queue; only in config.yaml"] = FleetSection()
+    trackers: Annotated[TrackersSection, "Where tickets come from"] = TrackersSection()
+    browser: Annotated[BrowserSection, "The browser and display; only in config.yaml"] = (
+        BrowserSection()
+    )
 
 
 def data_modes(

@@ -1,7 +1,7 @@
 """Where tickets come from. Only the user's config.yaml may name a host: tokens go there."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Annotated, Literal
 
 from jupyter_orca.config.sections import Section
 
@@ -28,25 +28,28 @@ def redacted(text: str, env: Mapping[str, str]) -> str:
 
 
 class LinearSection(Section, frozen=True):
-    # Linear's GraphQL address, for those who reach it through a gateway.
-    api: str | None = None
-    team: str | None = None
+    api: Annotated[str | None, "A gateway to Linear; only in config.yaml"] = None
+    team: Annotated[str | None, "The team whose tickets are listed"] = None
 
 
 class JiraSection(Section, frozen=True):
-    url: str | None = None
-    user: str | None = None
-    project: str | None = None
+    url: Annotated[str | None, "The site; only in config.yaml"] = None
+    user: Annotated[str | None, "Your e-mail address there; only in config.yaml"] = None
+    project: Annotated[str | None, "The project whose tickets are listed"] = None
 
 
 class BitbucketSection(Section, frozen=True):
-    user: str | None = None
+    user: Annotated[str | None, "Your e-mail address there; only in config.yaml"] = None
 
 
 class TrackersSection(Section, frozen=True):
-    hosts: dict[str, Literal["github", "gitlab", "bitbucket"]] = {}
+    hosts: Annotated[
+        dict[str, Literal["github", "gitlab", "bitbucket"]],
+        "Forges of your own, by host; only in config.yaml",
+    ] = {}
     linear: LinearSection = LinearSection()
     jira: JiraSection = JiraSection()
     bitbucket: BitbucketSection = BitbucketSection()
-    # Seconds to wait for an answer.
-    timeout: str | None = None
+    timeout: Annotated[
+        str | None, "Seconds to wait for an answer (default: 30); only in config.yaml"
+    ] = None

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import pytest
 
 from jupyter_orca import __version__
 from jupyter_orca.api.home import LANE_VARIABLE
+from jupyter_orca.cli.commands import LOCAL
+from jupyter_orca.cli.generated import MODULES
 from tests.client.scripted import RULE_FLAGS, add_agents
 from tests.support import commit, git, wait_for, write
 
@@ -57,7 +60,8 @@ class OnTerminal:
     ("words", "cause"),
     [
         ([], "A command is needed"),
-        (["wortree", "list"], "no command 'wortree'"),
+        (["wortree", "list"], "no command 'wortree'. Did you mean `worktree`?"),
+        (["pick"], "Did you mean `race pick`?"),
         (["worktree"], "create, du"),
         (["worktree", "make"], "no command 'make'"),
         (["worktree", "create"], "required: --name"),
@@ -74,7 +78,11 @@ def test_a_usage_error_has_the_envelope_and_starts_nothing(home, words, cause):
 
 def test_help_and_version(home):
     assert cli("--version").stdout == f"{__version__}\n"
-    assert "race start" in cli().stdout
+    listed = set(re.findall(r"(?:^  |, )([a-z]+)", cli().stdout, re.MULTILINE))
+    assert {name.split()[0] for name in (*MODULES, *LOCAL)} - listed == set()
+    assert cli("help", "race", "pick").stdout.startswith(
+        "usage: jupyter-orca race pick --race RACE --lane LANE [FLAGS]\n"
+    )
     assert "race start" not in cli("worktree", "--help").stdout
     assert "--no-commit" in cli("race", "pick", "-h").stdout
 
