@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import races
+from jupyter_orca.api.operations.agents import AnswerAgent, ListAgents
 from jupyter_orca.api.operations.diffs import DiffWorktree
-from jupyter_orca.api.operations.reviews import ListComments
+from jupyter_orca.api.operations.reviews import AddComment, ListComments, SendComments
 from jupyter_orca.api.results.races import Lane as LaneView
 from jupyter_orca.api.results.races import Race as RaceView
 from jupyter_orca.client.arguments import several
-from jupyter_orca.client.steps import step_key
+from jupyter_orca.client.session import say
+from jupyter_orca.client.steps import step_key, with_key
 from jupyter_orca.widgets.labels import harmless
 
 if TYPE_CHECKING:
@@ -58,6 +60,13 @@ class Lane(Fields):
         """Exactly what the agent was first told."""
         return self._race._first_prompts().get(self.name, Verbatim())
 
+    @property
+    def question(self) -> Any:
+        """The dialog that the agent shows, with its `text` and `choices`, or None."""
+        lane = self._record()
+        agents = self._race._ask(ListAgents(lane["path"])) if lane["status"] == "needs_you" else []
+        return next((agent.question for agent in agents if agent.id == lane["agent"]), None)
+
     def diff(
         self,
         against: "Lane | str | None" = None,
@@ -74,8 +83,26 @@ class Lane(Fields):
             )
         )
 
+    def answer(self, question: Any, **answer: Any) -> Any:
+        """Answer `lane.question` with `approve=True`, `deny=True`, `choice=2` or `text="…"`.
+
+        If the agent shows another question by now, nothing is typed.
+        """
+        if question is None:
+            return say(f"{self.name} is not asking anything.")
+        id = question if isinstance(question, str) else question["id"]
+        return self._race._ask(AnswerAgent(self.agent, id, **answer))
+
+    def comment(self, path: str, text: str, **place: Any) -> Any:
+        """Comment on a file, or on its `line`, `end_line` or `cell`. `send_comments` sends it."""
+        return self._race._ask(with_key(AddComment(self.worktree, path, text, **place)))
+
+    def send_comments(self) -> Any:
+        """Give the agent the unsent comments as one prompt. The lane is then scored again."""
+        return self._race._ask(with_key(SendComments(self.worktree)))
+
     def comments(self) -> Any:
-        """The review comments on the lane. `orca.comments` adds and sends them."""
+        """The review comments on the lane."""
         return self._race._ask(ListComments(self.worktree))
 
     def plots(self, holdout: bool = False) -> Any:

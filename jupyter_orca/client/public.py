@@ -29,7 +29,7 @@ from jupyter_orca.client.race_table import history_table
 from jupyter_orca.client.records import Records, as_object
 from jupyter_orca.client.run import Plan, ShownRun, plan_from
 from jupyter_orca.client.session import origin, run, say
-from jupyter_orca.client.steps import step_key
+from jupyter_orca.client.steps import with_key
 from jupyter_orca.client.text import render
 
 # A group is reached by its plural, such as `worktrees`, unless it has none.
@@ -74,9 +74,8 @@ def _perform(operation: Operation[Any]) -> Any:
         operation.origin = operation.origin or origin()
         with described(operation):
             return change(operation)
+    operation = with_key(operation)
     if operation.result_type() is RaceView:
-        if vars(operation).get("key", "") is None:
-            vars(operation)["key"] = step_key(operation.operation, vars(operation))
         return change(operation)
     if operation.result_type() is PlanView:
         return plan_from(operation)

@@ -28,6 +28,17 @@ class Record(dict[str, Any]):
         return list(self)
 
 
+class Shown(Record):
+    """A whole result, which a notebook shows as the CLI prints it."""
+
+    def __init__(self, fields: dict[str, Any], text: Callable[[], str]) -> None:
+        super().__init__(fields)
+        self._text = text
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(self._text())
+
+
 class Records(list[Any]):
     """A list of results, which a notebook shows as the CLI's table."""
 
@@ -111,7 +122,9 @@ def as_object(result_type: Any, result: Any) -> Any:
         TerminalText: Text,
         TextView: Text,
     }
-    return special.get(result_type, Record)(_nested(result))
+    if result_type in special:
+        return special[result_type](_nested(result))
+    return Shown(_nested(result), partial(render, result_type, result))
 
 
 def _nested(value: Any) -> Any:

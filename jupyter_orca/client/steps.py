@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter, defaultdict
 
+from jupyter_orca.api.declaration import Operation, Result
 from jupyter_orca.client.session import ipython, origin
 
 # For each call, the cells that have made it, in order. "Run all" gives each the same place.
@@ -22,3 +23,10 @@ def step_key(*call: object) -> str:
     _times[what, run] += 1
     place = f"{_cells[what].index(cell)}/{_times[what, run]}"
     return f"{hashlib.sha256(what.encode()).hexdigest()}/{place}"
+
+
+def with_key(operation: Operation[Result]) -> Operation[Result]:
+    """An operation that takes a key is known by its arguments."""
+    if vars(operation).get("key", "") is None:
+        vars(operation)["key"] = step_key(operation.operation, vars(operation))
+    return operation

@@ -35,6 +35,8 @@ class CommentRecord(Record, frozen=True, kw_only=True):
     prompt: str | None = None
     # Its `picture` is the name that the picture is kept under.
     element: Element | None = None
+    # The keys of the cells' calls that added and sent it.
+    steps: list[str] = []
 
 
 class MarksRecord(Record, frozen=True, kw_only=True):

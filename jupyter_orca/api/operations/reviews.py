@@ -5,6 +5,7 @@ from typing import Annotated
 from jupyter_orca.api.declaration import Flag, Operation
 from jupyter_orca.api.operations.common import RepoFolder, WorktreeName
 from jupyter_orca.api.operations.diffs import FilePath
+from jupyter_orca.api.operations.races import StepKey
 from jupyter_orca.api.results.common import Nothing, Text
 from jupyter_orca.api.results.reviews import Comment, Review, Side
 
@@ -29,6 +30,7 @@ class AddComment(Operation[Comment], operation="comment.add", access="write"):
         str | None, "The code that you saw there, which is found again if it has moved"
     ] = None
     repo: RepoFolder = None
+    key: StepKey = None
 
 
 class Annotate(Operation[Comment], operation="comment.annotate", access="write", internal=True):
@@ -85,6 +87,7 @@ class SendComments(Operation[list[Comment]], operation="comment.send", access="e
     worktree: WorktreeName
     agent: Annotated[str | None, "The agent's id (default: the worktree's latest)"] = None
     repo: RepoFolder = None
+    key: StepKey = None
 
 
 class ShowReview(Operation[Review], operation="review.show", access="read"):

@@ -60,6 +60,14 @@ def _finish(engine: Engine, record: WorktreeRecord) -> None:
     announce(engine.store, record.id)
 
 
+def _earlier(
+    engine: Engine, call: Call, op: ops.AddComment | ops.SendComments
+) -> list[CommentRecord]:
+    if not op.key:
+        return []
+    return engine.comments.of_step(subjects_of(engine).find(call, op.worktree, op.repo).id, op.key)
+
+
 def _addressee(engine: Engine, record: WorktreeRecord, id: str | None) -> AgentRecord:
     agents = [agent for agent in engine.store.agents.all() if agent.worktree == record.id]
     if chosen := [agent for agent in agents if id in (None, agent.id)]:
@@ -73,11 +81,14 @@ def _addressee(engine: Engine, record: WorktreeRecord, id: str | None) -> AgentR
 
 @handler
 def add(engine: Engine, call: Call, op: ops.AddComment) -> Comment:
+    if earlier := _earlier(engine, call, op):
+        return _view(engine, call, earlier[0])
     record = engine.worktrees.find(call, op.worktree, op.repo)
     changes = engine.diffs.changes(record, span_of(engine, record, op.since, op.until))
     index = None if op.cell is None else op.cell - 1
     path, place = posixpath.normpath(op.path), Place(index, op.line, op.end_line)
     comment = engine.comments.add(record.id, changes, path, op.side, place, op.text, op.quote)
+    engine.comments.note_step([comment], op.key)
     return engine.comments.views([comment], changes)[0]
 
 
@@ -124,6 +135,10 @@ def remove(engine: Engine, call: Call, op: ops.RemoveComment) -> Nothing:
 
 @handler
 def send(engine: Engine, call: Call, op: ops.SendComments) -> list[Comment]:
+    earlier = _earlier(engine, call, op)
+    if earlier and all(each.state != "draft" for each in engine.comments.of(earlier[0].worktree)):
+        call.progress("These comments were sent before, so nothing new was sent.")
+        return [_view(engine, call, comment) for comment in earlier]
     record = engine.worktrees.find(call, op.worktree, op.repo)
     agent, changes = _addressee(engine, record, op.agent), engine.diffs.changes(record)
 
@@ -138,6 +153,7 @@ def send(engine: Engine, call: Call, op: ops.SendComments) -> list[Comment]:
         return prompt
 
     sent = engine.comments.send(record.id, changes, agent.id, deliver)
+    engine.comments.note_step(sent, op.key)
     return engine.comments.views(sent, changes)
 
 

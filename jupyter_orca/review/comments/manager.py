@@ -149,6 +149,15 @@ class Comments:
     def of(self, worktree: str) -> list[CommentRecord]:
         return [comment for comment in self._store.comments.all() if comment.worktree == worktree]
 
+    def note_step(self, comments: list[CommentRecord], key: str | None) -> None:
+        with self._store.transaction():
+            for comment in comments if key else ():
+                self._store.comments.update(comment.id, steps=[*comment.steps, key])
+
+    def of_step(self, worktree: str, key: str | None) -> list[CommentRecord]:
+        """What an earlier run of the same cell added or sent."""
+        return [comment for comment in self.of(worktree) if key in comment.steps]
+
     def views(self, comments: list[CommentRecord], changes: Changes) -> list[Comment]:
         """In the order of their places."""
         return sorted(

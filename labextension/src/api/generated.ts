@@ -881,7 +881,7 @@ export interface IOperations {
   };
   /** Comment on a line, a range, a notebook's cell or a whole file of a worktree. */
   'comment.add': {
-    args: { worktree: string; path: string; text: string; line?: number | null; end_line?: number | null; cell?: number | null; side?: 'new' | 'old'; since?: string | null; until?: string | null; quote?: string | null; repo?: string | null };
+    args: { worktree: string; path: string; text: string; line?: number | null; end_line?: number | null; cell?: number | null; side?: 'new' | 'old'; since?: string | null; until?: string | null; quote?: string | null; repo?: string | null; key?: string | null };
     result: IComment;
   };
   /** Comment on an element of a page, or on a notebook's output, as the user saw it. */
@@ -916,7 +916,7 @@ export interface IOperations {
   };
   /** Give the drafts to the worktree's agent as one prompt. This finishes a review. */
   'comment.send': {
-    args: { worktree: string; agent?: string | null; repo?: string | null };
+    args: { worktree: string; agent?: string | null; repo?: string | null; key?: string | null };
     result: IComment[];
   };
   /** Show a worktree's viewed files and comments. */
