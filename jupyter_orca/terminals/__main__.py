@@ -12,4 +12,6 @@ if __name__ == "__main__":
 
     from jupyter_orca.terminals.daemon import run
 
+    # Once a block this large is freed, glibc keeps a flood's buffers instead of mapping each anew.
+    bytes(4 << 20)
     run(Path(sys.argv[1]))

@@ -28,8 +28,8 @@ class Batcher:
     A trickle, such as the echo of keys, and the first output after a pause go on at once.
     """
 
-    BYTES = 128 << 10
-    SECONDS = 0.004
+    BYTES = 256 << 10
+    SECONDS = 0.008
     TRICKLE_BYTES = 1024
 
     def __init__(self, deliver: Callable[[bytes], None]) -> None:

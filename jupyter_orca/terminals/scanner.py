@@ -13,15 +13,18 @@ from jupyter_orca.terminals.modes import BRACKETED_PASTE, Modes
 _PARAMETERS = rb"[0-9;]{0,64}+"
 _BODY = rb"[^\x07\x1b]{0,16384}+"
 _STRING_START = rb"(?:\](?:7501|[024]|1[012]);|P[$+]q)"
+# What more bytes could turn into one of our sequences. A final ESC can be half of a terminator.
+_UNFINISHED = rb"(?:\[[?>=!]?%s\$?|\][0-9]{0,4}|P[$+]?|%s%s\x1b?)?\Z" % (
+    _PARAMETERS,
+    _STRING_START,
+    _BODY,
+)
 _SEQUENCE = re.compile(
     # Colours, cursor moves and frame marks are nearly all sequences. This passes them quickly.
     rb"\x1b(?!\[[0-9;]*+[mA-Z])(?!\[\?2026[hl])"
     rb"(?:\[(?:\?%(p)s(?:[hlnu]|\$p)|>%(p)s[cq]|=%(p)sc|%(p)s(?:[cnrt]|\$p)|!p)"
-    rb"|%(start)s%(body)s(?:\x07|\x1b\\)|[c=>])"
-    % {b"p": _PARAMETERS, b"start": _STRING_START, b"body": _BODY}
-)
-_UNFINISHED = re.compile(
-    rb"\x1b(?:\[[?>=!]?%s\$?|\][0-9]{0,4}|P[$+]?|%s%s\x1b?)?" % (_PARAMETERS, _STRING_START, _BODY)
+    rb"|%(start)s%(body)s(?:\x07|\x1b\\)|[c=>]|(?P<unfinished>%(tail)s))"
+    % {b"p": _PARAMETERS, b"start": _STRING_START, b"body": _BODY, b"tail": _UNFINISHED}
 )
 _WINDOW_REPORT = re.compile(rb"\[(?:8|1[1345689]|2[01])(?:;[0-9;]*)?t")
 
@@ -69,17 +72,16 @@ class Scanner:
         if b"\x1b" not in data:
             return [data]
         tokens: list[Token] = []
-        shown = scanned = 0
+        shown = 0
         for match in _SEQUENCE.finditer(data):
-            scanned = match.end()
-            token = self._interpret(match[0][1:])
-            if token is not None:
+            if match.lastgroup == "unfinished":
+                self._held = match[0]
+            elif (token := self._interpret(match[0][1:])) is not None:
                 seen = isinstance(token, PasteOn) or (isinstance(token, Status) and token.source)
-                tokens += (data[shown : scanned if seen else match.start()], token)
-                shown = scanned
-        end = _unfinished_from(data, scanned)
-        self._held = data[end:]
-        return [*tokens, data[shown:end]]
+                tokens += (data[shown : match.end() if seen else match.start()], token)
+                shown = match.end()
+        tokens.append(data[shown : len(data) - len(self._held)])
+        return tokens
 
     def flush(self) -> bytes:
         """The start of a sequence that the program never finished."""
@@ -107,18 +109,6 @@ class Scanner:
         elif not text.endswith(b"t") or _WINDOW_REPORT.fullmatch(text):
             return Query(text)
         return None
-
-
-def _unfinished_from(data: bytes, start: int) -> int:
-    """Where the tail begins that more bytes could turn into one of our sequences."""
-    last = data.rfind(b"\x1b", start)
-    if last < 0:
-        return len(data)
-    # A final ESC can be the first half of a string's terminator.
-    for position in (data.rfind(b"\x1b", start, last), last):
-        if position >= 0 and _UNFINISHED.fullmatch(data, position):
-            return position
-    return len(data)
 
 
 def _string(text: bytes) -> Query | Status | None:

@@ -5,7 +5,7 @@ import logging
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
 
@@ -22,13 +22,11 @@ from jupyter_orca.terminals.events import (
 from jupyter_orca.terminals.output import OutputLog
 from jupyter_orca.terminals.pacing import Batcher, Pacer
 from jupyter_orca.terminals.protocol import MAX_INPUT
-from jupyter_orca.terminals.scanner import PasteOn, Scanner, Status
+from jupyter_orca.terminals.scanner import PasteOn, Scanner, Status, Token
 from jupyter_orca.terminals.screen import DEFAULT_SIZE, Cursor, size_mark
 from jupyter_orca.terminals.unread import Receipts
 
-WATCHED_BATCH = 128 << 10
-# One full read, so that the system refills the PTY while we scan what was in it.
-SLICE = 4000
+WATCHED_BATCH = 64 << 10
 UNWATCHED_BATCH = 16 << 10
 # More than a PTY holds, so that the leader's last words are read even if its children flood on.
 FINAL_BATCH = 256 << 10
@@ -145,7 +143,7 @@ class Terminal:
         process = self._pty.ptyproc
         if process.isalive():
             return False
-        self._take(self._read(FINAL_BATCH))
+        self._read(FINAL_BATCH)
         self._batcher.add(self._scanner.flush())
         self._batcher.flush()
         code = 128 + process.signalstatus if process.signalstatus else process.exitstatus
@@ -162,13 +160,7 @@ class Terminal:
 
     def _on_readable(self) -> None:
         watched = any(viewer.live for viewer in self.viewers)
-        batch, step = (WATCHED_BATCH, SLICE) if watched else (UNWATCHED_BATCH, UNWATCHED_BATCH)
-        size = 0
-        while size < batch and (data := self._read(step)):
-            self._take(data)
-            size += len(data)
-            if len(data) < step:
-                break
+        size = self._read(WATCHED_BATCH if watched else UNWATCHED_BATCH)
         if not size:
             # No process has the PTY open, which reads as ready for ever. One may open it again.
             self._pause = self._loop.call_later(0.1, self._resume)
@@ -184,25 +176,29 @@ class Terminal:
         if not self.exit_code.done():
             self._pty.ptyproc.setwinsize(*self._size)
 
-    def _read(self, limit: int) -> bytes:
-        """A PTY gives 4 kB at a time, and all later steps are cheaper on a batch."""
-        chunks = []
-        try:
-            while limit > 0 and (chunk := os.read(self._fd, READ_BYTES)):
-                chunks.append(chunk)
-                limit -= len(chunk)
-        except OSError:  # EAGAIN, or Linux's EIO for the end of the output
-            pass
-        return b"".join(chunks)
+    def _read(self, limit: int) -> int:
+        """Take what the PTY has, up to about `limit` bytes, and return how many there were.
 
-    def _take(self, data: bytes) -> None:
+        A PTY gives 4 kB at a time. Each piece is scanned while the system refills it, and all later
+        steps are cheaper on a batch.
+        """
+        size = 0
+        tokens: list[Token] = []
+        with suppress(OSError):  # EAGAIN, or Linux's EIO for the end of the output
+            while size < limit and (piece := os.read(self._fd, READ_BYTES)):
+                tokens += self._scanner.feed(piece)
+                size += len(piece)
+        self._take(tokens)
+        return size
+
+    def _take(self, tokens: list[Token]) -> None:
         output: list[bytes] = []
         answers: list[bytes] = []
         events: list[TerminalEvent] = []
-        for token in self._scanner.feed(data):
+        followed = 0
+        for token in tokens:
             if isinstance(token, bytes):
                 output.append(token)
-                self._cursor.follow(token)
             elif isinstance(token, Status):
                 if token != self._last_status:
                     events.append(StatusSignal(time.time(), *token))
@@ -212,7 +208,10 @@ class Terminal:
                     events.append(PasteReady(time.time()))
                 self._paste_ready = True
             elif self.has_room.is_set():
+                self._cursor.follow(b"".join(output[followed:]))
+                followed = len(output)
                 answers.append(answer(token, self._cursor, self._size))
+        self._cursor.follow(b"".join(output[followed:]))
         self.write(b"".join(answers))
         self._batcher.add(b"".join(output))
         for event in events:

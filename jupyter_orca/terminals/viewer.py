@@ -1,6 +1,7 @@
 """One connection that shows a terminal and types into it."""
 
 import asyncio
+import socket
 from contextlib import suppress
 
 from jupyter_orca.terminals.modes import FOCUS_REPORTS
@@ -34,6 +35,9 @@ class Viewer:
         """Returns when the viewer has left, or has been told of the exit."""
         terminal = self._terminal
         self._writer.transport.set_write_buffer_limits(BUFFER_BYTES)
+        # So that a whole batch is sent in one call.
+        connection = self._writer.get_extra_info("socket")
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, BUFFER_BYTES)
         terminal.viewers.append(self)
         terminal.exit_code.add_done_callback(self._on_exit)
         tasks = [asyncio.create_task(self._send()), asyncio.create_task(self._receive())]
