@@ -57,6 +57,16 @@ def switch_branch(path: Path, branch: str) -> None:
     GitFolder(path).run("symbolic-ref", "HEAD", f"refs/heads/{branch}")
 
 
+def leave_branch(checkout: Checkout) -> None:
+    checkout.run("update-ref", "--no-deref", "HEAD", checkout.head())
+
+
+def return_to_branch(checkout: Checkout, branch: str) -> None:
+    """The files stay, so what was committed since `leave_branch` is uncommitted again."""
+    checkout.run("read-tree", "--reset", f"refs/heads/{branch}")
+    switch_branch(checkout.path, branch)
+
+
 def admin_folder(repo: Checkout, path: Path) -> Path | None:
     """Git's own folder for the worktree at this path, even if the worktree is gone."""
     likely = repo.common_dir / "worktrees" / path.name / "gitdir"

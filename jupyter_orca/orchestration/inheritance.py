@@ -11,6 +11,7 @@ from jupyter_orca.orchestration.graph import lineage
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.runs import DispatchRecord, Start, TaskRecord, Work
 from jupyter_orca.store.tables import Store
+from jupyter_orca.worktrees.anchors import anchor_of
 from jupyter_orca.worktrees.landing.combining import Change, Combined, combine
 from jupyter_orca.worktrees.manager import Worktrees
 
@@ -53,7 +54,10 @@ class Inheritance:
         Hooks and the setup script run on the commit, so that is none that a sandboxed agent made.
         """
         checkout = self._worktrees.checkout(worktree)
-        commit = worktree.base_commit if sandboxed else checkout.head()
+        if anchor := anchor_of(self._store, worktree):
+            commit = anchor.commit
+        else:
+            commit = worktree.base_commit if sandboxed else checkout.head()
         committed = Snapshot(checkout.tree(commit))
         files = self._worktrees.files(worktree, worktree.base_files or committed, keep=True)
         return Start(commit=commit, files=None if files == committed else files)

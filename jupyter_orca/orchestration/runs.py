@@ -12,6 +12,7 @@ from jupyter_orca.api.results.runs import WorkerState
 from jupyter_orca.config.schema import data_modes
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.orchestration import inputs
 from jupyter_orca.orchestration.attempts import Attempts, open_attempt
 from jupyter_orca.orchestration.correspondence import Correspondence
@@ -238,4 +239,4 @@ class Runs:
         left_out = [*withheld_in(self._store, repo), *data]
         files = self._worktrees.snapshots.take(repo, left_out=left_out)
         repo.pin(f"{run.id}/start", files.tree, [commit := repo.head()])
-        return Start(commit=commit, files=files)
+        return Start(commit=commit, files=None if files == Snapshot(repo.tree(commit)) else files)

@@ -112,6 +112,9 @@ class Workplaces:
             # Only now, so that the setup script has run on files that the user committed.
             self._write(worktree, merged.files, paths)
             repo.pin(f"{worktree.id}/base", merged.files.tree, [])
+            if (own := files_of(repo, start)) != merged.files:
+                repo.pin(f"{worktree.id}/users", own.tree, [])
+                store.worktrees.update(worktree.id, users_files=own)
             worktree = store.worktrees.update(worktree.id, base_files=merged.files)
         if worktree.provisions.script:
             files = self._worktrees.files(worktree, merged.files, keep=True)
@@ -164,7 +167,9 @@ class Workplaces:
             request = CreateWorktree(
                 placement.name, start.commit, data=data, background=True, host=placement.host
             )
-            id = self._creator.create(call, request, parent, setup=placement.setup)[0].id
+            id = self._creator.create(
+                call, request, parent, setup=placement.setup, detached=start.files is not None
+            )[0].id
             is_branch = placement.base and Checkout.at(call.cwd).tip(placement.base)
             with store.transaction():
                 store.dispatches.update(dispatch.id, worktree=id)

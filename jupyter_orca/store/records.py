@@ -60,6 +60,10 @@ class WorktreeRecord(Record, frozen=True, kw_only=True):
     base_commit: str
     # The user's files, for a lane and for a worktree that began with uncommitted ones.
     base_files: Snapshot | None = None
+    # The same without other tasks' results, where a worker began with some.
+    users_files: Snapshot | None = None
+    # Made without a branch, so that what its agent commits of `base_files` is never pushed.
+    detached: bool = False
     # The branch that we made. `checked_out` is the one that git has there if that is another,
     # and empty when detached.
     branch: str | None = None

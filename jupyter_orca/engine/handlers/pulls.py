@@ -183,7 +183,7 @@ def clean(engine: Engine, call: Call, op: ops.CleanUpPull) -> Removal:
         found = survey(call, engine.worktrees, work, Choice())
         engine.shipping.merger.require_finished(call, found)
         removal: Removal = HANDLERS[RemoveWorktree](engine, call, RemoveWorktree(record.id))
-        if work.race and work.repo.tip(work.branch) == work.head:
+        if work.replayed and work.repo.tip(work.branch) == work.head:
             work.repo.attempt("branch", "-D", work.branch)
     if held := exposure_lines([e for e in found.exposures if e["treatment"] == "left_out"]):
         removal["notes"] += ["What was never shipped is in the trash with it.", *held]

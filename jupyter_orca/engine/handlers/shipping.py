@@ -78,7 +78,7 @@ def working_on(
             unsaved = engine.events.save(Path(record.path))
             _fetch(engine, call, record)
         work = work_of(engine.store, engine.worktrees, engine.store.worktrees[record.id], branch)
-        yield replace(work, notes=unsaved)
+        yield replace(work, notes=[*work.notes, *unsaved])
 
 
 def surveyed(engine: Engine, call: Call, work: Work, op: Pushing) -> Survey:
@@ -157,8 +157,8 @@ def draft(engine: Engine, call: Call, op: ops.DraftCommitMessage) -> Text:
 def commit(engine: Engine, call: Call, op: ops.CommitWorktree) -> Shipped:
     record = find(engine, call, op.worktree, op.repo)
     refuse_other_agents(engine.store, call, record, "commit in")
-    if record.race:
-        call.refuse_agents("make a branch of a lane")
+    if record.race or record.detached:
+        call.refuse_agents(f"make a branch of {record.name}")
     elif op.branch:
         raise OrcaError("invalid_argument", f"`branch` is for lanes. {record.name} has its own.")
     with working_on(engine, call, record, op.branch) as work:

@@ -32,7 +32,7 @@ class Committer:
         paths = differing(work.git, work.head, selection.tree)
         note(self._store, work.record.id, committing=sorted(paths), committing_on=work.head)
         try:
-            if work.race:
+            if work.replayed:
                 return self._replay(call, work, selection, message)
             commit = self._in_worktree(call, work, selection, message)
             align_index(work.git, paths | differing(work.git, work.head, commit))
@@ -63,7 +63,7 @@ class Committer:
             raise OrcaError(
                 "refused",
                 f"The branch {work.branch} of {work.record.name} is checked out or has other "
-                "commits now. Go on with it there, or delete it here and ship the lane again.",
+                "commits now. Go on with it there, or delete it here and ship it again.",
             )
         branches = repo.line("rev-parse", "--branches").split()
         if any(commit.is_snapshot for commit in outgoing(repo, work.start, branches).commits):
@@ -94,9 +94,10 @@ class Committer:
         note(self._store, link.worktree, committing=[], committing_on="")
 
     def stage(self, work: Work, paths: list[str] | None, unstage: bool) -> list[ShippedFile]:
-        if work.race:
+        if work.replayed:
             raise OrcaError(
-                "refused", f"{work.record.name} is a lane. Choose its files with `paths` instead."
+                "refused",
+                f"{work.record.name} is on no branch. Choose its files with `paths` instead.",
             )
         git = work.git
         staged = tree_files(git, authoring.staged_tree(git))

@@ -41,7 +41,7 @@ class OwnWork:
         if not (files := work.record.base_files):
             return
         self._commit = work.start
-        if not work.race and work.target and (tip := work.git.tip(work.target)):
+        if not work.replayed and work.target and (tip := work.git.tip(work.target)):
             fork = work.git.merge_base(tip, work.head)
             if fork and work.git.is_ancestor(work.start, fork):
                 files, self._commit = starting_files(work.record, work.git, fork) or files, fork

@@ -19,7 +19,7 @@ def rejoin(
 ) -> tuple[str, list[str]]:
     """The commit to push, and notes. It is a merge, so nothing is rewritten or forced."""
     git, pull = work.git, work.link.pull
-    if not pull or pull.state != "merged" or work.race:
+    if not pull or pull.state != "merged" or work.replayed:
         return head, []
     merged = git.resolve(pull.head)
     if not merged or merged == head or not git.is_ancestor(merged, head):

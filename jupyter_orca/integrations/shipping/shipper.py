@@ -29,10 +29,10 @@ def _obstacle(found: Survey, force: bool) -> OrcaError | None:
         return OrcaError(to.failure.code, f"{advice} {to.failure}")
     if not found.diverged or force:
         return None
-    if found.work.race:
+    if found.work.replayed:
         return OrcaError(
             "conflict",
-            f"{to.branch} on {without_login(to.remote)} has commits that the lane lacks. Go on "
+            f"{to.branch} on {without_login(to.remote)} has commits that are not here. Go on "
             "with them in a worktree (`pull checkout`), push under another name with `branch`, "
             "or replace them with `force`.",
         )
@@ -43,7 +43,7 @@ def _after_the_merge(found: Survey) -> list[str]:
     pull = found.work.link.pull
     if not (pull and found.destination and pull.state == "merged"):
         return []
-    then = f" If it was squashed, the push first merges {pull.base} in." * (not found.work.race)
+    then = f" If it was squashed, the push first merges {pull.base} in." * (not found.work.replayed)
     return [f"{label_of(pull)} is merged already, so later work needs a new pull request.{then}"]
 
 

@@ -126,8 +126,8 @@ def survey(
 ) -> Survey:
     call.progress("Looking at what would be published")
     git, name = work.git, work.record.name
-    if choice.staged and work.race:
-        raise OrcaError("refused", f"{name} is a lane, which has no staging. Choose with `paths`.")
+    if choice.staged and work.replayed:
+        raise OrcaError("refused", f"{name} is on no branch. Choose its files with `paths`.")
     now = Snapshot(staged_tree(git)) if choice.staged else work.files(worktrees)
     own, secrets = OwnWork(worktrees.snapshots, work, now), secrets_of(call, work)
     published = to.published if to else set(git.line("rev-parse", "--remotes").split())

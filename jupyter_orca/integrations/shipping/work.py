@@ -10,6 +10,8 @@ from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.commits import differing
+from jupyter_orca.git.files import listed
 from jupyter_orca.git.merge import with_files
 from jupyter_orca.git.snapshot import Snapshot, Snapshots, tree_files
 from jupyter_orca.store.pulls import PullRecord, pull_id
@@ -45,7 +47,7 @@ def with_raw(snapshots: Snapshots, git: Checkout, files: Snapshot, paths: set[st
 
 @dataclass(frozen=True)
 class Work:
-    """`branch` is at `head`. A lane's is made by its first commit, on top of the user's `start`."""
+    """`branch` is at `head`. A `replayed` one is made by its first commit, on top of `start`."""
 
     record: WorktreeRecord
     link: PullRecord
@@ -56,7 +58,9 @@ class Work:
     branch: str
     head: str
     start: str
-    # On open documents that could not be saved.
+    # It is on no branch, since its own commits may hold the user's uncommitted files.
+    replayed: bool = False
+    # For the user, as on open documents that could not be saved.
     notes: Sequence[str] = ()
 
     @property
@@ -83,24 +87,38 @@ class Work:
 def work_of(
     store: Store, worktrees: Worktrees, record: WorktreeRecord, branch: str | None = None
 ) -> Work:
-    """`branch` names a lane's, if it has none yet."""
+    """`branch` names that of a lane or a worker which has none yet."""
     repo, link = Checkout.at(record.repo), link_of(store, record.id)
-    if race := store.races.get(record.race or ""):
-        kept = any(lane.files for lane in race.lanes if lane.worktree == record.id)
-        git = repo if kept and record.state != "ready" else worktrees.checkout(record)
+
+    def replayed(git: Checkout, race: RaceRecord | None, start: str, name: str) -> Work:
         if link.replay:
             name, head = link.replay.branch, link.replay.commit
         else:
-            named = next((each.branch for each in store.links.all() if each.work == race.id), None)
-            name, head = free_branch(repo, branch or named or record.name), race.head
-        return Work(record, link, race, repo, git, name, head, race.head)
+            name, head = free_branch(repo, branch or name), start
+        return Work(record, link, race, repo, git, name, head, start, True, notes)
+
+    notes = []
+    if record.users_files and record.base_files:
+        # Without the results that a worker built on, its own change would not run.
+        inherited = differing(repo, record.users_files.tree, record.base_files.tree)
+        notes = [f"It includes the results that it builds on: {listed(sorted(inherited))}."]
+        record = replace(record, base_files=record.users_files)
+    if race := store.races.get(record.race or ""):
+        kept = any(lane.files for lane in race.lanes if lane.worktree == record.id)
+        git = repo if kept and record.state != "ready" else worktrees.checkout(record)
+        named = next((each.branch for each in store.links.all() if each.work == race.id), None)
+        return replayed(git, race, race.head, named or record.name)
     git = worktrees.checkout(record)
     if unfinished := git.unfinished_operation():
         raise OrcaError(
             "refused", f"{record.name} is in the middle of a {unfinished}. Finish that first."
         )
     if not (current := git.branch()):
+        if record.detached:
+            return replayed(git, None, record.base_commit, record.name)
         raise OrcaError(
             "refused", f"{record.name} is on no branch. Make one there with `git switch -c NAME`."
         )
-    return Work(record, link, None, repo, git, current, git.head(), record.base_commit)
+    return Work(
+        record, link, None, repo, git, current, git.head(), record.base_commit, False, notes
+    )

@@ -6,13 +6,15 @@ user's decision while the workers go on.
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.landings import Conflict
+from jupyter_orca.git import linked
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.orchestration.attempts import open_attempt
 from jupyter_orca.orchestration.plans.checking import Checking
@@ -192,6 +194,23 @@ class Integrator:
             )
         return worktree
 
+    @contextmanager
+    def lending(self, plan: PlanRecord) -> Iterator[None]:
+        """An agent starts here. The user's files that it may commit must not get on the branch."""
+        if (worktree := self.worktree(plan)).base_files:
+            linked.leave_branch(self._worktrees.checkout(worktree))
+        try:
+            yield
+        except BaseException:
+            self.reclaim(plan)
+            raise
+
+    def reclaim(self, plan: PlanRecord) -> None:
+        worktree = self.worktree(plan)
+        checkout = self._worktrees.checkout(worktree)
+        if worktree.base_files and worktree.branch and not checkout.branch():
+            linked.return_to_branch(checkout, worktree.branch)
+
     def _free_worktree(self, plan: PlanRecord) -> WorktreeRecord | None:
         worktree = self._store.worktrees.get(plan.worktree or "")
         if is_stopped(self._store, plan) or not worktree or worktree.state != "ready":
@@ -235,6 +254,7 @@ class Integrator:
     ) -> None:
         """Carry out an intent, ours or that of an engine which was cut short."""
         if merge.fixing:
+            self.reclaim(plan)
             self.note(plan.id, task, state="checking", fixing=False)
         elif merge.state == "merging" and self._is_done(merge.landing):
             self._landed(plan, task)

@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from jupyter_orca.agents.manager import Agents
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.plans import RunRecipe
-from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.commits import differing
 from jupyter_orca.git.files import listed
 from jupyter_orca.orchestration.plans.briefs import all_plans, brief_of, plan_with
 from jupyter_orca.orchestration.plans.checking import Checking
@@ -23,7 +21,7 @@ from jupyter_orca.orchestration.runs import Runs
 from jupyter_orca.races.checks import Checks
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.plans import PlanRecord
-from jupyter_orca.store.records import Record, WorktreeRecord
+from jupyter_orca.store.records import Record
 from jupyter_orca.store.runs import GateRecord, TaskRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks, Workers
@@ -50,7 +48,6 @@ class Plans:
         actions: Mapping[str, Action],
     ) -> None:
         self._store = store
-        trash.merged_elsewhere.append(self._exposes_start)
         self._worktrees = worktrees
         self._trash = trash
         self._runs = runs
@@ -157,22 +154,6 @@ class Plans:
         made = [each.worktree for each in self._store.dispatches.select(ids) if each.placement]
         self._remove(call, [*made, plan.study, plan.worktree])
         self.checking.tidy(plan)
-
-    def _exposes_start(self, repo: Checkout, worktree: WorktreeRecord, tip: str) -> bool:
-        """A worker may have committed the user's uncommitted files. No branch is to keep those.
-
-        Its commits stay in the trash, and come back with the worktree.
-        """
-        made = (
-            d for d in self._store.dispatches.all() if d.placement and d.worktree == worktree.id
-        )
-        runs = {dispatch.run for dispatch in made}
-        plan = next((plan for plan in self._store.plans.all() if plan.run in runs), None)
-        run = self._store.runs.get(plan.run or "") if plan else None
-        if not (run and run.start and run.start.files):
-            return False
-        private = differing(repo, run.start.commit, run.start.files.tree)
-        return not private.isdisjoint(differing(repo, worktree.base_commit, tip))
 
     def _remove(self, call: Call, ids: list[str | None]) -> None:
         for worktree in self._store.worktrees.select(dict.fromkeys(filter(None, ids))):

@@ -82,7 +82,7 @@ class Places:
             background=True,
         )
         call.progress(f"Checking out {request.name}")
-        id = self._creator.create(call, request, parent)[0].id
+        id = self._creator.create(call, request, parent, detached=field == "study")[0].id
         self._store.plans.update(plan.id, **{field: id})
         self._store.wait_for(lambda: self._store.worktrees[id].state != "creating")
         if (record := self._store.worktrees[id]).state != "ready":

@@ -39,7 +39,7 @@ The end of the check's output:
 {log}"""
 
 
-def _terms(rules: Rules, *, is_private: bool) -> str:
+def _terms(rules: Rules) -> str:
     """What each worker is told after its spec."""
     lines = []
     if rules.check_command:
@@ -49,8 +49,6 @@ def _terms(rules: Rules, *, is_private: bool) -> str:
             f"That check takes the user's version of {listed(rules.protected, 20)}. "
             "Put new tests in new files."
         )
-    if is_private:
-        lines.append("Don't commit: this folder holds uncommitted work of the user's.")
     return "".join(f"\n\n{line}" for line in lines)
 
 
@@ -97,7 +95,7 @@ class Steering:
         )
         if worktree.base_files:
             Checkout.at(plan.repo).pin(f"{run.id}/start", worktree.base_files.tree, [])
-        told = _terms(integration.rules, is_private=worktree.base_files is not None)
+        told = _terms(integration.rules)
         ids: dict[str, str] = {}
         with self._store.transaction():
             self._runs.add(run)
@@ -155,6 +153,7 @@ class Steering:
                 )
         if standing.at_hand and standing.at_hand[0] in going:
             self._places.stop_agent(plan.worktree)
+            self._integrator.reclaim(plan)
             self._integrator.take_back(call, plan, *standing.at_hand)
         self._integrator.leave_out(plan.id, task.id)
 
@@ -206,6 +205,7 @@ class Steering:
             raise OrcaError("refused", f"{title} has no conflicts: it fails the check.")
         elif op.accept:
             self._places.stop_agent(plan.worktree)
+            self._integrator.reclaim(plan)
             self._integrator.settle(plan.id, task, "merged")
         elif not op.fix:
             self._integrator.note(plan.id, task, state="checking")
@@ -236,4 +236,6 @@ class Steering:
         worktree = self._integrator.worktree(plan)
         self._places.stop_agent(worktree.id)
         prompt = checked_prompt(text, launch)
-        self._places.run_agent(call, worktree, launch, prompt, f"Repair the check after {title}")
+        with self._integrator.lending(plan):
+            task = f"Repair the check after {title}"
+            self._places.run_agent(call, worktree, launch, prompt, task)

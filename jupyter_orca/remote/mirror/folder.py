@@ -161,8 +161,8 @@ class Mirror:
         return survey.head or "unborn"
 
     def _keep_commits(self, checkout: Checkout, commit: str) -> None:
-        if self.record.race:
-            return  # a lane's commits must be on no branch, and its reflog has them
+        if self.record.race or self.record.detached:
+            return  # its commits must be on no branch, and its reflog has them
         branch = free_branch(checkout, f"{self.record.name}-here")
         checkout.run("branch", "--no-track", branch, commit)
         self._note(f"{self._far.name} has other commits than were here. Those are on {branch}.")

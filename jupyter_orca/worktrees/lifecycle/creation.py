@@ -20,6 +20,7 @@ from jupyter_orca.git.remotes import fetch_branch, remote_branch
 from jupyter_orca.git.snapshot import hide_edits
 from jupyter_orca.store.records import WorktreeRecord, WorktreeRequest, new_id
 from jupyter_orca.store.tables import Store, StoreClosed
+from jupyter_orca.worktrees.anchors import Anchor, anchor_of
 from jupyter_orca.worktrees.calls import Call, Editors
 from jupyter_orca.worktrees.lifecycle.pool import Pool, spares_wanted
 from jupyter_orca.worktrees.manager import Worktrees
@@ -54,6 +55,7 @@ class Creator:
         parent: WorktreeRecord | None,
         *,
         setup: bool = True,
+        detached: bool = False,
     ) -> tuple[WorktreeRecord, list[str]]:
         """The worktree, and notes for the user. Bad input is refused before anything is made."""
         name = checked_name(request.name, "A worktree")
@@ -72,29 +74,32 @@ class Creator:
         start = (
             self._worktrees.checkout(parent) if parent else here if request.current_files else repo
         )
-        commit, base = start.head(), request.base
-        if not (base or parent or request.current_files):
+        commit, base, anchor = start.head(), request.base, self._anchor(start)
+        current_files = request.current_files or bool(anchor and not base)
+        if not (base or parent or current_files):
             base = settings.value(lambda config: config.project.worktree_base)
         if base and not remote_branch(repo, base):
             commit = self._resolve(repo, base, None)
-        source = start if request.current_files else repo
+        source = start if current_files else repo
         require_trusted_start(self._store, repo, source, commit)
         provisions, notes = self._provisioner.plan(
             call, source, here.relative(folder), request.data, copies=1
         )
         if not setup:
             provisions = replace(provisions, script=None, setup=None)
+        target = anchor.target if anchor else start.branch()
         record = self.reserve(
             repo,
             name,
             base_commit=commit,
-            target=base if base and not parent and repo.tip(base) else start.branch(),
+            detached=detached,
+            target=base if base and not parent and repo.tip(base) else target,
             parent=parent and parent.id,
             host=host,
             stays=request.host == LOCAL,
             provisions=provisions,
             request=WorktreeRequest(
-                source=str(source.path), base=base, current_files=request.current_files
+                source=str(source.path), base=base, current_files=current_files
             ),
         )
         notes = settings.notes() + notes
@@ -163,7 +168,7 @@ class Creator:
         call.progress(f"Checking out {record.name}")
         path, commit, files = Path(record.path), record.base_commit, record.base_files
         with self._worktrees.lock(repo):
-            if not record.race:
+            if not (record.race or record.detached):
                 record = self._store.worktrees.update(
                     record.id, branch=free_branch(repo, record.name)
                 )
@@ -204,6 +209,10 @@ class Creator:
                     repo.attempt("branch", "-D", record.branch)
             repo.unpin(record.id)
 
+    def _anchor(self, source: Checkout) -> Anchor | None:
+        is_main = source.git_dir == source.common_dir
+        return None if is_main else anchor_of(self._store, self._worktrees.at(source.path))
+
     def _resolve(self, repo: Checkout, base: str, problem: str | None) -> str:
         if commit := repo.resolve(base):
             return commit
@@ -236,7 +245,8 @@ class Creator:
             notes += self._editors.save(source.path)
             files = self._worktrees.snapshots.take(source, left_out=record.provisions.left_out)
             repo.pin(f"{id}/base", files.tree, [])
-            record = self._store.worktrees.update(id, base_commit=source.head(), base_files=files)
+            commit = anchor.commit if (anchor := self._anchor(source)) else source.head()
+            record = self._store.worktrees.update(id, base_commit=commit, base_files=files)
         self.build(call, repo, record, Path(request.source))
         if call.cancelled():
             raise OrcaError("cancelled", "It was cancelled.")

@@ -331,7 +331,7 @@ class Trash:
         store = self._store
         snapshots: list[Snapshot | None] = []
         for worktree in store.worktrees.all():
-            snapshots += [worktree.base_files, *worktree.merges.snapshots()]
+            snapshots += [worktree.base_files, worktree.users_files, *worktree.merges.snapshots()]
         for checkpoint in store.checkpoints.all():
             snapshots += [checkpoint.files, *checkpoint.merges.snapshots()]
         for run in store.runs.all():

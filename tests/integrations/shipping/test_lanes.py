@@ -60,7 +60,7 @@ def test_a_lane_is_replayed_onto_the_users_commit(repo, home):
     assert state_of(repo) == before
     assert len(git(repo, "worktree", "list").splitlines()) == 2
 
-    child = worktree_with("child", {"x.py": "1\n"}, parent=race["a"].worktree)
+    child = worktree_with("child", {"x.py": "1\n"}, base=git(race["a"].path, "rev-parse", "HEAD"))
     assert "private snapshot" in failure(orca.ship.push, str(child)).message
     orca.worktrees.remove("child")
 
