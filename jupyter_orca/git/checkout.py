@@ -12,6 +12,7 @@ from typing import Self
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.command import GitFolder
+from jupyter_orca.git.files import stamp
 
 # Our private commits must not depend on the user having an identity or a signing key at hand.
 PRIVATE_IDENTITY = {
@@ -33,6 +34,12 @@ OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 @lru_cache(maxsize=1024)
 def _tree_of(git_dir: Path, commit: str) -> str:
     return GitFolder(git_dir).line(f"--git-dir={git_dir}", "rev-parse", f"{commit}^{{tree}}")
+
+
+@lru_cache(maxsize=64)
+def _main_places(root: str, _settings: tuple[int, ...]) -> tuple[Path, Path, Path]:
+    checkout = Checkout.containing(Path(root))
+    return checkout.path, checkout.git_dir, checkout.common_dir
 
 
 class Checkout(GitFolder):
@@ -65,6 +72,9 @@ class Checkout(GitFolder):
         """The checkout rooted here: never an outer one that merely contains the folder."""
         if not Path(root, ".git").exists():
             raise OrcaError("not_a_repository", f"{root} was moved or deleted. Put it back first.")
+        # A linked worktree has no such file, and is asked about each time.
+        if settings := stamp(f"{root}/.git/config"):
+            return cls(*_main_places(os.path.realpath(root), settings))
         return cls.containing(Path(root))
 
     def relative(self, folder: Path) -> str:

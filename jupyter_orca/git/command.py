@@ -3,12 +3,13 @@
 import os
 import signal
 import subprocess
+import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from jupyter_orca.api.errors import OrcaError
 
@@ -42,6 +43,13 @@ def nul_joined(items: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(item) + b"\0" for item in items)
 
 
+def _nameless_file() -> IO[bytes]:
+    """In memory where that is possible: on a disk, three of them cost a tenth of a git command."""
+    if sys.platform == "linux" and hasattr(os, "memfd_create"):
+        return open(os.memfd_create("git"), "r+b")
+    return TemporaryFile()
+
+
 def _wait(process: subprocess.Popen[bytes], cancelled: Cancelled) -> None:
     if cancelled is None:
         process.wait()
@@ -67,7 +75,7 @@ class GitFolder:
 
     def attempt(self, *args: str, stdin: bytes = b"", cancelled: Cancelled = None) -> Outcome:
         """`cancelled` is asked several times a second; once true, git is ended."""
-        with TemporaryFile() as given, TemporaryFile() as stdout, TemporaryFile() as stderr:
+        with _nameless_file() as given, _nameless_file() as stdout, _nameless_file() as stderr:
             given.write(stdin)
             given.seek(0)
             # Files, not pipes: a hook's background job would hold a pipe open.
@@ -76,7 +84,7 @@ class GitFolder:
                 stdin=given,
                 stdout=stdout,
                 stderr=stderr,
-                env=self._variables(),
+                env=self.variables(),
                 start_new_session=True,  # Ctrl-C in Jupyter's console must not cut a write short
             )
             _wait(process, cancelled)
@@ -87,7 +95,7 @@ class GitFolder:
     def _program(self) -> str:
         return git_program()
 
-    def _variables(self) -> dict[str, str]:
+    def variables(self) -> dict[str, str]:
         # A caller's variables, known by their PATH, replace ours: hooks are theirs.
         ours = {} if "PATH" in self.env else os.environ
         inherited = {name: ours[name] for name in ours if name not in GIT_LOCATION}

@@ -18,7 +18,7 @@ LOCK_PATIENCE = 10
 def uncommittable(checkout: Checkout, paths: Collection[str]) -> list[str]:
     """The paths whose commit would carry something of the user's, or that aren't git's to hold."""
     status = checkout.fields("status", "-z", "--porcelain", "--no-renames", "--untracked-files=all")
-    _, unwatched, submodules = index_entries(checkout)
+    _, unwatched, submodules, _ = index_entries(checkout)
     taken = {entry[3:].rstrip("/") for entry in status} | {*unwatched, *submodules}
     return [path for path in paths if is_within(path, taken)]
 

@@ -68,6 +68,14 @@ def signature(status: os.stat_result | None) -> tuple[int, ...]:
     return status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
+def stamp(path: str | Path) -> tuple[int, ...]:
+    """The signature of what the path leads to, or nothing."""
+    try:
+        return signature(os.stat(path))
+    except OSError:
+        return ()
+
+
 def read_file(path: Path) -> bytes:
     """A file's bytes, or a link's target: a link is never followed out of its checkout."""
     return os.fsencode(os.readlink(path)) if path.is_symlink() else path.read_bytes()

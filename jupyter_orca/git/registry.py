@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder, nul_joined
+from jupyter_orca.git.configuration import configuration
 from jupyter_orca.git.files import Region
 from jupyter_orca.git.snapshot import UNTRACKED
 
@@ -87,11 +88,9 @@ def settings_files(checkout: Checkout) -> list[str]:
     xdg = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git")
     paths = {xdg / "config", xdg / "ignore", xdg / "attributes", Path.home() / ".gitconfig"}
     paths |= {checkout.common_dir / "info" / name for name in ("exclude", "attributes")}
-    fields = checkout.fields("config", "-z", "--list", "--show-origin")
-    for origin, entry in zip(fields[::2], fields[1::2], strict=True):
-        key, _, value = entry.partition("\n")
-        if origin.startswith("file:"):
-            paths.add(checkout.path / origin.removeprefix("file:"))
+    for key, value, file in configuration(checkout):
+        if file:
+            paths.add(Path(file))
         if key in ("core.excludesfile", "core.attributesfile") and value:
             paths.add(checkout.path / os.path.expanduser(value))
     return sorted(map(str, paths))
@@ -108,10 +107,6 @@ def ignored_paths(checkout: Checkout) -> set[str]:
         found = os.fsdecode(checkout.attempt(*command, stdin=nul_joined(folders)).stdout)
         ignored.update(path.removeprefix("./") for path in found.split("\0")[:-1])
     return ignored
-
-
-def no_longer_tracked(checkout: Checkout, tree: str) -> list[str]:
-    return checkout.fields("diff-index", "-z", "--cached", "--name-only", "--diff-filter=D", tree)
 
 
 def recent_branches(repo: Checkout, most: int) -> list[str]:

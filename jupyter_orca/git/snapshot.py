@@ -5,12 +5,13 @@ import stat
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder, nul_joined
+from jupyter_orca.git.configuration import configuration
 from jupyter_orca.git.differences import changed_versions
 from jupyter_orca.git.files import Region, file_stat, listed, parents, require_room
 from jupyter_orca.git.raw import SUBMODULE, RawStore, Version, blob_id
@@ -41,17 +42,30 @@ def tree_files(git: GitFolder, tree: str) -> dict[str, Version]:
     return files
 
 
-def index_entries(git: GitFolder) -> tuple[list[str], list[str], list[str]]:
-    """All paths in the index, those whose edits git was told not to see, and the submodules."""
-    paths, unwatched, submodules = [], [], []
-    for entry in git.fields("ls-files", "-z", "-v", "--stage"):
-        header, path = entry.split("\t", 1)
-        paths.append(path)
-        if header[2:8] == SUBMODULE:
-            submodules.append(path)
-        elif header[0] == "S" or header[0].islower():
-            unwatched.append(path)
-    return paths, unwatched, submodules
+class IndexEntries(NamedTuple):
+    tracked: list[str]
+    # Git was told not to see their edits.
+    unwatched: list[str]
+    submodules: list[str]
+    untracked: list[str]
+
+
+def index_entries(git: GitFolder, *, untracked: bool = False) -> IndexEntries:
+    found = IndexEntries([], [], [], [])
+    for entry in git.fields("ls-files", "-z", "-v", "--stage", *(UNTRACKED if untracked else ())):
+        if (tag := entry[0]) == "?":
+            found.untracked.append(entry[2:])
+            continue
+        found.tracked.append(path := entry.partition("\t")[2])
+        if entry.startswith(SUBMODULE, 2):
+            found.submodules.append(path)
+        elif tag == "S" or tag.islower():
+            found.unwatched.append(path)
+    return found
+
+
+def no_longer_tracked(git: GitFolder, tree: str) -> list[str]:
+    return git.fields("diff-index", "-z", "--cached", "--name-only", "--diff-filter=D", tree)
 
 
 def update_index(git: GitFolder, paths: Collection[str]) -> None:
@@ -105,12 +119,16 @@ def _nested_files(root: Path, folder: str) -> Iterator[str]:
             yield from _nested_files(root, nested)
 
 
-def filtered_among(git: GitFolder, paths: list[str]) -> list[str]:
-    """Files that a filter changes on their way into git. LFS gives the same bytes back."""
-    drivers = git.line_or_none("config", "--name-only", "--get-regexp", r"^filter\.") or ""
-    lossy = {key.split(".", 1)[1].rpartition(".")[0] for key in drivers.splitlines()} - {"lfs"}
+def filtered_among(checkout: Checkout, paths: list[str], git: GitFolder | None = None) -> list[str]:
+    """Files that a filter changes on their way into git. LFS gives the same bytes back.
+
+    `git` is the checkout with another index.
+    """
+    keys = (one.key for one in configuration(checkout) if one.key.startswith("filter."))
+    lossy = {key.split(".", 1)[1].rpartition(".")[0] for key in keys} - {"lfs"}
     if not lossy:
         return []
+    git = git or checkout
     fields = git.fields("check-attr", "-z", "--stdin", "filter", stdin=nul_joined(paths))
     return [path for path, name in zip(fields[::3], fields[2::3], strict=True) if name in lossy]
 
@@ -140,13 +158,13 @@ class Snapshots:
         root, skipped = checkout.path, Region(left_out)
         raw = set(base.raw) if base else set()
         with checkout.scratch_index(copy=True) as git:
-            tracked, unwatched, submodules = index_entries(git)
+            tracked, unwatched, submodules, untracked = index_entries(git, untracked=True)
             raw.update(unwatched)
             # A submodule's files count only where the base has them to compare with.
             held = {parent for path in raw for parent in parents(path)} if submodules else set()
             nested = [folder for folder in submodules if not base or folder in held]
             small = []
-            for path in git.fields("ls-files", "-z", *UNTRACKED):
+            for path in untracked:
                 if path in raw or path.rstrip("/") in skipped:
                     continue
                 if path.endswith("/"):
@@ -156,9 +174,7 @@ class Snapshots:
                 elif not (status and _is_mount_point(path, status)):
                     small.append(path)
             if base and private:
-                small += git.fields(
-                    "diff-index", "-z", "--cached", "--name-only", "--diff-filter=D", base.tree
-                )
+                small += no_longer_tracked(git, base.tree)
 
             def write_tree(added: list[str]) -> str:
                 edited = git.fields("diff-files", "-z", "--name-only", "--ignore-submodules=dirty")
@@ -176,7 +192,7 @@ class Snapshots:
                     unwatched=unwatched,
                     left_out=left_out,
                 )
-            raw.update(filtered_among(git, tracked + small))
+            raw.update(filtered_among(checkout, tracked + small, git))
         raw.update(path for folder in nested for path in _nested_files(root, folder))
         versions = self._versions(root, (path for path in raw if path not in skipped), keep)
         if base and private and (gone := base.raw.keys() - versions.keys()):

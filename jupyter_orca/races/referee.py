@@ -5,6 +5,7 @@ All of it follows from the records, so a new engine carries on where the last on
 
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -32,6 +33,7 @@ from jupyter_orca.store.tables import Store, StoreClosed
 from jupyter_orca.store.workers import Locks, Workers
 from jupyter_orca.worktrees.environment.environments import RaceVariables
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
+from jupyter_orca.worktrees.overview.activity import AT_ONCE
 from jupyter_orca.worktrees.provisions.provisioning import configured_script
 from jupyter_orca.worktrees.sites import Check
 
@@ -94,23 +96,27 @@ class Referee:
 
     def expire_stale(self, race: RaceRecord, lanes: list[LaneRecord]) -> list[str]:
         """Have the lanes checked again whose files are no longer those that were scored."""
-        stale = []
-        for lane in [] if race.final else lanes:
-            score = current_score(lane, self._store.agents[lane.agent])
-            worktree = self._store.worktrees[lane.worktree]
-            if score and score.files and is_intact(worktree):
-                try:
-                    if self._is_fresh(race, worktree, score):
-                        continue
-                except (OrcaError, OSError):
-                    if not is_intact(self._store.worktrees[lane.worktree]):
-                        continue  # it was being removed
-                with self._store.transaction():
-                    current = self._store.races[race.id]
-                    if current.state == "open" and lane in current.lanes:
-                        self.set_score(race.id, lane.name, ScoreRecord(turn=score.turn))
-                stale.append(lane.name)
-        return stale
+        with ThreadPoolExecutor(AT_ONCE) as threads:
+            stale = threads.map(partial(self._expire, race), [] if race.final else lanes)
+            return list(filter(None, stale))
+
+    def _expire(self, race: RaceRecord, lane: LaneRecord) -> str | None:
+        """The lane's name, if its score was stale."""
+        score = current_score(lane, self._store.agents[lane.agent])
+        worktree = self._store.worktrees[lane.worktree]
+        if not (score and score.files and is_intact(worktree)):
+            return None
+        try:
+            if self._is_fresh(race, worktree, score):
+                return None
+        except (OrcaError, OSError):
+            if not is_intact(self._store.worktrees[lane.worktree]):
+                return None  # it was being removed
+        with self._store.transaction():
+            current = self._store.races[race.id]
+            if current.state == "open" and lane in current.lanes:
+                self.set_score(race.id, lane.name, ScoreRecord(turn=score.turn))
+        return lane.name
 
     def tear_down_elsewhere(self, race: RaceRecord) -> list[str]:
         """Of a baseline that ran on another machine, while its lanes exist. Returns notes."""

@@ -18,6 +18,7 @@ from jupyter_orca.config.settings import Settings
 from jupyter_orca.git import linked
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import Cancelled, GitFolder
+from jupyter_orca.git.configuration import attribute_files, configuration
 from jupyter_orca.git.files import GIGABYTE, delete_tree
 from jupyter_orca.store.records import new_id
 
@@ -65,10 +66,10 @@ def spares_wanted(home: Path) -> int:
     return int(value)
 
 
-def _conversions(git: GitFolder, common_dir: Path) -> str | None:
+def _conversions(checkout: Checkout) -> str | None:
     """A digest of the settings that shape checked-out files. None where a spare can't match."""
-    entries = [entry.partition("\n") for entry in git.fields("config", "-z", "--list")]
-    config = {key: value for key, _, value in entries if key.startswith(("core.", "filter."))}
+    settings, common_dir = configuration(checkout), checkout.common_dir
+    config = {key: value for key, value, _ in settings if key.startswith(("core.", "filter."))}
     if any(
         config.get(f"core.{key}", "false") != "false" for key in ("sparsecheckout", "splitindex")
     ):
@@ -76,12 +77,7 @@ def _conversions(git: GitFolder, common_dir: Path) -> str | None:
     # LFS files are far larger than git says, and may have to be downloaded.
     if any((common_dir / "lfs/objects").glob("*")):
         return None
-    xdg = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git/attributes")
-    files = [
-        Path(config.get("core.attributesfile", xdg)).expanduser(),
-        common_dir / "info/attributes",
-    ]
-    attributes = [file.read_bytes() for file in files if file.is_file()]
+    attributes = [file.read_bytes() for file in attribute_files(checkout)]
     return hashlib.sha256(ascii((config, attributes)).encode()).hexdigest()
 
 
@@ -128,7 +124,7 @@ class Pool:
             (spare.folder / "ready").unlink()
         except FileNotFoundError:
             return False  # someone cleared the folder
-        if _conversions(target, target.common_dir) != spare.conversions:
+        if _conversions(target) != spare.conversions:
             return False
         if spare.commit != commit:
             # Git rewrites only the files that differ, but new attributes may change the others.
@@ -189,7 +185,7 @@ class Pool:
 
     def _refill(self, shelf: Shelf) -> None:
         repo = shelf.repo
-        commit, conversions = repo.head(), _conversions(repo, repo.common_dir)
+        commit, conversions = repo.head(), _conversions(repo)
         sizes = repo.line("ls-tree", "-r", "--format=%(objectsize)", commit).split()
         size = sum(int(size) for size in sizes if size.isdecimal())
         room = (shutil.disk_usage(self._home).free + size * len(shelf.spares) - RESERVE) * SHARE

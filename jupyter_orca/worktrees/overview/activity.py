@@ -2,7 +2,7 @@
 
 A count is reused only while there is proof that nothing it depends on has changed. In the
 background, only worktrees that have a running terminal or are on screen are counted, and those
-made for a run's workers only while a client is subscribed.
+of a race or a run only while a client is subscribed.
 """
 
 import logging
@@ -15,7 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.worktrees import Counts
-from jupyter_orca.git.registry import branch_files, no_longer_tracked
+from jupyter_orca.git.registry import branch_files
+from jupyter_orca.git.snapshot import no_longer_tracked
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks, Workers
@@ -127,9 +128,13 @@ class Activity:
 
     def _start_due(self) -> None:
         now, stamps, store = time.monotonic(), Stamps(), self._store
-        active = {terminal.worktree or "" for terminal in store.terminals.all() if terminal.running}
+        running = [terminal for terminal in store.terminals.all() if terminal.running]
+        active = {terminal.worktree or "" for terminal in running}
         if active and not self.has_audience():
-            # A run takes its results itself, so its many tasks would be counted for nobody.
+            # Races and runs take their results themselves, so these would be counted for nobody.
+            # A count is also how a host's mirror learns of edits here.
+            mirrored = {terminal.worktree for terminal in running if terminal.host}
+            active -= {one.id for one in store.worktrees.select(active) if one.race} - mirrored
             active -= {one.worktree for one in store.dispatches.all() if one.placement}
         self.want(active, LINGER_SECONDS)
         with self._guard:

@@ -15,6 +15,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.landings import Collision
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.commits import has_deletions
+from jupyter_orca.git.files import stamp
 from jupyter_orca.git.registry import branch_files, state_files
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.records import WorktreeRecord
@@ -24,7 +25,7 @@ from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.holdouts import withheld_in
 from jupyter_orca.worktrees.manager import Worktrees
 from jupyter_orca.worktrees.overview.activity import Activity, has_changes
-from jupyter_orca.worktrees.overview.survey import Stamps, Survey, stamp
+from jupyter_orca.worktrees.overview.survey import Stamps, Survey
 from jupyter_orca.worktrees.sightings import Sighting, Target
 
 Forecast = Callable[[Target, list[Sighting], Collection[str]], dict[str, list[Collision]]]

@@ -8,18 +8,11 @@ from pathlib import Path
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git import registry
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import signature
+from jupyter_orca.git.files import signature, stamp
 from jupyter_orca.worktrees.overview.watching import Watcher
 
 # These count even where they are ignored.
 RULE_FILES = (".gitignore", ".gitattributes")
-
-
-def stamp(path: str) -> tuple[int, ...]:
-    try:
-        return signature(os.stat(path))
-    except OSError:
-        return ()
 
 
 class Stamps(dict[tuple[str, ...], list[tuple[int, ...]]]):
