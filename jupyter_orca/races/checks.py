@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.races import Plot
 from jupyter_orca.git.files import delete_tree, listed
+from jupyter_orca.git.raw import Version
 from jupyter_orca.notebooks.run import PLOTS_VARIABLE
 from jupyter_orca.races.folders import RaceFolder
 from jupyter_orca.races.scoring.baseline import Baseline, missing_files
@@ -156,7 +157,7 @@ class Checks:
         try:
             delete_tree(place)
             plots.unlink(missing_ok=True)
-            beneath = self._fill(trial, root, data=not (courier := self._courier(trial)))
+            beneath, stored = self._fill(trial, root, data=not (courier := self._courier(trial)))
             copy_paths(Path(race.checkout), extra, root)
             env = {} if courier else self._activate(trial, root, beneath)
             env[PLOTS_VARIABLE] = str(plots)
@@ -172,6 +173,7 @@ class Checks:
                     courier,
                     beneath,
                     plots,
+                    stored,
                 )
             )
             return replace(verdict, plots=len(_read_plots(plots)))
@@ -185,18 +187,21 @@ class Checks:
         venv = root.with_name(f"{trial.race.id}_check{trial.slot}")
         return self._environments.for_scratch(like, trial.own_variables, root, venv, beneath)
 
-    def _fill(self, trial: Trial, root: Path, *, data: bool) -> Layer | None:
+    def _fill(
+        self, trial: Trial, root: Path, *, data: bool
+    ) -> tuple[Layer | None, dict[str, Version]]:
         race, lane, folder = trial.race, trial.lane, self.folder(trial.race.id)
+        stored = {}
         if lane:
             frozen = folder.data if data else None
-            fill(self._worktrees, race, lane, trial.files, frozen, root, lane.base_commit)
+            stored = fill(self._worktrees, race, lane, trial.files, frozen, root, lane.base_commit)
             layer: Layer | None = Layer(self._environments.venv(lane), Path(lane.path))
         else:
             layer = self._baseline(race).fill(trial, root, data=data)
         if trial.holdout:
             copy_paths(folder.holdout_files, race.rules.provisions.withheld, root)
             (root / race.request.folder).mkdir(parents=True, exist_ok=True)
-        return layer
+        return layer, stored
 
     def _judge(self, bench: Bench) -> Verdict:
         holdout, request, rules = (

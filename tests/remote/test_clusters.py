@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 import jupyter_orca as orca
@@ -136,6 +137,24 @@ def test_only_the_checks_go_there_from_the_command_line(cluster, home, repo):
     assert (a["metrics"], a["host"]) == ({"rmse": 3, "there": 1}, None)
     assert race["baseline"]["metrics"] == {"rmse": 10, "there": 1}
     assert slow["detail"] == "The check ran past its `check_timeout` of 4 s."
+
+
+def test_a_check_gets_converted_files_and_the_runner_that_waited_for_it(cluster, home, repo):
+    def runners():
+        children = psutil.Process(cluster.workers["gpu"].pid).children()
+        return {one.pid for one in children if one.environ().get("CUDA_VISIBLE_DEVICES") == "0,1"}
+
+    commit(repo, {".gitattributes": "*.txt eol=crlf\n", "a.txt": "a\n"})
+    shell_agents(home, a=f"touch new; echo waiting; {gate(go := home / 'go')}")
+    check = """printf '{"runner": %s, "size": %s}' $PPID $(wc -c < a.txt)"""
+    options = {"cluster": cluster.client, "resources": {"GPU": 2}, "protect": []}
+    race = orca.race("Wait", agents=["a"], check=check, **options)
+    wait_for(lambda: race["a"].detail == "waiting")
+    spares = wait_for(lambda: len(found := runners()) > 1 and found)
+    go.touch()
+    metrics = race.wait(60)["a"].metrics
+    assert metrics["runner"] in spares
+    assert metrics["size"] == 3
 
 
 def test_setup_runs_there_and_a_later_race_sends_only_what_is_new(cluster, home, repo):

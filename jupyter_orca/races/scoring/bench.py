@@ -1,11 +1,12 @@
 """One place where a race runs commands: a copy of a lane's files, or of the baseline's."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.git.raw import Version
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.races.folders import BASELINE
 from jupyter_orca.races.pacing.resources import GPU_VARIABLE, gpu_variables, thread_variables
@@ -88,6 +89,8 @@ class Bench:
     installs: Layer | None = None
     # Only a check has plots. Of its files only the metrics matter afterwards.
     plots: Path | None = None
+    # For a courier: files that `root` lacks, and that are in the repository's objects.
+    stored: dict[str, Version] = field(default_factory=dict)
 
     def execute(self, argv: list[str], folder: str, limit: float, overdue: str) -> int:
         """Returns the exit code."""

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from jupyter_orca.git.borrowing import fill_submodules, give_history
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder
+from jupyter_orca.git.configuration import may_convert
 from jupyter_orca.git.files import Region, blocking_parent, copy_file, is_within, require_room
-from jupyter_orca.git.raw import LINK
+from jupyter_orca.git.raw import EXECUTABLE, LINK, REGULAR, Version
 from jupyter_orca.git.snapshot import Snapshot, ignored_files
 from jupyter_orca.store.races import RaceRecord, Rules
 from jupyter_orca.store.records import WorktreeRecord
@@ -46,13 +47,26 @@ def fill(
     frozen: Path | None,
     scratch: Path,
     commit: str,
-) -> None:
-    """Without `frozen` the copies of the data are left out, for whoever has their own."""
+) -> dict[str, Version]:
+    """Without `frozen` the copy is for a courier, who has the data already.
+
+    Then a lane's files that can be taken straight from git are not written, but returned.
+    """
     repo, snapshots, rules = Checkout.at(race.repo), worktrees.snapshots, race.rules
     data = Region(rules.provisions.given)
     fixed = _fixed(rules)
-    own = {path: v for path, v in snapshots.files(repo, files).items() if path not in fixed}
-    snapshots.export(repo, files, own, scratch)
+    everything = snapshots.files(repo, files)
+    own = {path: v for path, v in everything.items() if path not in fixed}
+    whole = frozen or not lane or ".gitmodules" in everything
+    stored = {}
+    if not (whole or may_convert(repo, everything)):
+        cleared = Region(filter(None, [rules.metrics_file]))
+        stored = {
+            path: version
+            for path, version in own.items()
+            if version.mode in (REGULAR, EXECUTABLE) and not (path in files.raw or path in cleared)
+        }
+    snapshots.export(repo, files, own.keys() - stored.keys(), scratch)
     links = []
     if lane:
         built = [path for path in built_files(race, worktrees.checkout(lane)) if path not in own]
@@ -65,8 +79,10 @@ def fill(
     links += [path for path, version in (own | protected).items() if version.mode == LINK]
     repoint(scratch, links, rules.provisions, [race.repo, *([lane.path] if lane else [])])
     (scratch / rules.folder).mkdir(parents=True, exist_ok=True)
-    give_history(scratch, repo, commit)
-    fill_submodules(GitFolder(scratch), Path(race.checkout), None)
+    if whole:
+        give_history(scratch, repo, commit)
+        fill_submodules(GitFolder(scratch), Path(race.checkout), None)
+    return stored
 
 
 def copy_built(lane: Path, paths: list[str], scratch: Path) -> list[str]:

@@ -62,7 +62,9 @@ class Hold:
 class Cargo:
     """A job's files as they are now. `folder` is its own, to work in."""
 
-    def __init__(self, hold: Hold, files: Files, folder: Path) -> None:
+    def __init__(
+        self, hold: Hold, files: Files, folder: Path, stored: Entries | None = None
+    ) -> None:
         self.listing: Listing = {}
         # What the job wrote in the place of files that were not sent.
         self.declined: list[str] = []
@@ -75,7 +77,8 @@ class Cargo:
         self._sources: dict[str, Path] = {}
         for area in self._found:
             self.listing[area] = self._list(area)
-        base, work = depot.files(files["tree"]), self.listing["work"]
+        base = depot.files(files["tree"])
+        work = self.listing["work"] = (stored or {}) | self.listing["work"]
         # Not what a lane has made, such as a model, and not a holdout's files.
         kept, withheld = {*base, *files["data"], *files["kept"]}, set(files["withheld"])
         self.common = sorted(
@@ -119,9 +122,10 @@ class Cargo:
 
     def blobs(self, wanted: list[str]) -> Path:
         def pack(bundle: Path) -> None:
-            sources = [self._sources[blob] for blob in wanted]
+            on_disk = [blob for blob in wanted if blob in self._sources]
+            sources = [self._sources[blob] for blob in on_disk]
             ids = self._depot.identify(sources, keep=True)
-            for source, blob, now in zip(sources, wanted, ids, strict=True):
+            for source, blob, now in zip(sources, on_disk, ids, strict=True):
                 if blob != now:
                     raise OrcaError("stale", f"{source} changed while it was sent. Try again.")
             self._depot.pack_blobs(wanted, bundle)

@@ -115,7 +115,7 @@ class Errand:
         self._narrator = Narrator(job["preset"])
         seat.resumed = lambda: self._show("working", self._doing(seat))
         await seat.tell(b"" if seat.has_code else self._scheduler.archive)
-        cargo = await asyncio.to_thread(Cargo, self._hold, files, folder)
+        cargo = await asyncio.to_thread(Cargo, self._hold, files, folder, job["stored"])
         order = Order(
             program=job["program"], files=files, listing=cargo.listing, common=cargo.common
         )

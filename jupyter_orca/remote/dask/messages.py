@@ -80,6 +80,8 @@ class Job(TypedDict):
     retries: int
     program: Program
     files: Files
+    # Files that its folder lacks, and that are in the repository's objects.
+    stored: Entries
     # For `stdout`, `stderr`, `plots` and `transcript`, the file that gets it.
     copies: dict[str, str]
     # The preset whose events it prints.

@@ -22,6 +22,7 @@ from jupyter_orca.git.files import delete_tree
 from jupyter_orca.remote.dask.messages import PLACE, Order, Program, Transcript
 from jupyter_orca.remote.dask.sandbox import confine
 from jupyter_orca.remote.dask.workplace import Workplace
+from jupyter_orca.worktrees.environment.venvs import inherited_scripts
 
 # Options of prctl(2).
 DEATH_SIGNAL, SUBREAPER = 1, 36
@@ -192,9 +193,13 @@ class Runner:
         return True
 
 
-def main(code: str, folder: str) -> None:
+def main(code: str) -> None:
     for name in GIT_LOCATION:
         os.environ.pop(name, None)
+    inherited_scripts(sys.executable)  # remembered, while a spare waits for its job
+    if not (line := sys.stdin.buffer.readline()):
+        return
+    os.chdir(folder := json.loads(line)["folder"])
     runner = Runner(Path(code), Path(folder))
     listener = threading.Thread(target=runner.listen, daemon=True)
     listener.start()

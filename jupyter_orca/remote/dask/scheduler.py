@@ -7,13 +7,17 @@ import asyncio
 import base64
 import hashlib
 import io
+import marshal
 import math
 import pickle
 import secrets
+import sys
 import time
 import zipfile
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from importlib.machinery import SourceFileLoader
+from importlib.util import MAGIC_NUMBER, source_hash
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -25,9 +29,13 @@ from jupyter_orca.remote.dask.messages import LEASE_SECONDS, State
 PACKAGE = Path(__file__).parents[2]
 # What a runner imports, and a notebook that is a check.
 WORKER_CODE = (
-    *("__init__.py", "api/*.py", "git/*.py", "notebooks/*.py", "remote/__init__.py"),
-    *("remote/dask/*.py", "terminals/*.py", "worktrees/__init__.py", "worktrees/environment/*.py"),
+    "api/errors api/home git/checkout git/command git/files git/parcels notebooks/run "
+    "remote/dask/folders remote/dask/messages remote/dask/runner remote/dask/sandbox "
+    "remote/dask/workplace terminals/processes worktrees/environment/conda_guard "
+    "worktrees/environment/lane_site worktrees/environment/stand_ins "
+    "worktrees/environment/venv_files worktrees/environment/venvs"
 )
+CHECKED_BY_HASH = b"\3\0\0\0"
 ANSWER_SECONDS = 10
 BEAT_SECONDS = 1
 
@@ -42,11 +50,23 @@ class Lost(Exception):
 def _worker_code() -> tuple[str, bytes]:
     """Workers get our code from us, so they need no install and can't have another version."""
     archive, digest = io.BytesIO(), hashlib.sha256()
+    modules = [Path(f"{name}.py") for name in WORKER_CODE.split()]
+    packages = {folder / "__init__.py" for module in modules for folder in module.parents}
     with zipfile.ZipFile(archive, "w") as files:
-        for path in sorted({path for pattern in WORKER_CODE for path in PACKAGE.glob(pattern)}):
-            files.writestr(str(path.relative_to(PACKAGE.parent)), source := path.read_bytes())
+        for path in sorted(PACKAGE / one for one in (*modules, *packages)):
+            name, source = path.relative_to(PACKAGE.parent), path.read_bytes()
+            files.writestr(str(name), source)
+            # Or each worker would compile it, and one that may not write bytecode for each job.
+            cached = name.parent / "__pycache__" / f"{name.stem}.{sys.implementation.cache_tag}.pyc"
+            files.writestr(str(cached), _bytecode(path, source))
             digest.update(source)
     return f"jupyter_orca_{digest.hexdigest()[:16]}", archive.getvalue()
+
+
+def _bytecode(path: Path, source: bytes) -> bytes:
+    """As a file that is valid for this source (PEP 552). Another Python overlooks it."""
+    code = SourceFileLoader(path.stem, str(path)).get_code(path.stem)
+    return MAGIC_NUMBER + CHECKED_BY_HASH + source_hash(source) + marshal.dumps(code)
 
 
 async def first_of(work: Awaitable[Value], *others: Awaitable[Any]) -> tuple[Value] | None:

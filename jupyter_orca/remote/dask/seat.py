@@ -7,6 +7,7 @@ graph holds no prompt or variable. Every request can be repeated without harm.
 
 import asyncio
 import io
+import json
 import os
 import queue
 import shutil
@@ -27,21 +28,56 @@ POLL_SECONDS = 5
 # Output is gathered for this long, so that a chatty program doesn't flood the scheduler.
 GATHER_SECONDS = 0.25
 UNCLAIMED_SECONDS = 20
+# During a job this long, a runner is started for the next one, and afterwards kept that long.
+SPARE_AFTER_SECONDS, SPARE_SECONDS = 3, 20
 GPU_VARIABLE = "CUDA_VISIBLE_DEVICES"
 RUNNER = (
     "import sys; sys.path.insert(0, sys.argv[1]); "
-    "from jupyter_orca.remote.dask.runner import main; main(*sys.argv[1:])"
+    "from jupyter_orca.remote.dask.runner import main; main(sys.argv[1])"
 )
 
 
+class Runner:
+    """The process of runner.py. It has no job until it is told a folder."""
+
+    def __init__(self, code: Path, env: dict[str, str]) -> None:
+        self.env = env
+        with tempfile.NamedTemporaryFile(dir=code.parent, suffix=".log", delete=False) as log:
+            self.log = Path(log.name)
+            # It outlives a worker that is killed, sees its input close, and ends the program.
+            self.process: Any = subprocess.Popen(
+                [sys.executable, "-c", RUNNER, code],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                cwd=code,
+                env=env,
+                start_new_session=True,
+            )
+
+    def tell(self, line: bytes) -> None:
+        with suppress(BrokenPipeError):
+            self.process.stdin.write(line)
+            self.process.stdin.flush()
+
+    def end(self) -> None:
+        with suppress(BrokenPipeError):
+            self.process.stdin.close()
+        self.process.wait()
+        self.log.unlink(missing_ok=True)
+
+
 class Seat:
-    def __init__(self, worker: Any, folder: Path, code: Path) -> None:
+    def __init__(self, desk: "Desk", worker: Any, folder: Path, code: Path) -> None:
+        self.desk = desk
         self.worker = worker
         self.folder = folder
         self.code = code
         self.gpus: list[str] = []
         self.heard = time.monotonic()
-        self.runner: subprocess.Popen[bytes] | None = None
+        self.runner: Runner | None = None
+        self.spare: Runner | None = None
+        self.spare_at = 0.0
         # Lines for the runner, or the archive that starts it. None ends the task.
         self.inbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self.told = 0
@@ -99,18 +135,12 @@ class Seat:
             zipfile.ZipFile(io.BytesIO(archive)).extractall(draft)
             with suppress(OSError):  # another seat was quicker
                 os.rename(draft, self.code)
-        with open(self.folder / "runner.log", "wb") as log:
-            # It outlives a worker that is killed, sees its input close, and ends the program.
-            self.runner = subprocess.Popen(
-                [sys.executable, "-c", RUNNER, self.code, self.folder],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                cwd=self.folder,
-                env={**os.environ, **({GPU_VARIABLE: ",".join(self.gpus)} if self.gpus else {})},
-                start_new_session=True,
-            )
-        threading.Thread(target=self._listen, args=[self.runner.stdout], daemon=True).start()
+        env = {**os.environ, **({GPU_VARIABLE: ",".join(self.gpus)} if self.gpus else {})}
+        self.runner = runner = self.desk.take_spare(env) or Runner(self.code, env)
+        runner.log.rename(self.folder / "runner.log")
+        runner.tell(json.dumps({"folder": str(self.folder)}).encode() + b"\n")
+        self.spare_at = time.monotonic() + SPARE_AFTER_SECONDS
+        threading.Thread(target=self._listen, args=[runner.process.stdout], daemon=True).start()
 
     def _listen(self, lines: Any) -> None:
         with lines:
@@ -127,23 +157,24 @@ class Seat:
                 return
             if not self.runner:
                 self.worker.log_event(topic, {**arrival, "has_code": self.code.exists()})
+            elif not self.spare and time.monotonic() > self.spare_at:
+                with suppress(OSError):
+                    self.spare = Runner(self.code, self.runner.env)
             try:
                 if (line := self.inbox.get(timeout=1)) is None:
                     return
             except queue.Empty:
                 continue
-            if self.runner and self.runner.stdin:
-                with suppress(BrokenPipeError):
-                    self.runner.stdin.write(line)
-                    self.runner.stdin.flush()
+            if self.runner:
+                self.runner.tell(line)
             else:
                 self.start(line)
 
     def vacate(self) -> None:
-        if self.runner and self.runner.stdin:
-            with suppress(BrokenPipeError):
-                self.runner.stdin.close()
-            self.runner.wait()
+        if self.spare:
+            self.desk.keep_spare(self.spare)
+        if self.runner:
+            self.runner.end()
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
@@ -152,7 +183,30 @@ class Desk:
 
     def __init__(self) -> None:
         self.seats: dict[str, Seat] = {}
+        self.spares: list[Runner] = []
         self.lock = threading.Lock()
+
+    def keep_spare(self, spare: Runner) -> None:
+        def dismiss() -> None:
+            with suppress(ValueError):  # it was taken
+                with self.lock:
+                    self.spares.remove(spare)
+                spare.end()
+                spare.process.stdout.close()
+
+        with self.lock:
+            self.spares.append(spare)
+        timer = threading.Timer(SPARE_SECONDS, dismiss)
+        timer.daemon = True
+        timer.start()
+
+    def take_spare(self, env: dict[str, str]) -> Runner | None:
+        with self.lock:
+            for spare in self.spares:
+                if spare.env == env and spare.process.poll() is None:
+                    self.spares.remove(spare)
+                    return spare
+        return None
 
     async def answer(self, seat: str, verb: str, arguments: dict[str, Any]) -> dict[str, Any]:
         if not (found := self.seats.get(seat)):
@@ -180,7 +234,7 @@ def sit(key: str, topic: str, code: str, gpus: int, lease: float) -> None:
     desk: Desk = handler.__self__
     home = Path(worker.local_directory, "jupyter-orca").resolve()
     home.mkdir(0o700, exist_ok=True)
-    seat = Seat(worker, home / key, home / code)
+    seat = Seat(desk, worker, home / key, home / code)
     seat.folder.mkdir(0o700)
     desk.admit(seat, gpus)
     try:

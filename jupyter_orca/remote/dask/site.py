@@ -147,6 +147,7 @@ class Cluster(Site):
             retries=DEFAULT_RETRIES if retries is None else retries,
             program=remote,
             files=self._files(worktree, Path(worktree.path), Layer(venv, Path(worktree.path))),
+            stored={},
             copies={},
             preset=agent.launch.preset if agent else None,
         )
@@ -201,6 +202,7 @@ class Cluster(Site):
             retries=CHECK_RETRIES,
             program=program | {"folder": folder, "limit": min(limit, 10**8)},
             files=files,
+            stored={path: [one.mode, one.digest] for path, one in bench.stored.items()},
             copies=copies,
             preset=None,
         )

@@ -1,7 +1,6 @@
 """Writing in a worktree's environment, where a sandboxed agent may have left links to anywhere."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -31,7 +30,7 @@ def _opened(venv: Path, path: Path) -> Iterator[int]:
 @contextmanager
 def _draft(folder: int, name: str) -> Iterator[str]:
     """Another name in the folder. What is made there then takes the place of `name`."""
-    draft = f".{secrets.token_hex(4)}.new"  # the old one may be running
+    draft = f".{os.urandom(4).hex()}.new"  # the old one may be running
     yield draft
     os.replace(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
 

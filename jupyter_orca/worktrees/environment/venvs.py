@@ -7,22 +7,22 @@ import subprocess
 import sys
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.worktrees.environment.venv_files import write_file, write_link, write_missing
 
 PROBE = """
-import json, os, site, sys, sysconfig
+import os, site, sys, sysconfig
 user = site.ENABLE_USER_SITE
 known = site.getsitepackages() + [site.getusersitepackages()] * bool(user)
-print(json.dumps([
+found = [
     os.path.realpath(sys.executable),
     "%d.%d.%d" % sys.version_info[:3],
     sysconfig.get_path("purelib", "posix_prefix", {"base": "."}),
     [path for path in sys.path if path in known],
     [sysconfig.get_path("scripts")] + [os.path.join(site.getuserbase(), "bin")] * bool(user),
-]))
+]
 """
 NOTEBOOK_PROGRAM = "orca-notebook"
 HOOK_SOURCE = Path(__file__).with_name("lane_site.py")
@@ -47,7 +47,11 @@ def probe(python: str) -> Interpreter:
 
 @lru_cache(maxsize=32)
 def _probe(python: str, _installed_at: int) -> Interpreter:
-    output = subprocess.check_output([python, "-E", "-c", PROBE], cwd="/", timeout=60)
+    if python == sys.executable and not (sys.flags.no_site or sys.flags.no_user_site):
+        exec(PROBE, names := dict[str, Any]())
+        return Interpreter(*names["found"])
+    script = f"{PROBE}import json; print(json.dumps(found))"
+    output = subprocess.check_output([python, "-E", "-c", script], cwd="/", timeout=60)
     return Interpreter(*json.loads(output.splitlines()[-1]))
 
 
@@ -92,15 +96,22 @@ def create_venv(venv: Path, python: str, moves: dict[str, str], beneath: Path | 
         NOTEBOOK_PROGRAM: [sys.executable, "-P", "-m", "jupyter_orca.notebooks.run"],
     }
     own_python = str(scripts / "python")
-    for source in filter(
-        os.path.isdir, ([str(beneath / "bin")] if beneath else []) + parent.scripts
-    ):
-        for name in _python_scripts(source, os.stat(source).st_mtime_ns):
-            commands.setdefault(name, [own_python, f"{source}/{name}"])
+    for source, name in inherited_scripts(python, beneath):
+        commands.setdefault(name, [own_python, f"{source}/{name}"])
     texts = {
         name: f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n' for name, words in commands.items()
     }
     write_missing(venv, scripts, texts, 0o755)
+
+
+def inherited_scripts(python: str, beneath: Path | None = None) -> list[tuple[str, str]]:
+    """The folder and name of each, in the order in which they are looked for."""
+    folders = ([str(beneath / "bin")] if beneath else []) + probe(python).scripts
+    return [
+        (folder, name)
+        for folder in filter(os.path.isdir, folders)
+        for name in _python_scripts(folder, os.stat(folder).st_mtime_ns)
+    ]
 
 
 @lru_cache(maxsize=32)
