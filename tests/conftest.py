@@ -6,21 +6,27 @@ from pathlib import Path
 import pytest
 
 from jupyter_orca.agents.catalog import presets
-from jupyter_orca.api.operations.system import Shutdown
-from jupyter_orca.client.connection import call
-from jupyter_orca.terminals.client import HostClient
-from tests.support import commit, git
+from tests.support import commit, forks, git
+from tests.support.homes import private_home
 from tests.support.jupyter import Jupyter
+from tests.support.scheduling import Scheduling, rank
 
-# Tests see only these variables and programs, so the machine's own agents, their settings and
-# their keys can't reach a test's terminal.
-KEPT_VARIABLES = ("CI", "PYTEST_CURRENT_TEST", "PYTEST_XDIST_WORKER", "PLAYWRIGHT_BROWSERS_PATH")
 AGENT_PROGRAMS = {preset.program for preset in presets().values()}
 EVALUATE = """\
 import json
 from model import ERROR
 print(json.dumps({"rmse": ERROR}))
 """
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=rank)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    config.option.loadscopereorder = False
+    return Scheduling(config, log)
 
 
 @pytest.fixture(scope="session")
@@ -35,35 +41,19 @@ def system_path(tmp_path_factory):
     return f"{Path(sys.executable).parent}{os.pathsep}{folder}"
 
 
+@pytest.fixture(scope="session")
+def fork_servers(system_path):
+    with forks.serving(system_path) as addresses:
+        yield addresses
+
+
 @pytest.fixture
-def home(tmp_path, monkeypatch, system_path):
+def home(request, tmp_path, monkeypatch, system_path, fork_servers):
     """A private JUPYTER_ORCA_HOME and HOME. Its engine and terminals end with the test."""
-    folder, user = tmp_path / "orca", tmp_path / "user"
-    folder.mkdir()
-    user.mkdir()
-    (user / ".gitconfig").write_text(
-        "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
-    )
-    for name in set(os.environ) - set(KEPT_VARIABLES):
-        monkeypatch.delenv(name)
-    variables = {
-        "HOME": user,
-        "JUPYTER_ORCA_HOME": folder,
-        "PATH": system_path,
-        "LANG": "C.UTF-8",
-        "SHELL": "/bin/sh",
-        "GIT_CONFIG_NOSYSTEM": "1",
-        "GIT_CEILING_DIRECTORIES": tmp_path,
-    }
-    for name, value in variables.items():
-        monkeypatch.setenv(name, str(value))
-    yield folder
-    os.environ["JUPYTER_ORCA_HOME"] = str(folder)
-    monkeypatch.chdir("/")
-    call(Shutdown())
-    HostClient(folder).shutdown()
-    log = folder / "engine.log"
-    assert "Traceback" not in (text := log.read_text() if log.exists() else ""), text
+    if not request.node.get_closest_marker("unforked"):
+        forks.install(fork_servers, monkeypatch.setattr)
+    with private_home(tmp_path, monkeypatch, system_path) as folder:
+        yield folder
 
 
 @pytest.fixture

@@ -43,16 +43,8 @@ def obstacle():
 def test_real_clis(scenario, tmp_path):
     if reason := obstacle():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-    run = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-q",
-        "--tb=short",
-        "--timeout=400",
-        "-p",
-        "no:cacheprovider",
-    ]
+    run = [sys.executable, "-m", "pytest", "-q", "--tb=short", "--timeout=400"]
+    run += ["--disable-plugin-autoload", "-p", "pytest_timeout", "-p", "no:cacheprovider"]
     run += [f"--basetemp={tmp_path / 'run'}", f"{TESTS}/{scenario}"]
     programs = [Path(found).parent for name in ("git", "chromium") if (found := shutil.which(name))]
     browsers = os.environ.get("PLAYWRIGHT_BROWSERS_PATH", Path.home() / ".cache/ms-playwright")

@@ -35,6 +35,7 @@ def begin(pool, operation):
     return future
 
 
+@pytest.mark.unforked
 def test_callers_at_once_share_one_engine(repo):
     with ThreadPoolExecutor() as pool:
         assert len(set(pool.map(lambda _: engine_pid(), range(4)))) == 1
@@ -45,6 +46,7 @@ def test_shutdown_starts_no_engine(home):
     assert list(home.iterdir()) == []
 
 
+@pytest.mark.unforked
 def test_an_engine_that_cannot_start_gives_its_reason(home, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setenv("PATH", str(home))

@@ -4,14 +4,12 @@ import itertools
 import os
 import shutil
 import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 import jupyter_orca as orca
-from tests.support import commit, git, write
+from tests.support import commit, forks, git, wait_for, write
 from tests.support.disks import other_disk
 from tests.support.races import files_of, run_race, set_error
 
@@ -19,14 +17,16 @@ from tests.support.races import files_of, run_race, set_error
 class MortalEngine:
     def __init__(self, folder):
         self.countdown, self.log = folder / "countdown", folder / "mortal.log"
+        self.output = folder / "mortal.out"
         self.start()
 
     def start(self):
         self.countdown.write_text("")
-        command = [sys.executable, Path(__file__).with_name("mortal_engine.py"), self.countdown]
-        with self.log.open("a") as log:
-            self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
-        assert "Serving" in self.process.stdout.readline()
+        words = ["tests.engine.mortal_engine", self.countdown]
+        with self.output.open("w") as output, self.log.open("a") as log:
+            self.process = forks.start(words, cwd=forks.CHECKOUT, stdout=output, stderr=log)
+        wait_for(lambda: self.output.read_text() or self.process.poll() is not None)
+        assert "Serving" in self.output.read_text(), self.log.read_text()
 
     def kill_during(self, operation, step):
         """The step before which it died and was started again; None if there are fewer."""
@@ -36,8 +36,8 @@ class MortalEngine:
         except orca.OrcaError as error:
             if error.code != "unavailable":
                 raise
-            place, _ = self.process.communicate(timeout=30)
-            assert self.process.returncode == -signal.SIGKILL
+            assert self.process.wait(30) == -signal.SIGKILL
+            _, place = self.output.read_text().split("\n", 1)
             self.start()
             return place
         self.countdown.write_text("")
@@ -49,7 +49,7 @@ def engine(home, tmp_path):
     engine = MortalEngine(tmp_path)
     yield engine
     engine.process.terminate()
-    engine.process.communicate()
+    engine.process.wait()
     assert engine.log.read_text() == ""
 
 

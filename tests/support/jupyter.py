@@ -5,11 +5,10 @@ import os
 import secrets
 import socket
 import subprocess
-import sys
 import urllib.error
 import urllib.request
 
-from tests.support import wait_for
+from tests.support import forks, wait_for
 
 BASE_URL = "/user/a%40b/"
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -30,21 +29,21 @@ class Jupyter:
         self.process = None
 
     def start(self):
-        command = [
-            *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
+        words = [
+            *("jupyterlab", "--no-browser", "--allow-root"),
             *("--ip=127.0.0.1", f"--port={self.port}", "--ServerApp.port_retries=0"),
             f"--ServerApp.base_url={BASE_URL}",
             f"--ServerApp.root_dir={self.root}",
             "--LabApp.news_url=",
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
             "--LabApp.extension_manager=readonly",
+            # It would run npm several times in search of language servers.
+            "--LanguageServerManager.autodetect=False",
             *self.options,
         ]
         env = os.environ | {"JUPYTER_TOKEN": self.token}
         with self.log.open("a") as log:
-            self.process = subprocess.Popen(
-                command, cwd=self.root, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
-            )
+            self.process = forks.start(words, cwd=self.root, env=env, stdout=log, stderr=log)
         try:
             wait_for(self._is_up)
         except BaseException:
