@@ -90,7 +90,11 @@ def test_part_of_a_pick_falls_into_the_resolver_and_outlasts_a_reload(lab, jupyt
     lab.tab("eager diff").click()
     expect(lab.file("model.py").get_by_role("textbox")).to_have_value("Half a thou")
     lab.tab("eager conflicts").click()
-    card(lab, "model.py").get_by_role("radio", name="Theirs").check()
+    card(lab, "model.py").get_by_role("radio", name="Edit").check()
+    lab.page.get_by_label("Your own version").fill("ERROR = 1")
+    lab.reload("orca-conflicts:")
+    lab.tab("eager conflicts").click()
+    expect(lab.page.get_by_label("Your own version")).to_have_value("ERROR = 1")
     press(lab.page.locator(".jp-orca-resolver"), "Pick")
     expect(lab.toast("Picked eager")).to_be_visible()
     assert (repo / "model.py").read_text() == "ERROR = 1\n"

@@ -25,7 +25,7 @@ def test_an_error_and_an_approval_keep_what_was_typed(lab, jupyter, repo, home):
     form.get_by_label("quick").fill("2")
     form.get_by_label("Data").fill("no such folder")
     form.get_by_label("Name").fill("first try")
-    form.get_by_text("More", exact=True).click()
+    form.get_by_text("More options", exact=True).click()
     form.get_by_label("Runs of each check").fill("2")
     form.get_by_label("Tags").fill("tuning, small")
     form.get_by_label("Also tell this lane").nth(1).fill("Try trees")

@@ -3,8 +3,8 @@ import * as React from 'react';
 import type { Engine } from '../api/engine';
 import type { IAutomation, IProject, IRecipe } from '../api/generated';
 import { perform } from '../commands/perform';
-import { DataField, TrustField } from '../ui/fields';
-import { Checkbox, Field, showForm, TextField, type Values } from '../ui/form';
+import { DataField, GOALS, TrustField } from '../ui/fields';
+import { Checkbox, type Option, SelectField, showForm, TextField, type Values } from '../ui/form';
 import { argumentsOf, INPUT, newValues, PRESETS, valuesOf } from './arguments';
 
 const KINDS = { prompt: 'A prompt', race: 'A race', recipe: 'A recipe' };
@@ -34,24 +34,12 @@ export async function askForAutomation(
   });
 }
 
-type Option = string | [value: string, label: string];
-
+/** What was chosen earlier must not turn into something else because it is no longer offered. */
 function Choice(props: { values: Values; name: string; label: string; of: Option[] }) {
-  const options = props.of.map(option => (Array.isArray(option) ? option : [option, option]));
-  const value = props.values[props.name];
-  // What was chosen earlier must not turn into something else because it is no longer offered.
-  const [extra] = React.useState(value && !options.some(([known]) => known === value) ? value : '');
-  return (
-    <Field label={props.label}>
-      <select name={props.name} defaultValue={value}>
-        {[...options, ...(extra ? [[extra, extra]] : [])].map(([known, label]) => (
-          <option key={known} value={known}>
-            {label}
-          </option>
-        ))}
-      </select>
-    </Field>
-  );
+  const value = props.values[props.name] ?? '';
+  const offered = props.of.some(option => [option].flat()[0] === value);
+  const [extra] = React.useState(value && !offered ? [value] : []);
+  return <SelectField {...props} options={[...props.of, ...extra]} />;
 }
 
 /** Hidden and not removed: the fields keep what was typed, and the dialog's styling. */
@@ -118,10 +106,7 @@ function Fields(props: { engine: Engine; project: IProject; recipes: IRecipe[]; 
         </Only>
         <Only when={kind === 'race'}>
           {text('metric', 'Metric', { placeholder: 'As configured' })}
-          {choice('goal', 'Direction', [
-            ['minimize', 'Lower is better'],
-            ['maximize', 'Higher is better']
-          ])}
+          {choice('goal', 'Direction', GOALS)}
         </Only>
         {choice('preset', 'When', [...Object.entries(PRESETS), ['', 'Cron line or RRULE']])}
         <Only when={preset === 'weekly'}>{choice('day', 'Day', DAYS)}</Only>
@@ -135,7 +120,7 @@ function Fields(props: { engine: Engine; project: IProject; recipes: IRecipe[]; 
         hint: 'A shell command. Unless it exits with 0, a scheduled run is skipped.'
       })}
       <details className="jp-orca-more">
-        <summary>More</summary>
+        <summary>More options</summary>
         <div>
           <div className="jp-orca-columns">
             {text('grace', 'Catch up within (minutes)', { placeholder: '720' })}

@@ -2,11 +2,13 @@ import * as React from 'react';
 
 import type { IAutomationRun, Status } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
-import { Badge } from '../ui/badge';
-import { Action, Button } from '../ui/buttons';
+import { Badge, Chip } from '../ui/badge';
+import { Button } from '../ui/button';
+import { Action } from '../ui/command-buttons';
 import { Pending, useOrca } from '../ui/context';
 import { Fold } from '../ui/fold';
 import { Notes } from '../ui/notes';
+import { spent } from '../ui/wording';
 import { useLive, when } from './live';
 
 const PAGE = 10;
@@ -25,14 +27,7 @@ export function RunBadge({ run }: { run: IAutomationRun }): React.ReactElement {
   const status = run.needs_you ? 'needs_you' : STATUSES[run.status];
   // Only a precheck's skip is as intended.
   const tone = run.status === 'skipped_precheck' ? 'idle' : 'needs_you';
-  return status ? (
-    <Badge status={status} />
-  ) : (
-    <span className={`jp-orca-badge jp-mod-${tone}`}>
-      <span className="jp-orca-glyph" data-glyph="»" aria-hidden />
-      Skipped
-    </span>
-  );
+  return status ? <Badge status={status} /> : <Chip look={['Skipped', '»', tone]} />;
 }
 
 export function RunHistory({ id }: { id: string }): React.ReactElement {
@@ -59,11 +54,7 @@ export function RunHistory({ id }: { id: string }): React.ReactElement {
 
 function Run({ run }: { run: IAutomationRun }): React.ReactElement {
   const { tokens } = run;
-  const facts = [
-    CAUSES[run.cause],
-    tokens && `${(tokens.input + tokens.output).toLocaleString()} tokens`,
-    typeof tokens?.cost === 'number' && `$${tokens.cost.toFixed(2)}`
-  ];
+  const facts = [CAUSES[run.cause], tokens && spent(tokens)];
   return (
     <li aria-label={run.name}>
       <RunBadge run={run} />

@@ -4,7 +4,8 @@ import * as React from 'react';
 import type { IAutomation } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { perform } from '../commands/perform';
-import { Action, Button } from '../ui/buttons';
+import { Button } from '../ui/button';
+import { Action } from '../ui/command-buttons';
 import { LinkNotice, Pending, useOrca } from '../ui/context';
 import { confirm, showError } from '../ui/dialogs';
 import { Fold } from '../ui/fold';
@@ -13,7 +14,7 @@ import { askForAutomation } from './form';
 import { RunBadge, RunHistory } from './history';
 import { useLive, when } from './live';
 
-export function Automations({ repo }: { repo: string }): React.ReactElement {
+export default function Automations({ repo }: { repo: string }): React.ReactElement {
   const { engine } = useOrca();
   const load = React.useCallback(() => engine.call('automations.list', { repo }), [engine, repo]);
   const { value: automations, error } = useLive(load);

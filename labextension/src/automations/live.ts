@@ -1,7 +1,7 @@
 import * as React from 'react';
 
-import { useLatest } from '../diff/loading';
 import { type ILoaded, useFact, useOrca } from '../ui/context';
+import { useCounter, useLatest } from '../ui/loading';
 
 /** Hundreds of agents can change many times a second. */
 const PAUSE_MS = 300;
@@ -10,7 +10,7 @@ const PAUSE_MS = 300;
 export function useLive<T>(load: () => Promise<T>, everyMs?: number): ILoaded<T> {
   const { engine } = useOrca();
   const connected = useFact(({ link }) => link === 'connected');
-  const [revision, renew] = React.useReducer((count: number) => count + 1, 0);
+  const [revision, renew] = useCounter();
   React.useEffect(() => {
     let timer: number | undefined;
     const soon = () => {

@@ -5,11 +5,10 @@ import * as React from 'react';
 
 import { CommandIDs } from '../commands/ids';
 import { IOrca } from '../tokens';
-import { Tab } from '../ui/tabs';
-import { orcaWidget } from '../ui/widget';
-import { askForAutomation } from './form';
-import { Automations } from './list';
-import { Queue } from './queue';
+import { viewTab } from '../ui/view-tab';
+
+const Automations = React.lazy(() => import('./list'));
+const Queue = React.lazy(() => import('./queue'));
 
 export const automationsPlugin: JupyterFrontEndPlugin<void> = {
   id: 'jupyter-orca:automations',
@@ -17,21 +16,14 @@ export const automationsPlugin: JupyterFrontEndPlugin<void> = {
   autoStart: true,
   requires: [IOrca],
   activate: (_app, orca: IOrca) => {
-    const page = (id: string, label: string, icon: typeof listIcon, view: React.ReactElement) => {
-      const tab = new Tab(id);
-      tab.addClass('jp-orca-page');
-      tab.title.icon = icon;
-      tab.title.label = label;
-      tab.addWidget(orcaWidget(orca, view));
-      return tab;
-    };
-    const openQueue = orca.tabs.register('queue', id => page(id, 'Queue', listIcon, <Queue />));
-    const openAutomations = orca.tabs.register('automations', repo =>
-      page(
-        repo,
-        `Automations of ${PathExt.basename(repo)}`,
-        historyIcon,
-        <Automations repo={repo} />
+    const openQueue = orca.tabs.register('queue', id =>
+      viewTab(orca, { id, icon: listIcon, label: 'Queue' }, <Queue />)
+    );
+    const openAutomations = orca.tabs.register('automations', id =>
+      viewTab(
+        orca,
+        { id, icon: historyIcon, label: `Automations of ${PathExt.basename(id)}` },
+        <Automations repo={id} />
       )
     );
 
@@ -49,6 +41,7 @@ export const automationsPlugin: JupyterFrontEndPlugin<void> = {
       label: 'New Automation…',
       caption: 'Run a prompt, a race or a recipe on a schedule',
       run: async project => {
+        const { askForAutomation } = await import('./form');
         if (await askForAutomation(orca.engine, project)) {
           openAutomations(project.path);
         }

@@ -3,7 +3,8 @@ import * as React from 'react';
 import type { IQueueEntry, IQueueLimit } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { AgentBadge, Badge } from '../ui/badge';
-import { Action, Button } from '../ui/buttons';
+import { Button } from '../ui/button';
+import { Action } from '../ui/command-buttons';
 import { LinkNotice, Pending, useFact, useOrca } from '../ui/context';
 import { showError } from '../ui/dialogs';
 import { Elapsed } from '../ui/elapsed';
@@ -15,7 +16,7 @@ const PAGE = 50;
 const LOOK_MS = 10_000;
 const KINDS = { lane: 'Lane', worker: 'Worker', automation: 'Automation', task: 'Task' };
 
-export function Queue(): React.ReactElement {
+export default function Queue(): React.ReactElement {
   const { engine } = useOrca();
   const load = React.useCallback(() => engine.call('queue.list', {}), [engine]);
   const { value: queue, error } = useLive(load, LOOK_MS);

@@ -4,7 +4,7 @@ import { messageOf } from '../api/engine';
 import type { IPickedElement } from '../api/generated';
 import { Composer } from '../diff/comments/composer';
 import { useReview } from '../diff/desk';
-import { Button } from '../ui/buttons';
+import { Button } from '../ui/button';
 import { useOrca } from '../ui/context';
 import type { Point } from './gestures';
 import type { ITarget } from './stream';

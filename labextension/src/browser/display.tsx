@@ -1,7 +1,7 @@
 import * as React from 'react';
 
 import { perform } from '../commands/perform';
-import { Button } from '../ui/buttons';
+import { Button } from '../ui/button';
 import { Pending, useOrca } from '../ui/context';
 import { showForm, TextField } from '../ui/form';
 import { Owners } from './owners';

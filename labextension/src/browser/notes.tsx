@@ -2,9 +2,9 @@ import * as React from 'react';
 
 import { Remark } from '../diff/comments/remarks';
 import { Send } from '../diff/comments/send';
-import { Toggle } from '../diff/controls';
 import { useMarks } from '../diff/listing';
-import { count } from '../diff/wording';
+import { Toggle } from '../ui/button';
+import { count } from '../ui/wording';
 
 const NO_SIDES = {};
 

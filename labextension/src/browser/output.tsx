@@ -3,9 +3,9 @@ import * as React from 'react';
 import type { Engine } from '../api/engine';
 import type { IWorktree } from '../api/generated';
 import { perform } from '../commands/perform';
-import { count } from '../diff/wording';
 import { announce, showError } from '../ui/dialogs';
-import { Checkbox, Field, showForm, TextField } from '../ui/form';
+import { Checkbox, SelectField, showForm, TextField } from '../ui/form';
+import { count } from '../ui/wording';
 
 const LONGEST_SIDE = 3000;
 const HTML_CHARACTERS = 20_000;
@@ -38,15 +38,12 @@ export async function annotateOutput(
           <small>No picture could be taken of it, so its code and HTML go alone.</small>
         )}
         <TextField values={values} name="text" label="What should the agent change?" rows={4} />
-        <Field label="For the agent in">
-          <select name="worktree" defaultValue={values.worktree}>
-            {worktrees.map(({ id }) => (
-              <option key={id} value={id}>
-                {engine.fleet.fullName(id)}
-              </option>
-            ))}
-          </select>
-        </Field>
+        <SelectField
+          values={values}
+          name="worktree"
+          label="For the agent in"
+          options={worktrees.map(({ id }) => [id, engine.fleet.fullName(id)])}
+        />
         <Checkbox values={values} name="send" label="Send it now, with the other unsent comments" />
       </>
     ),

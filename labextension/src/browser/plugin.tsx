@@ -9,10 +9,8 @@ import { CommandIDs } from '../commands/ids';
 import { WORKTREE } from '../commands/subjects';
 import { realPath, worktreeOf } from '../files/drive';
 import { IDiffTools, IOrca } from '../tokens';
-import { Pending } from '../ui/context';
 import { browserIcon, displayIcon } from '../ui/icons';
-import { worktreeTab } from '../ui/worktree-tab';
-import { annotateOutput } from './output';
+import { worktreeTab } from '../ui/view-tab';
 
 const BrowserView = React.lazy(() => import('./view'));
 const DisplayView = React.lazy(() => import('./display'));
@@ -36,19 +34,11 @@ export const browserPlugin: JupyterFrontEndPlugin<void> = {
       worktreeTab(
         orca,
         { id, noun: 'browser', icon: browserIcon },
-        <React.Suspense fallback={<Pending />}>
-          <BrowserView worktree={id} previewed={previewed} {...tools()} />
-        </React.Suspense>
+        <BrowserView worktree={id} previewed={previewed} {...tools()} />
       )
     );
     const openDisplay = tabs.register('display', id =>
-      worktreeTab(
-        orca,
-        { id, noun: 'display', icon: displayIcon },
-        <React.Suspense fallback={<Pending />}>
-          <DisplayView worktree={id} />
-        </React.Suspense>
-      )
+      worktreeTab(orca, { id, noun: 'display', icon: displayIcon }, <DisplayView worktree={id} />)
     );
 
     actions.add(CommandIDs.openBrowser, WORKTREE, {
@@ -120,6 +110,7 @@ function addOutputCommand(app: JupyterFrontEnd, orca: IOrca, notebooks: INoteboo
         source: content.activeCell!.model.sharedModel.getSource(),
         view: own ? '' : 'as it is in the user’s own copy of the notebook'
       };
+      const { annotateOutput } = await import('./output');
       await annotateOutput(engine, output, worktrees);
     }
   });

@@ -22,6 +22,8 @@ export class Stream {
   private readonly socket: PersistentSocket;
   private drawing = Promise.resolve();
   private size?: IGesture;
+  private picture?: ImageBitmap;
+  private readonly observer = new ResizeObserver(() => this.paint());
   /** Marks the answer to our own request, so that nothing else can reach the clipboard. */
   private copying?: string;
 
@@ -31,6 +33,7 @@ export class Stream {
     private readonly canvas: HTMLCanvasElement,
     show: (shown: IShown) => void
   ) {
+    this.observer.observe(canvas);
     this.socket = new PersistentSocket(engine.settings, 'viewer', {
       opened: () => {
         this.socket.send(['watch', target]);
@@ -68,6 +71,7 @@ export class Stream {
 
   close(): void {
     this.socket.close();
+    this.observer.disconnect();
   }
 
   private takeCopied(copied: string): void {
@@ -85,12 +89,25 @@ export class Stream {
   private async draw(jpeg: ArrayBuffer): Promise<void> {
     try {
       const picture = await createImageBitmap(new Blob([jpeg], { type: 'image/jpeg' }));
-      const { width, height } = picture;
-      Object.assign(this.canvas, { width, height }).getContext('2d')!.drawImage(picture, 0, 0);
-      picture.close();
+      this.picture?.close();
+      this.picture = picture;
+      this.paint();
     } finally {
       // A page that is out of sight draws no frames, and so is sent no more pictures.
       requestAnimationFrame(() => this.socket.send(['drawn']));
+    }
+  }
+
+  /** At the size that it is seen in: the browser's own shrinking of a canvas leaves text jagged. */
+  private paint(): void {
+    const { canvas, picture } = this;
+    if (picture) {
+      const scale = Math.min(1, (canvas.clientWidth * devicePixelRatio) / picture.width || 1);
+      canvas.width = Math.round(picture.width * scale);
+      canvas.height = Math.round(picture.height * scale);
+      const context = canvas.getContext('2d')!;
+      context.imageSmoothingQuality = 'high';
+      context.drawImage(picture, 0, 0, canvas.width, canvas.height);
     }
   }
 }

@@ -7,7 +7,7 @@ import {
 import * as React from 'react';
 
 import type { IListeningPort, IScreenState } from '../api/generated';
-import { Button } from '../ui/buttons';
+import { Button, IconButton } from '../ui/button';
 
 export type Step = 'back' | 'forward' | 'reload';
 type Device = IScreenState['device'];
@@ -28,16 +28,7 @@ export function Steps({ onStep }: { onStep: (to: Step) => void }): React.ReactEl
   return (
     <>
       {STEPS.map(([to, label, icon]) => (
-        <button
-          key={to}
-          type="button"
-          className="jp-orca-button jp-mod-icon"
-          title={label}
-          aria-label={label}
-          onClick={() => onStep(to)}
-        >
-          <icon.react tag="span" />
-        </button>
+        <IconButton key={to} icon={icon} label={label} onClick={() => onStep(to)} />
       ))}
     </>
   );

@@ -3,8 +3,8 @@ import * as React from 'react';
 
 import { messageOf } from '../api/engine';
 import { DiffContext, type IDiffSubject } from '../diff/context';
-import { Toggle } from '../diff/controls';
 import { Desk, ReviewContext } from '../diff/desk';
+import { Toggle } from '../ui/button';
 import { Pending, useFact, useOrca } from '../ui/context';
 import { Note, useDesign } from './design';
 import { PageDialog } from './dialog';

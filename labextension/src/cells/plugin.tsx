@@ -1,15 +1,14 @@
 import type { JupyterFrontEndPlugin } from '@jupyterlab/application';
-import { Dialog, ICommandPalette, showDialog } from '@jupyterlab/apputils';
+import { Dialog, ICommandPalette } from '@jupyterlab/apputils';
 import { PathExt } from '@jupyterlab/coreutils';
 import { INotebookTracker, type NotebookPanel } from '@jupyterlab/notebook';
 
 import { CATEGORY } from '../commands/actions';
 import { CommandIDs } from '../commands/ids';
 import { realPath } from '../files/drive';
-import { askForRace } from '../races/new-race';
 import { openWhenKnown } from '../races/opening';
 import { IOrca } from '../tokens';
-import { showError } from '../ui/dialogs';
+import { OrcaDialog, showError } from '../ui/dialogs';
 import { raceIcon } from '../ui/icons';
 import { proposals } from './proposals';
 
@@ -47,7 +46,7 @@ async function raceOnCell(orca: IOrca, { content, context }: NotebookPanel): Pro
   const number = content.activeCellIndex + 1;
   const choices = proposals(name, number, content.activeCell!.model.toJSON());
   const project = await orca.engine.call('repo.show', { repo: folder });
-  const { button } = await showDialog({
+  const { button } = await new OrcaDialog({
     title: `Race on cell ${number} of ${name}`,
     body: 'What should the agents do? You see the prompt and the check before anything starts.',
     buttons: [
@@ -55,7 +54,8 @@ async function raceOnCell(orca: IOrca, { content, context }: NotebookPanel): Pro
       ...Object.keys(choices).map(label => Dialog.okButton({ label }))
     ],
     defaultButton: 1
-  });
+  }).launch();
+  const { askForRace } = await import('../races/new-race');
   const race =
     button.accept && (await askForRace(orca.engine, project, choices[button.label], folder));
   if (race) {

@@ -6,10 +6,9 @@ import { CommandIDs } from '../commands/ids';
 import { perform } from '../commands/perform';
 import { WORKTREE } from '../commands/subjects';
 import { IDiffTools, IOrca } from '../tokens';
-import { Pending } from '../ui/context';
 import { announce } from '../ui/dialogs';
 import { showForm, TextField } from '../ui/form';
-import { worktreeTab } from '../ui/worktree-tab';
+import { worktreeTab } from '../ui/view-tab';
 
 const CheckpointsView = React.lazy(() => import('./view'));
 
@@ -25,9 +24,7 @@ export const checkpointsPlugin: JupyterFrontEndPlugin<void> = {
       worktreeTab(
         orca,
         { id, noun: 'checkpoints', icon: historyIcon },
-        <React.Suspense fallback={<Pending />}>
-          <CheckpointsView worktree={id} {...tools()} />
-        </React.Suspense>
+        <CheckpointsView worktree={id} {...tools()} />
       )
     );
 

@@ -8,10 +8,11 @@ import { Desk } from '../diff/desk';
 import { Review } from '../diff/review';
 import { useRevision } from '../diff/revision';
 import { Absent } from '../diff/view';
-import { timeOf } from '../diff/wording';
-import { Button } from '../ui/buttons';
+import { Button } from '../ui/button';
 import { Pending, useFact, useLoaded, useOrca } from '../ui/context';
 import { announce, confirm, showError } from '../ui/dialogs';
+import { useCounter } from '../ui/loading';
+import { moment } from '../ui/wording';
 
 /** No event tells of a new checkpoint. */
 const POLL_MS = 3000;
@@ -32,7 +33,7 @@ function Timeline(props: IDiffSubject): React.ReactElement {
   const { worktree } = props;
   const { engine, commands } = useOrca();
   const [revision, refresh] = useRevision(worktree);
-  const [polls, poll] = React.useReducer((count: number) => count + 1, 0);
+  const [polls, poll] = useCounter();
   const table = React.useRef<HTMLDivElement>(null);
   React.useEffect(() => {
     const timer = window.setInterval(
@@ -111,7 +112,7 @@ function Timeline(props: IDiffSubject): React.ReactElement {
                   <span className="jp-orca-badge">{CAUSES[checkpoint.cause]}</span>
                 </td>
                 <td>
-                  <small>{timeOf(checkpoint.created_at)}</small>
+                  <small>{moment(checkpoint.created_at)}</small>
                 </td>
                 <td>
                   <Button label="Restore" onClick={() => restore(checkpoint, false)} />

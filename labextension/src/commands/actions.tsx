@@ -7,7 +7,7 @@ import type { Engine } from '../api/engine';
 import type { Fleet } from '../api/fleet';
 import type { IProject } from '../api/generated';
 import { showError } from '../ui/dialogs';
-import { Field, showForm } from '../ui/form';
+import { SelectField, showForm } from '../ui/form';
 import type { ISubject } from './subjects';
 
 export const CATEGORY = 'Orca';
@@ -89,16 +89,16 @@ export class Actions {
     return showForm({
       title: label.replace('…', ''),
       accept: label.endsWith('…') ? 'Continue' : label,
-      fields: () => (
-        <Field label={subject.noun}>
-          <select name="index">
-            {items.map((item, index) => (
-              <option key={index} value={index}>
-                {subject.describe(item, this.engine.fleet)}
-              </option>
-            ))}
-          </select>
-        </Field>
+      fields: values => (
+        <SelectField
+          values={values}
+          name="index"
+          label={subject.noun}
+          options={items.map((item, index) => [
+            `${index}`,
+            subject.describe(item, this.engine.fleet)
+          ])}
+        />
       ),
       submit: values => items[Number(values.index)]
     });

@@ -109,7 +109,6 @@ export const CommandIDs = {
   startMachine: 'orca:start-machine',
   moveWorktree: 'orca:move-worktree',
   forwardPorts: 'orca:forward-ports',
-  showPorts: 'orca:show-ports',
 
   openBrowser: 'orca:open-browser',
   openDisplay: 'orca:open-display',

@@ -3,14 +3,15 @@ import * as React from 'react';
 import type { IComparedFile, IComparedLane, IRace } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { Counts } from '../diff/controls';
-import { useLatest, useNear } from '../diff/loading';
 import { useRevision } from '../diff/revision';
 import { Unfold } from '../diff/text';
-import { count } from '../diff/wording';
-import { Action, Button } from '../ui/buttons';
+import { Button } from '../ui/button';
+import { Action } from '../ui/command-buttons';
 import { LinkNotice, Pending, useOrca } from '../ui/context';
+import { useLatest, useNear } from '../ui/loading';
 import { Notes } from '../ui/notes';
 import { Best, Score } from '../ui/score';
+import { count } from '../ui/wording';
 import { Group, twinsOf } from './group';
 import type { ICellChoice, IPair } from './view';
 

@@ -4,10 +4,8 @@ import * as React from 'react';
 import { CommandIDs } from '../commands/ids';
 import { RACE } from '../commands/subjects';
 import { IDiffTools, IOrca } from '../tokens';
-import { Pending } from '../ui/context';
 import { diffIcon } from '../ui/icons';
-import { Tab } from '../ui/tabs';
-import { orcaWidget } from '../ui/widget';
+import { viewTab } from '../ui/view-tab';
 
 const CompareView = React.lazy(() => import('./view'));
 
@@ -17,24 +15,20 @@ export const comparePlugin: JupyterFrontEndPlugin<void> = {
   autoStart: true,
   requires: [IOrca, IDiffTools],
   activate: (_app, orca: IOrca, tools: IDiffTools) => {
-    const { engine, actions, tabs } = orca;
+    const { actions, tabs } = orca;
 
-    const open = tabs.register('compare', id => {
-      const tab = new Tab(id);
-      tab.addClass('jp-orca-diff');
-      tab.title.icon = diffIcon;
-      const name = () =>
-        void (tab.title.label = `Compare ${engine.fleet.races.get(id)?.name ?? 'lanes'}`);
-      engine.changed.connect(name, tab);
-      name();
-      const view = (
-        <React.Suspense fallback={<Pending />}>
-          <CompareView race={id} {...tools()} />
-        </React.Suspense>
-      );
-      tab.addWidget(orcaWidget(orca, view));
-      return tab;
-    });
+    const open = tabs.register('compare', id =>
+      viewTab(
+        orca,
+        {
+          id,
+          icon: diffIcon,
+          label: ({ races }) => `Compare ${races.get(id)?.name ?? 'lanes'}`,
+          layout: 'diff'
+        },
+        <CompareView race={id} {...tools()} />
+      )
+    );
 
     actions.add(CommandIDs.compareLanes, RACE, {
       label: 'Compare Lanes',

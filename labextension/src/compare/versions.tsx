@@ -2,11 +2,11 @@ import * as React from 'react';
 
 import type { ICellVersion, IRace } from '../api/generated';
 import { DiffContext, type IDiffSubject } from '../diff/context';
-import { useLatest, useNear } from '../diff/loading';
 import { Markdown, Outputs } from '../diff/outputs';
 import { useRevision } from '../diff/revision';
 import { TextDiff } from '../diff/text';
 import { LinkNotice, Pending, useOrca } from '../ui/context';
+import { useLatest, useNear } from '../ui/loading';
 import { Notes } from '../ui/notes';
 import { Best, Score } from '../ui/score';
 import { twinsOf } from './group';

@@ -2,9 +2,9 @@ import * as React from 'react';
 
 import type { IComparedCell, IRace } from '../api/generated';
 import type { IDiffSubject } from '../diff/context';
-import { Toggle } from '../diff/controls';
 import { Desk } from '../diff/desk';
 import { Review } from '../diff/review';
+import { Toggle } from '../ui/button';
 import { LinkNotice, useFact } from '../ui/context';
 import { Grid } from './grid';
 import { Versions } from './versions';

@@ -1,4 +1,7 @@
+import * as React from 'react';
+
 import type { IConflict } from '../api/generated';
+import { acrossReloads } from '../ui/reloads';
 import type { Attempt } from './attempts';
 
 export type Choice = IConflict['choices'][number];
@@ -39,4 +42,20 @@ export function asArguments(
     }
   }
   return { resolve, edit };
+}
+
+/** By worktree or run, so that neither closing the resolver nor a reload loses an answer. */
+const given: Map<string, [string, IAnswer][]> = new Map(acrossReloads('answers', () => [...given]));
+
+export function useAnswers(subject: string) {
+  const [answers, setAnswers] = React.useState(() => new Map(given.get(subject)));
+  return {
+    answers,
+    give: (more: [key: string, IAnswer][]) => {
+      const all = new Map([...answers, ...more]);
+      given.set(subject, [...all]);
+      setAnswers(all);
+    },
+    forget: () => void given.delete(subject)
+  };
 }

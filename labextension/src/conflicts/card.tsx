@@ -2,6 +2,7 @@ import * as React from 'react';
 
 import type { IConflict } from '../api/generated';
 import { TextDiff } from '../diff/text';
+import { Chip } from '../ui/badge';
 import type { IAnswer } from './answers';
 
 const LABELS = { yours: 'Yours', theirs: 'Theirs', both: 'Both', edit: 'Edit' };
@@ -30,9 +31,7 @@ export function Card({ conflict, theirName, answer, onAnswer }: ICardProps): Rea
         <span className="jp-orca-conflict-cause" title={cause}>
           {where}: {cause}
         </span>
-        <span className={`jp-orca-badge jp-mod-${answer ? 'done' : 'needs_you'}`}>
-          {answer ? 'Settled' : 'Open'}
-        </span>
+        <Chip look={answer ? ['Settled', '✓', 'done'] : ['Open', '?', 'needs_you']} />
       </header>
       {above.trim() && <pre className="jp-orca-nearby">{above}</pre>}
       <div className="jp-orca-versions">

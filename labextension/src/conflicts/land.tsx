@@ -6,8 +6,6 @@ import { showForm } from '../ui/form';
 import { type Attempt, landNow, orResolve, type Parts } from './attempts';
 import { MergeFields, mergeOptions } from './merge-fields';
 
-export { pickOrResolve } from './attempts';
-
 /** Ask, then merge a worktree or pick a lane. Conflicts open the resolver. True if it landed. */
 export async function land(orca: IOrca, id: string, parts: Parts = {}): Promise<boolean> {
   const { fleet } = orca.engine;

@@ -1,7 +1,7 @@
 import * as React from 'react';
 
 import type { Args } from '../api/engine';
-import { Field, TextField, type Values } from '../ui/form';
+import { SelectField, TextField, type Values } from '../ui/form';
 
 type MergeOptions = Pick<Args<'worktree.merge'>, 'into' | 'squash' | 'on_conflict'>;
 
@@ -30,22 +30,26 @@ export function MergeFields(props: {
     <>
       <div className="jp-orca-columns">
         {into}
-        <Field label="Method">
-          <select name="method" defaultValue={values.method}>
-            <option value="merge">Merge: keep its commits</option>
-            <option value="squash">Squash: make one commit</option>
-          </select>
-        </Field>
+        <SelectField
+          values={values}
+          name="method"
+          label="Method"
+          options={[
+            ['merge', 'Merge: keep its commits'],
+            ['squash', 'Squash: make one commit']
+          ]}
+        />
       </div>
-      <Field label="On a conflict">
-        <select name="on_conflict" defaultValue={values.on_conflict}>
-          <option value="stop">
-            {props.resolvesHere ? 'Let me choose, conflict by conflict' : 'Change nothing'}
-          </option>
-          <option value="user">Hand it to me: put both versions into the worktree</option>
-          <option value="agent">Hand it to the worktree’s agent</option>
-        </select>
-      </Field>
+      <SelectField
+        values={values}
+        name="on_conflict"
+        label="On a conflict"
+        options={[
+          ['stop', props.resolvesHere ? 'Let me choose, conflict by conflict' : 'Change nothing'],
+          ['user', 'Hand it to me: put both versions into the worktree'],
+          ['agent', 'Hand it to the worktree’s agent']
+        ]}
+      />
     </>
   );
 }

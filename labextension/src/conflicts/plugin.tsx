@@ -4,9 +4,8 @@ import * as React from 'react';
 import { CommandIDs } from '../commands/ids';
 import { WORKTREE } from '../commands/subjects';
 import { IDiffTools, IOrca } from '../tokens';
-import { Pending } from '../ui/context';
 import { diffIcon } from '../ui/icons';
-import { worktreeTab } from '../ui/worktree-tab';
+import { worktreeTab } from '../ui/view-tab';
 import { attempts } from './attempts';
 
 const Resolver = React.lazy(() => import('./resolver'));
@@ -23,9 +22,7 @@ export const conflictsPlugin: JupyterFrontEndPlugin<void> = {
       const tab = worktreeTab(
         orca,
         { id, noun: 'conflicts', icon: diffIcon },
-        <React.Suspense fallback={<Pending />}>
-          <Resolver worktree={id} {...tools()} onLanded={() => tab.dispose()} />
-        </React.Suspense>
+        <Resolver worktree={id} {...tools()} onLanded={() => tab.dispose()} />
       );
       tab.addClass('jp-orca-resolver');
       tab.disposed.connect(() => attempts.delete(id));

@@ -2,9 +2,10 @@ import * as React from 'react';
 
 import { messageOf } from '../api/engine';
 import { DiffContext, type IDiffSubject } from '../diff/context';
-import { Button } from '../ui/buttons';
+import { Button } from '../ui/button';
 import { LinkNotice, Pending, useFact, useLoaded, useOrca, useSignal } from '../ui/context';
-import { asArguments, type Choice, type IAnswer, keyed } from './answers';
+import { useCounter } from '../ui/loading';
+import { asArguments, type Choice, keyed, useAnswers } from './answers';
 import { type Attempt, attempted, attempts, landNow } from './attempts';
 import { Card } from './card';
 
@@ -22,8 +23,8 @@ export default function Resolver(
   const name = useFact(({ fleet }) => fleet.shortName(id));
   const connected = useFact(({ link }) => link === 'connected');
   const attempt = useSignal(attempted, () => attempts.get(id));
-  const [answers, setAnswers] = React.useState<ReadonlyMap<string, IAnswer>>(new Map());
-  const [revision, refresh] = React.useReducer((count: number) => count + 1, 0);
+  const { answers, give, forget } = useAnswers(id);
+  const [revision, refresh] = useCounter();
   const [commit, setCommit] = React.useState<boolean>();
   const [shown, setShown] = React.useState(PAGE);
   const [busy, setBusy] = React.useState(false);
@@ -49,7 +50,7 @@ export default function Resolver(
 
   const answerRest = (choice: Choice) => {
     const possible = open.filter(({ choices }) => choices.includes(choice));
-    setAnswers(new Map([...answers, ...possible.map(({ key }) => [key, { choice }] as const)]));
+    give(possible.map(({ key }) => [key, { choice }]));
   };
 
   const land = async () => {
@@ -62,6 +63,7 @@ export default function Resolver(
         commit: commits,
         on_conflict: 'stop'
       });
+      forget();
       onLanded();
     } catch (failure) {
       setProblem(messageOf(failure));
@@ -72,14 +74,14 @@ export default function Resolver(
 
   return (
     <DiffContext.Provider value={context}>
-      <div className="jp-orca-resolver-bar">
+      <div className="jp-orca-toolbar">
         <span className="jp-orca-toolbar-text" role="status">
           {conflicts && `${conflicts.length - open.length} of ${conflicts.length} settled`}
         </span>
         {open.length > 1 && (
           <>
-            <Button label="Rest: yours" onClick={() => answerRest('yours')} />
-            <Button label="Rest: theirs" onClick={() => answerRest('theirs')} />
+            <Button label="Keep yours for the rest" onClick={() => answerRest('yours')} />
+            <Button label="Keep theirs for the rest" onClick={() => answerRest('theirs')} />
           </>
         )}
         <Button label="Refresh" onClick={refresh} />
@@ -112,7 +114,7 @@ export default function Resolver(
             conflict={conflict}
             theirName={name}
             answer={answers.get(conflict.key)}
-            onAnswer={answer => setAnswers(new Map(answers).set(conflict.key, answer))}
+            onAnswer={answer => give([[conflict.key, answer]])}
           />
         ))}
         {conflicts && conflicts.length > shown && (

@@ -1,10 +1,11 @@
 import * as React from 'react';
 
 import type { IAccount } from '../api/generated';
-import { Button } from '../ui/buttons';
+import { Button } from '../ui/button';
 import { Pending, useFact, useLoaded, useOrca } from '../ui/context';
 import { announce, showError } from '../ui/dialogs';
-import { Field, showForm, TextField } from '../ui/form';
+import { SelectField, showForm, TextField } from '../ui/form';
+import { useCounter } from '../ui/loading';
 import { Notes } from '../ui/notes';
 
 /** Runs a command line in one of JupyterLab's own terminals. */
@@ -12,7 +13,7 @@ export type RunInTerminal = (line: string) => Promise<void>;
 
 export default function AccountsView({ run }: { run: RunInTerminal }): React.ReactElement {
   const { engine } = useOrca();
-  const [changes, changed] = React.useReducer((count: number) => count + 1, 0);
+  const [changes, changed] = useCounter();
   const load = React.useCallback(() => engine.call('account.list', {}), [engine]);
   const { value: accounts, error } = useLoaded(load, `${useFact(view => view.epoch)} ${changes}`);
   const attempt = (title: string, work: () => Promise<unknown>) => () =>
@@ -31,15 +32,12 @@ export default function AccountsView({ run }: { run: RunInTerminal }): React.Rea
         <>
           <div className="jp-orca-columns">
             <TextField values={values} name="name" label="Name" placeholder="work" />
-            <Field label="Agent">
-              <select name="agent" defaultValue={values.agent}>
-                {vendors.map(({ name, label }) => (
-                  <option key={name} value={name}>
-                    {label}
-                  </option>
-                ))}
-              </select>
-            </Field>
+            <SelectField
+              values={values}
+              name="agent"
+              label="Agent"
+              options={vendors.map(({ name, label }) => [name, label])}
+            />
           </div>
           <TextField
             values={values}

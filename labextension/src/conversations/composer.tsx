@@ -3,7 +3,7 @@ import * as React from 'react';
 import type { IAgent } from '../api/generated';
 import { Answer } from '../dashboard/answer';
 import { answer, followUp } from '../dashboard/steering';
-import { Button } from '../ui/buttons';
+import { Button } from '../ui/button';
 import { Pending, useOrca } from '../ui/context';
 
 /** The reply box. Enter always sends a prompt; only its own button answers a question. */

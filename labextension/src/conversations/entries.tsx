@@ -3,7 +3,7 @@ import * as React from 'react';
 
 import type { IEntry } from '../api/generated';
 import { Fold } from '../ui/fold';
-import { moment } from './figures';
+import { moment } from '../ui/wording';
 
 /** A longer prompt, such as a handoff's briefing, is folded. */
 const LONG_PROMPT = 1500;

@@ -1,10 +1,11 @@
 import * as React from 'react';
 
 import type { IConversationSummary } from '../api/generated';
-import { Button } from '../ui/buttons';
+import { Button } from '../ui/button';
 import { Pending, useFact, useLoaded, useOrca } from '../ui/context';
 import { confirm, showError } from '../ui/dialogs';
-import { moment, spent } from './figures';
+import { useCounter, useSettled } from '../ui/loading';
+import { moment, spent } from '../ui/wording';
 
 const LIMIT = 200;
 const TYPING_MS = 200;
@@ -12,9 +13,10 @@ const TYPING_MS = 200;
 /** All conversations, also those whose worktrees are gone. */
 export default function Finder({ open }: { open: (id: string) => void }): React.ReactElement {
   const { engine } = useOrca();
-  const [search, setSearch] = React.useState('');
-  const [deletions, deleted] = React.useReducer((count: number) => count + 1, 0);
-  const timer = React.useRef<number>();
+  const [typed, setTyped] = React.useState('');
+  const search = useSettled(typed, TYPING_MS);
+  const [deletions, deleted] = useCounter();
+
   const load = React.useCallback(
     () => engine.call('conversation.list', { search, everywhere: true, limit: LIMIT }),
     [engine, search]
@@ -38,10 +40,7 @@ export default function Finder({ open }: { open: (id: string) => void }): React.
           type="search"
           aria-label="Search conversations"
           placeholder="Search prompts, replies and names"
-          onChange={({ target }) => {
-            window.clearTimeout(timer.current);
-            timer.current = window.setTimeout(() => setSearch(target.value), TYPING_MS);
-          }}
+          onChange={({ target }) => setTyped(target.value)}
         />
       </div>
       <div className="jp-orca-sheet">

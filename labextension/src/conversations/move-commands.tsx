@@ -8,7 +8,7 @@ import { AGENT } from '../commands/subjects';
 import { taskOf } from '../dashboard/steering';
 import type { IOrca } from '../tokens';
 import { announce, confirm } from '../ui/dialogs';
-import { Field, showForm, TextField, type Values } from '../ui/form';
+import { SelectField, showForm, TextField, type Values } from '../ui/form';
 import { LaunchOptions, launchOptionsOf, USUAL } from './launch-options';
 
 /** An agent that a lane has been handed on from is only history. */
@@ -81,18 +81,13 @@ export function addMoveCommands(orca: IOrca, open: (id: string) => void): void {
         title: `Swap the account of ${agent.name}`,
         accept: 'Swap',
         fields: values => (
-          <Field
+          <SelectField
+            values={values}
+            name="account"
             label="Account"
+            options={others.map(name => [name, name === USUAL ? 'Your usual login' : name])}
             hint="The agent is started again there, and finishes what was cut short."
-          >
-            <select name="account" defaultValue={values.account}>
-              {others.map(name => (
-                <option key={name} value={name}>
-                  {name === USUAL ? 'Your usual login' : name}
-                </option>
-              ))}
-            </select>
-          </Field>
+          />
         ),
         submit: ({ account = USUAL }) =>
           perform(
@@ -120,15 +115,13 @@ function HandOffFields(props: {
         far, and no more trust than {from.name} had.
       </p>
       <div className="jp-orca-columns">
-        <Field label="Agent">
-          <select name="agent" defaultValue={name} onChange={event => setName(event.target.value)}>
-            {choices.map(choice => (
-              <option key={choice.name} value={choice.name}>
-                {choice.label}
-              </option>
-            ))}
-          </select>
-        </Field>
+        <SelectField
+          values={values}
+          name="agent"
+          label="Agent"
+          options={choices.map(choice => [choice.name, choice.label])}
+          onChange={setName}
+        />
         <TextField values={values} name="model" label="Model" placeholder="The agent’s default" />
       </div>
       <LaunchOptions agent={choices.find(choice => choice.name === name)} values={values} />

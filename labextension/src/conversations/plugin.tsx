@@ -14,9 +14,7 @@ import type { IConversation } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { AGENT } from '../commands/subjects';
 import { IOrca } from '../tokens';
-import { Pending } from '../ui/context';
-import { Tab } from '../ui/tabs';
-import { orcaWidget } from '../ui/widget';
+import { viewTab } from '../ui/view-tab';
 import { addMoveCommands } from './move-commands';
 
 const AccountsView = React.lazy(() => import('./accounts'));
@@ -36,24 +34,17 @@ export const conversationsPlugin: JupyterFrontEndPlugin<void> = {
   activate: (_app, orca: IOrca) => {
     const { actions, commands, tabs } = orca;
 
-    const fill = (tab: Tab, label: string, icon: LabIcon, view: React.ReactElement) => {
-      tab.addClass('jp-orca-record');
-      tab.title.label = label;
-      tab.title.icon = icon;
-      tab.addWidget(
-        orcaWidget(orca, <React.Suspense fallback={<Pending />}>{view}</React.Suspense>)
-      );
-      return tab;
-    };
+    const record = (id: string, label: string, icon: LabIcon, view: React.ReactElement) =>
+      viewTab(orca, { id, icon, label, layout: 'record' }, view);
 
     const open: ReturnType<typeof tabs.register> = tabs.register('conversation', id => {
-      const tab = new Tab(id);
       const name = ({ agent, worktree_name }: IConversation) => {
         tab.title.label = `${worktree_name.split('/').pop()}: conversation`;
         tab.title.caption = `${agent} in ${worktree_name}`;
       };
       const view = <ConversationView id={id} open={open} onNamed={name} />;
-      return fill(tab, 'Conversation', listIcon, view);
+      const tab = record(id, 'Conversation', listIcon, view);
+      return tab;
     });
 
     actions.add(CommandIDs.openConversation, AGENT, {
@@ -86,7 +77,7 @@ export const conversationsPlugin: JupyterFrontEndPlugin<void> = {
       { name, caption, icon }: { name: string; caption: string; icon: LabIcon },
       view: React.ReactElement
     ) => {
-      const show = tabs.register(name.toLowerCase(), id => fill(new Tab(id), name, icon, view));
+      const show = tabs.register(name.toLowerCase(), id => record(id, name, icon, view));
       actions.register(command, { label: `Show Agents’ ${name}`, caption, run: () => show('all') });
     };
     addPage(

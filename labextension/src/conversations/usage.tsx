@@ -2,10 +2,11 @@ import * as React from 'react';
 
 import type { ILimit, ISpending, IUsage } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
-import { Action, Button } from '../ui/buttons';
+import { Button, Toggle } from '../ui/button';
+import { Action } from '../ui/command-buttons';
 import { Pending, useFact, useLoaded, useOrca } from '../ui/context';
 import { Notes } from '../ui/notes';
-import { dollars, moment } from './figures';
+import { dollars, moment } from '../ui/wording';
 
 type Group = IUsage['by'];
 
@@ -49,21 +50,14 @@ export default function UsageView({ open }: { open: (id: string) => void }): Rea
     <>
       <div className="jp-orca-toolbar">
         {(Object.keys(GROUPS) as Group[]).map(group => (
-          <button
+          <Toggle
             key={group}
-            type="button"
-            className="jp-orca-button"
-            aria-pressed={group === by}
-            onClick={() => setBy(group)}
-          >
-            {GROUPS[group]}
-          </button>
+            label={GROUPS[group]}
+            on={group === by}
+            onChange={() => setBy(group)}
+          />
         ))}
-        <select
-          className="jp-orca-button"
-          aria-label="Period"
-          onChange={event => setDays(Number(event.target.value))}
-        >
+        <select aria-label="Period" onChange={event => setDays(Number(event.target.value))}>
           {Object.entries(PERIODS).map(([length, label]) => (
             <option key={length} value={length}>
               {label}
@@ -111,7 +105,11 @@ function Table({ usage, open }: { usage: IUsage; open: (id: string) => void }): 
             <tr key={row.key}>
               <td className="jp-mod-wide" title={row.label}>
                 {usage.by === 'agent' ? (
-                  <button type="button" className="jp-orca-opener" onClick={() => open(row.key)}>
+                  <button
+                    type="button"
+                    className="jp-orca-link jp-mod-evident"
+                    onClick={() => open(row.key)}
+                  >
                     {row.label}
                   </button>
                 ) : (

@@ -3,13 +3,14 @@ import * as React from 'react';
 import type { IAgent, IConversation } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { AgentBadge } from '../ui/badge';
-import { Action, Button, MoreActions } from '../ui/buttons';
+import { Button } from '../ui/button';
+import { Action, MoreActions } from '../ui/command-buttons';
 import { Pending, useFact } from '../ui/context';
 import { Notes } from '../ui/notes';
+import { spent } from '../ui/wording';
 import { Composer } from './composer';
 import { Entry } from './entries';
 import { useConversation } from './feed';
-import { spent } from './figures';
 
 /** Within this many pixels of the end, the view follows what is added. */
 const AT_END = 40;

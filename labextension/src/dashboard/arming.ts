@@ -1,6 +1,8 @@
 import * as React from 'react';
 import { flushSync } from 'react-dom';
 
+import { useCounter } from '../ui/loading';
+
 /** A click or a key that comes sooner than this was meant for what was there before. */
 const ARMING_MS = 500;
 
@@ -9,7 +11,7 @@ document.addEventListener('pointermove', ({ x, y }) => (pointer = { x, y }), tru
 
 /** False for a moment after the buttons appear, move in their list or slide under the pointer. */
 export function useArming(place: number | undefined): [boolean, React.PointerEventHandler] {
-  const [slides, slid] = React.useReducer((count: number) => count + 1, 0);
+  const [slides, slid] = useCounter();
   const [settled, setSettled] = React.useState('');
   const position = [place, slides].join();
   React.useEffect(() => {

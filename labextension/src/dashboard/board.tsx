@@ -4,8 +4,10 @@ import { type Fleet, hasWords } from '../api/fleet';
 import type { IAgent } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { statusLabel } from '../ui/badge';
-import { Action } from '../ui/buttons';
+import { Button } from '../ui/button';
+import { Action } from '../ui/command-buttons';
 import { LinkNotice, useOrca, useView } from '../ui/context';
+import { useCounter } from '../ui/loading';
 import {
   type ColumnName,
   COLUMNS,
@@ -28,7 +30,7 @@ const EMPTY: Record<ColumnName, string> = {
 /** The board is made anew each time that it is shown. */
 let lastFilter = '';
 
-export function Board(): React.ReactElement {
+export default function Board(): React.ReactElement {
   const { commands } = useOrca();
   const { fleet, link } = useView();
   const [filter, setFilter] = React.useState(lastFilter);
@@ -105,14 +107,11 @@ function mentions(filter: string): (waiting: IWaiting) => boolean {
 /** Browsers let a page ask only in answer to a click. */
 function DesktopPermission(): React.ReactElement | null {
   const { commands } = useOrca();
-  const [, asked] = React.useReducer((count: number) => count + 1, 0);
+  const [, asked] = useCounter();
   return commands.isEnabled(CommandIDs.allowDesktopNotifications) ? (
-    <button
-      type="button"
-      className="jp-orca-button"
-      onClick={() => void commands.execute(CommandIDs.allowDesktopNotifications).then(asked)}
-    >
-      Notify on the desktop
-    </button>
+    <Button
+      label="Notify on the desktop"
+      onClick={() => commands.execute(CommandIDs.allowDesktopNotifications).then(asked)}
+    />
   ) : null;
 }

@@ -4,9 +4,11 @@ import { isOpen } from '../api/fleet';
 import type { IAgent, ITokens } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { AgentBadge, Unread } from '../ui/badge';
-import { Action, Button, type Invocation, MoreActions } from '../ui/buttons';
+import { Button } from '../ui/button';
+import { Action, type Invocation, MoreActions } from '../ui/command-buttons';
 import { useFact, WorktreeScope } from '../ui/context';
 import { Elapsed } from '../ui/elapsed';
+import { spent } from '../ui/wording';
 import { Answer } from './answer';
 import {
   canDismiss,
@@ -18,8 +20,6 @@ import {
 } from './attention';
 import { returnFocus } from './focus';
 import { draftFor, Reply, startDraft } from './reply';
-
-const COMPACT = new Intl.NumberFormat('en', { notation: 'compact' });
 
 /** All that can be done with an agent, for a menu. */
 export function agentMenu({ id, worktree }: IAgent): Invocation[] {
@@ -159,14 +159,15 @@ function Text({ kind, text }: { kind: string; text: string }): React.ReactElemen
   ) : null;
 }
 
-function Tokens({ input, cached, output, cost }: ITokens): React.ReactElement {
+function Tokens(tokens: ITokens): React.ReactElement {
+  const { input, cached, output } = tokens;
   const exact = (count: number) => count.toLocaleString('en');
   return (
     <small
       className="jp-orca-figure"
       title={`${exact(input)} in (${exact(cached)} cached), ${exact(output)} out`}
     >
-      {COMPACT.format(input + output)} tokens{cost !== null && ` · $${cost.toFixed(2)}`}
+      {spent(tokens)}
     </small>
   );
 }

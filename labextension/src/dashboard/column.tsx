@@ -5,6 +5,7 @@ import type { IAgent } from '../api/generated';
 import { type ColumnName, decisionsOf, type IWaiting } from './attention';
 import { Card } from './card';
 import { DecisionCard } from './decision-card';
+import { cardsIn } from './focus';
 
 const PAGE = 50;
 
@@ -101,10 +102,6 @@ function arranged(before: string[], wanted: string[], held: boolean, focused?: s
   }
   const at = focused && !wanted.includes(focused) ? before.indexOf(focused) : -1;
   return at < 0 ? wanted : [...wanted.slice(0, at), before[at], ...wanted.slice(at)];
-}
-
-export function cardsIn(parent: Element): HTMLElement[] {
-  return [...parent.querySelectorAll<HTMLElement>('[data-agent]')];
 }
 
 function keepHeights(list: HTMLElement): void {

@@ -2,7 +2,8 @@ import * as React from 'react';
 
 import { CommandIDs } from '../commands/ids';
 import { Decision, DECISION_NAMES } from '../runs/decision';
-import { Action } from '../ui/buttons';
+import { Chip } from '../ui/badge';
+import { Action } from '../ui/command-buttons';
 import { Elapsed } from '../ui/elapsed';
 import type { IWaiting } from './attention';
 
@@ -30,10 +31,7 @@ export function DecisionCard(props: {
         {title}
       </h3>
       <div className="jp-orca-line">
-        <span className="jp-orca-badge jp-mod-needs_you">
-          <span className="jp-orca-glyph" data-glyph="?" aria-hidden />
-          {DECISION_NAMES[decision.kind]}
-        </span>
+        <Chip look={[DECISION_NAMES[decision.kind], '?', 'needs_you']} />
         <Elapsed since={decision.since} />
       </div>
       <small className="jp-orca-item" title={plan.name}>

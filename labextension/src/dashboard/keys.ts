@@ -3,7 +3,7 @@ import { CommandRegistry } from '@lumino/commands';
 import type * as React from 'react';
 
 import { CommandIDs } from '../commands/ids';
-import { cardsIn } from './column';
+import { cardsIn } from './focus';
 
 export const KEY_HELP =
   '↑ ↓ ← → move · A approve · D deny · 1–9 choose · R reply · Enter terminal · ' +

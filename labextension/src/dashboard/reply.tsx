@@ -2,7 +2,7 @@ import * as React from 'react';
 
 import { messageOf } from '../api/engine';
 import type { IAgent } from '../api/generated';
-import { Button } from '../ui/buttons';
+import { Button } from '../ui/button';
 import { useOrca } from '../ui/context';
 import { answer, followUp } from './steering';
 

@@ -1,6 +1,7 @@
 import * as React from 'react';
 
 import { CommandIDs } from '../commands/ids';
+import { Chip } from '../ui/badge';
 import { useFact, useOrca } from '../ui/context';
 import { columnsOf, decisionsOf } from './attention';
 
@@ -27,10 +28,7 @@ export function Counts(): React.ReactElement | null {
       onClick={() => void commands.execute(CommandIDs.showDashboard)}
     >
       {needed > 0 && (
-        <span className="jp-orca-badge jp-mod-needs_you">
-          <span className="jp-orca-glyph" data-glyph="?" aria-hidden />
-          {needed} {needed === 1 ? 'needs' : 'need'} you
-        </span>
+        <Chip look={[`${needed} ${needed === 1 ? 'needs' : 'need'} you`, '?', 'needs_you']} />
       )}{' '}
       {others.map(([word, count]) => `${count} ${word}`).join(' · ')}
     </button>

@@ -5,9 +5,9 @@ import type { IOrca } from '../tokens';
 import { dashboardIcon } from '../ui/icons';
 import { Tab } from '../ui/tabs';
 import { orcaWidget } from '../ui/widget';
-import { Board } from './board';
-import { cardsIn } from './column';
+import { cardsIn } from './focus';
 
+const Board = React.lazy(() => import('./board'));
 /** It has content only while it is on screen, so behind another tab it costs nothing. */
 export class DashboardTab extends Tab {
   /** The agent whose card gets the focus when the tab is next activated. */

@@ -22,25 +22,6 @@ export function Tool(props: {
   );
 }
 
-export function Toggle(props: {
-  label: string;
-  hint?: string;
-  on: boolean;
-  onChange: (on: boolean) => void;
-}): React.ReactElement {
-  return (
-    <button
-      type="button"
-      className="jp-orca-button"
-      title={props.hint}
-      aria-pressed={props.on}
-      onClick={() => props.onChange(!props.on)}
-    >
-      {props.label}
-    </button>
-  );
-}
-
 export function Counts(props: { additions: number; deletions: number }): React.ReactElement {
   return (
     <span className="jp-orca-counts">

@@ -1,7 +1,7 @@
 import * as React from 'react';
 
 import type { ICellPlace, IFileDiff, IHunk, ISelection } from '../api/generated';
-import { Button } from '../ui/buttons';
+import { Button } from '../ui/button';
 import { type Desk, useDesk, useReview } from './desk';
 
 function whole({ path, old_path, version }: IFileDiff): ISelection {

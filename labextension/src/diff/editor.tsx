@@ -4,7 +4,7 @@ import { EditorView, highlightSpecialChars, keymap, lineNumbers } from '@codemir
 import { jupyterTheme } from '@jupyterlab/codemirror';
 import * as React from 'react';
 
-import { Button } from '../ui/buttons';
+import { Button } from '../ui/button';
 import { useOrca } from '../ui/context';
 import { useSaving } from './comments/composer';
 import { useDiff } from './context';
@@ -15,7 +15,7 @@ import { useLanguage } from './text/syntax';
 const highlighting = new Compartment();
 
 /** An editor that starts with `text`. Ctrl+S and Ctrl+Enter call `onSave`. */
-export function SourceEditor(props: {
+function SourceEditor(props: {
   text: string;
   language?: string;
   label?: string;

@@ -2,21 +2,22 @@ import * as React from 'react';
 
 import { hasCode } from '../api/engine';
 import type { IFileDiff } from '../api/generated';
+import { Toggle } from '../ui/button';
 import { Pending, useOrca } from '../ui/context';
+import { failureOf, useLatest, useNear } from '../ui/loading';
 import { Notes } from '../ui/notes';
+import { bytes } from '../ui/wording';
 import { type IPlaced, isEdit, place, type Remark } from './comments/places';
 import { Remarks } from './comments/remarks';
 import { Source, useBegin } from './comments/source';
 import { useDiff, useFileArgs } from './context';
-import { Counts, Toggle, Tool } from './controls';
+import { Counts, Tool } from './controls';
 import { Images } from './data/images';
 import { Table } from './data/table';
 import { useDesk, useReview } from './desk';
 import { OutdatedChoice, TakeFiles, useChooser } from './dropping';
-import { failureOf, useLatest, useNear } from './loading';
 import { Cells } from './notebook/cells';
 import { type Edit, editsOf } from './text/lines';
-import { bytes } from './wording';
 
 interface IFileProps {
   listed: IFileDiff;

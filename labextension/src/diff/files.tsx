@@ -2,12 +2,12 @@ import * as React from 'react';
 import { flushSync } from 'react-dom';
 
 import type { IFileDiff } from '../api/generated';
+import { useNear } from '../ui/loading';
+import { count } from '../ui/wording';
 import type { Remark } from './comments/places';
 import { useReview } from './desk';
 import { File } from './file';
-import { useNear } from './loading';
 import { Unfold } from './text';
-import { count } from './wording';
 
 /** Files are added in steps as the reader scrolls, and only so many are on the page at once. */
 const STEP = 20;
@@ -110,7 +110,7 @@ function More({ left, onNear }: { left: number; onNear: () => void }): React.Rea
   const near = useNear(end);
   React.useEffect(() => void (near && React.startTransition(onNear)), [near, onNear]);
   return (
-    <p className="jp-orca-empty jp-orca-more" ref={end}>
+    <p className="jp-orca-empty jp-orca-more-files" ref={end}>
       {count(left, 'more file')}
     </p>
   );

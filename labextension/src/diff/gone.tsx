@@ -2,7 +2,7 @@ import * as React from 'react';
 
 import { type Fleet, isOpen } from '../api/fleet';
 import { CommandIDs } from '../commands/ids';
-import { Action } from '../ui/buttons';
+import { Action } from '../ui/command-buttons';
 
 export function Gone({ fleet, worktree }: { fleet: Fleet; worktree: string }): React.ReactElement {
   const race = fleet.lanes.get(worktree)?.race;

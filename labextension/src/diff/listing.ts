@@ -4,8 +4,8 @@ import type { Args, Engine } from '../api/engine';
 import type { IDiff, IFileDiff, IReview } from '../api/generated';
 import { type ILoaded, useFact, useOrca } from '../ui/context';
 import { showError } from '../ui/dialogs';
+import { useLatest } from '../ui/loading';
 import type { ISides } from './context';
-import { useLatest } from './loading';
 
 /** A short first page is on screen while the others load. */
 const FIRST_PAGE = 100;

@@ -5,9 +5,9 @@ import { Widget } from '@lumino/widgets';
 import * as React from 'react';
 
 import { messageOf } from '../api/engine';
-import { Button } from '../ui/buttons';
+import { Button } from '../ui/button';
+import { bytes } from '../ui/wording';
 import { useDiff } from './context';
-import { bytes } from './wording';
 
 const SVG = 'image/svg+xml';
 /** More outputs than this, or one with more text, would hold up the page. They wait for a click. */

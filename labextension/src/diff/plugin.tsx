@@ -6,9 +6,8 @@ import * as React from 'react';
 import { CommandIDs } from '../commands/ids';
 import { WORKTREE_OR_LANE } from '../commands/subjects';
 import { IDiffTools, IOrca } from '../tokens';
-import { Pending } from '../ui/context';
 import { diffIcon } from '../ui/icons';
-import { worktreeTab } from '../ui/worktree-tab';
+import { worktreeTab } from '../ui/view-tab';
 import { inert } from './inert';
 
 const DiffView = React.lazy(() => import('./view'));
@@ -33,9 +32,7 @@ export const diffPlugin: JupyterFrontEndPlugin<IDiffTools> = {
       worktreeTab(
         orca,
         { id, noun: 'diff', icon: diffIcon },
-        <React.Suspense fallback={<Pending />}>
-          <DiffView worktree={id} {...tools()} />
-        </React.Suspense>
+        <DiffView worktree={id} {...tools()} />
       )
     );
 

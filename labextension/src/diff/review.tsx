@@ -5,22 +5,22 @@ import { flushSync } from 'react-dom';
 import { groupBy, hasWords } from '../api/fleet';
 import type { IFileDiff, IReview } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
-import { Action } from '../ui/buttons';
+import { IconButton, Toggle } from '../ui/button';
+import { Action } from '../ui/command-buttons';
 import { LinkNotice, Pending, useFact } from '../ui/context';
+import { useNear } from '../ui/loading';
+import { count } from '../ui/wording';
 import { isOpen, type Remark } from './comments/places';
 import { Remarks } from './comments/remarks';
 import { Send } from './comments/send';
 import { DiffContext, type IDiffSubject, type ISides } from './context';
-import { Toggle } from './controls';
 import { type Desk, ReviewContext, useDesk } from './desk';
 import { TakeFiles } from './dropping';
 import { Files, type IFiles } from './files';
 import { Legend, useKeys } from './keys';
 import { useListing, useMarks } from './listing';
-import { useNear } from './loading';
 import { useRevision, useWatching } from './revision';
 import { Tree } from './tree';
-import { count } from './wording';
 
 const SPLIT = 'jupyter-orca:side-by-side';
 const NO_FILES: IFileDiff[] = [];
@@ -130,15 +130,7 @@ export function Review(props: IReviewProps): React.ReactElement {
                 ? `${seen}/${diff.total.toLocaleString('en')} viewed`
                 : count(diff.total, 'file'))}
           </span>
-          <button
-            type="button"
-            className="jp-orca-button jp-mod-icon"
-            title="Refresh"
-            aria-label="Refresh"
-            onClick={refresh}
-          >
-            <refreshIcon.react tag="span" />
-          </button>
+          <IconButton icon={refreshIcon} label="Refresh" onClick={refresh} />
           <Toggle label="Side by side" hint="s" on={sideBySide} onChange={split} />
           <Toggle label="Keys" hint="?" on={legend} onChange={setLegend} />
           <Action run={[CommandIDs.submitReview, worktree]} label="Submit review" />

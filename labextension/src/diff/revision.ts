@@ -3,10 +3,11 @@ import * as React from 'react';
 import type { IView } from '../api/engine';
 import { Watcher } from '../panel/watcher';
 import { useFact, useOrca } from '../ui/context';
+import { useCounter } from '../ui/loading';
 
 /** A value that changes when these worktrees' files may have, and a way to change it by hand. */
 export function useRevision(...worktrees: string[]): [revision: string, refresh: () => void] {
-  const [refreshes, refresh] = React.useReducer((count: number) => count + 1, 0);
+  const [refreshes, refresh] = useCounter();
   const state = useFact(view => JSON.stringify(worktrees.map(id => stateOf(view, id))));
   return [`${refreshes} ${state}`, refresh];
 }

@@ -1,5 +1,6 @@
 import * as React from 'react';
 
+import { count } from '../ui/wording';
 import { useDiff } from './context';
 import { covers, type IRange, useChoosing } from './text/choosing';
 import { Code } from './text/code';
@@ -7,7 +8,6 @@ import { type IFoldRow, type ILineRow, layOut } from './text/layout';
 import { type Edit, editsBetween, editsOf, Lines, type Side } from './text/lines';
 import { useLanguage, useSyntax } from './text/syntax';
 import { changedWords } from './text/words';
-import { count } from './wording';
 
 /** How many rows are drawn at first, and for each click on a fold or on the last row. */
 const STEP = 400;

@@ -2,11 +2,11 @@ import * as React from 'react';
 
 import { groupBy } from '../api/fleet';
 import type { IFileDiff } from '../api/generated';
+import { count } from '../ui/wording';
 import { isEdit, isOpen, type Remark } from './comments/places';
 import { Counts } from './controls';
 import { useDesk, useReview } from './desk';
 import { TakeFiles } from './dropping';
-import { count } from './wording';
 
 /** As in the style sheet. Only the rows around those in view exist. */
 const ROW_PX = 22;

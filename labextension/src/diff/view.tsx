@@ -5,19 +5,20 @@ import type { IFileDiff, IReview } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { land } from '../conflicts/land';
 import { Badge, isUnderWay } from '../ui/badge';
-import { Action, Button, MoreActions } from '../ui/buttons';
+import { Button } from '../ui/button';
+import { Action, MoreActions } from '../ui/command-buttons';
 import { LinkNotice, useFact, useOrca, useView } from '../ui/context';
 import { showError } from '../ui/dialogs';
+import { useLatest } from '../ui/loading';
 import { Notes } from '../ui/notes';
 import { Best, Score } from '../ui/score';
+import { count, moment } from '../ui/wording';
 import type { IDiffSubject } from './context';
 import { Desk, useDesk, useReview } from './desk';
 import { droppedFrom } from './dropping';
 import { Gone } from './gone';
-import { useLatest } from './loading';
 import { Review } from './review';
 import { useRevision } from './revision';
-import { count, timeOf } from './wording';
 
 export default function DiffView(props: IDiffSubject): React.ReactElement {
   const { worktree } = props;
@@ -140,7 +141,7 @@ function Since(props: {
         <optgroup label="Since a checkpoint">
           {checkpoints.toReversed().map(({ id, label, created_at }) => (
             <option key={id} value={id}>
-              {timeOf(created_at)} · {label.slice(0, 50)}
+              {moment(created_at)} · {label.slice(0, 50)}
             </option>
           ))}
         </optgroup>

@@ -4,7 +4,7 @@ import * as React from 'react';
 
 import { CommandIDs } from '../commands/ids';
 import type { IOrca } from '../tokens';
-import { Action } from '../ui/buttons';
+import { Action } from '../ui/command-buttons';
 import { useSignal, useView } from '../ui/context';
 import { worktreeIcon } from '../ui/icons';
 import { orcaWidget } from '../ui/widget';

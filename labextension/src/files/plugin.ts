@@ -11,7 +11,7 @@ import { IOrca, IPlaces } from '../tokens';
 import { WorktreeFiles } from './browser';
 import { DRIVE, WorktreeDrive } from './drive';
 import { MAIN, Places } from './places';
-import { quickOpen } from './quick-open';
+
 import { Search } from './search';
 
 /** On its own, so that the drive is there before JupyterLab restores any document. */
@@ -107,7 +107,7 @@ export const placesPlugin: JupyterFrontEndPlugin<Places> = {
     actions.register(CommandIDs.quickOpen, {
       label: 'Quick Open…',
       caption: 'Find a worktree, an agent or a file',
-      run: () => quickOpen(search)
+      run: async () => (await import('./quick-open')).quickOpen(search)
     });
     commands.addKeyBinding({
       command: CommandIDs.quickOpen,

@@ -4,6 +4,8 @@ import * as React from 'react';
 
 import { messageOf } from '../api/engine';
 import { useLoaded } from '../ui/context';
+import { OrcaDialog } from '../ui/dialogs';
+import { useSettled } from '../ui/loading';
 import type { IMatch, Search } from './search';
 
 const TYPING_PAUSE_MS = 120;
@@ -17,7 +19,7 @@ export async function quickOpen(search: Search): Promise<void> {
   };
   const body = ReactWidget.create(<Finder search={search} choose={choose} />);
   const buttons = [Dialog.cancelButton()];
-  const dialog = new FinderDialog({
+  const dialog = new OrcaDialog({
     title: 'Quick open',
     body,
     buttons,
@@ -27,24 +29,12 @@ export async function quickOpen(search: Search): Promise<void> {
   await chosen?.open();
 }
 
-class FinderDialog extends Dialog<unknown> {
-  override handleEvent(event: Event): void {
-    const typed = event instanceof KeyboardEvent && event.target instanceof HTMLInputElement;
-    if (!typed || event.key !== 'Enter') {
-      super.handleEvent(event);
-    }
-  }
-}
-
 function Finder(props: { search: Search; choose: (match: IMatch) => void }): React.ReactElement {
   const { search, choose } = props;
   const [query, setQuery] = React.useState('');
-  const [settled, setSettled] = React.useState('');
+  const settled = useSettled(query, TYPING_PAUSE_MS);
   const [position, setPosition] = React.useState(0);
-  React.useEffect(() => {
-    const timer = window.setTimeout(setSettled, TYPING_PAUSE_MS, query);
-    return () => window.clearTimeout(timer);
-  }, [query]);
+
   const load = React.useCallback(
     async () => ({ query: settled, files: await search.files(settled) }),
     [search, settled]

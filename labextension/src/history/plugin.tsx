@@ -5,9 +5,9 @@ import * as React from 'react';
 import { CommandIDs } from '../commands/ids';
 import { IOrca } from '../tokens';
 import { raceIcon } from '../ui/icons';
-import { Tab } from '../ui/tabs';
-import { orcaWidget } from '../ui/widget';
-import { History } from './view';
+import { viewTab } from '../ui/view-tab';
+
+const History = React.lazy(() => import('./view'));
 
 export const historyPlugin: JupyterFrontEndPlugin<void> = {
   id: 'jupyter-orca:history',
@@ -15,14 +15,13 @@ export const historyPlugin: JupyterFrontEndPlugin<void> = {
   autoStart: true,
   requires: [IOrca],
   activate: (_app, orca: IOrca) => {
-    const open = orca.tabs.register('history', repo => {
-      const tab = new Tab(repo);
-      tab.addClass('jp-orca-page');
-      tab.title.icon = raceIcon;
-      tab.title.label = `History of ${PathExt.basename(repo)}`;
-      tab.addWidget(orcaWidget(orca, <History repo={repo} />));
-      return tab;
-    });
+    const open = orca.tabs.register('history', id =>
+      viewTab(
+        orca,
+        { id, icon: raceIcon, label: `History of ${PathExt.basename(id)}` },
+        <History repo={id} />
+      )
+    );
 
     orca.actions.addForRepository(CommandIDs.showHistory, {
       label: 'Show Race History',

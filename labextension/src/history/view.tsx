@@ -2,15 +2,16 @@ import * as React from 'react';
 
 import type { ILeaderboard, IPastRace } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
-import { useLatest } from '../diff/loading';
-import { Action, Button } from '../ui/buttons';
+import { Button } from '../ui/button';
+import { Action } from '../ui/command-buttons';
 import { LinkNotice, Pending, useFact, useOrca } from '../ui/context';
 import { confirm, showError } from '../ui/dialogs';
+import { useLatest } from '../ui/loading';
 import { rounded } from '../ui/score';
 
 const PAGE = 50;
 
-export function History({ repo }: { repo: string }): React.ReactElement {
+export default function History({ repo }: { repo: string }): React.ReactElement {
   const { engine } = useOrca();
   const connected = useFact(({ link }) => link === 'connected');
   const revision = useFact(({ fleet }) =>

@@ -1,7 +1,7 @@
 import * as React from 'react';
 
 import { CommandIDs } from '../commands/ids';
-import { Action, MoreActions } from '../ui/buttons';
+import { Action, MoreActions } from '../ui/command-buttons';
 import { useFact, useItems } from '../ui/context';
 import { Detail } from '../ui/notes';
 import { HostBadge } from './state';

@@ -1,16 +1,16 @@
 import * as React from 'react';
 
 import type { IHost } from '../api/generated';
+import { Chip, type Look } from '../ui/badge';
 
-/** Without a glyph, it spins. */
-const STATES: Record<IHost['state'], [label: string, tone: string, glyph: string]> = {
-  creating: ['Creating', 'working', ''],
-  setting_up: ['Setting up', 'working', ''],
-  idle: ['Ready', 'idle', '○'],
-  connected: ['Connected', 'done', '✓'],
-  unreachable: ['Unreachable', 'unreachable', '⌁'],
-  destroying: ['Destroying', 'working', ''],
-  failed: ['Failed', 'failed', '✕']
+const STATES: Record<IHost['state'], Look> = {
+  creating: ['Creating', '', 'working'],
+  setting_up: ['Setting up', '', 'working'],
+  idle: ['Ready', '○', 'idle'],
+  connected: ['Connected', '✓', 'done'],
+  unreachable: ['Unreachable', '⌁', 'unreachable'],
+  destroying: ['Destroying', '', 'working'],
+  failed: ['Failed', '✕', 'failed']
 };
 
 export function takesWork({ state }: IHost): boolean {
@@ -18,15 +18,5 @@ export function takesWork({ state }: IHost): boolean {
 }
 
 export function HostBadge({ state }: { state: IHost['state'] }): React.ReactElement {
-  const [label, tone, glyph] = STATES[state];
-  return (
-    <span className={`jp-orca-badge jp-mod-${tone}`}>
-      <span
-        className={glyph ? 'jp-orca-glyph' : 'jp-orca-spinner'}
-        data-glyph={glyph}
-        aria-hidden
-      />
-      {label}
-    </span>
-  );
+  return <Chip look={STATES[state]} />;
 }

@@ -5,8 +5,10 @@ import { hasCode } from '../api/engine';
 import { CommandIDs } from '../commands/ids';
 import { MAIN, type Places } from '../files/places';
 import { HostList } from '../hosts/list';
-import { Action, MoreActions } from '../ui/buttons';
+import { Button } from '../ui/button';
+import { Action, MoreActions } from '../ui/command-buttons';
 import { LinkNotice, Pending, useLoaded, useOrca, useSignal, useView } from '../ui/context';
+import { useCounter } from '../ui/loading';
 import { Repository } from './repository';
 import { Watcher, WatcherContext } from './watcher';
 
@@ -23,7 +25,10 @@ const MENU = [
 ];
 
 /** The file browser's repository first, then the others. */
-export function Overview(props: { folders: FileBrowserModel; places: Places }): React.ReactElement {
+export default function Overview(props: {
+  folders: FileBrowserModel;
+  places: Places;
+}): React.ReactElement {
   const { folders, places } = props;
   const { engine } = useOrca();
   const { fleet, link, epoch } = useView();
@@ -31,7 +36,7 @@ export function Overview(props: { folders: FileBrowserModel; places: Places }): 
   const place = useSignal(places.changed, () => places.current);
   const [watcher] = React.useState(() => new Watcher(engine));
   React.useEffect(() => watcher.run(), [watcher, epoch]);
-  const [looks, lookAgain] = React.useReducer((count: number) => count + 1, 0);
+  const [looks, lookAgain] = useCounter();
   const load = React.useCallback(() => engine.call('repo.show', {}), [engine]);
   const { value: current, error } = useLoaded(load, [epoch, looks, folder].join());
 
@@ -56,9 +61,7 @@ export function Overview(props: { folders: FileBrowserModel; places: Places }): 
       {link === 'connected' && !current && <NoRepository error={error} />}
       {link === 'connected' && !!error && (
         <p className="jp-orca-retry">
-          <button type="button" className="jp-orca-button" onClick={lookAgain}>
-            Look again
-          </button>{' '}
+          <Button label="Look again" onClick={lookAgain} />{' '}
           <Action run={[CommandIDs.addRepository, '']} label="Add repository" />
         </p>
       )}

@@ -9,9 +9,11 @@ import { CommandIDs } from '../commands/ids';
 import { columnsOf } from '../dashboard/attention';
 import type { Places } from '../files/places';
 import { IOrca, IPlaces } from '../tokens';
+import { keepFocusIn } from '../ui/focus';
 import { raceIcon } from '../ui/icons';
 import { orcaWidget } from '../ui/widget';
-import { Overview } from './overview';
+
+const Overview = React.lazy(() => import('./overview'));
 
 const REVEALED_KEY = 'jupyter-orca:revealed';
 
@@ -78,6 +80,7 @@ class SidePanel extends Panel {
     this.id = 'jp-orca-panel';
     this.title.icon = raceIcon;
     this.node.tabIndex = -1;
+    keepFocusIn(this.node);
     this.node.setAttribute('role', 'region');
     this.node.setAttribute('aria-label', 'Races and worktrees');
     orca.engine.changed.connect(() => this.signpost(), this);

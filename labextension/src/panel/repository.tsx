@@ -4,7 +4,7 @@ import { isOpen } from '../api/fleet';
 import type { IRepository } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { Runs } from '../runs/list';
-import { Action, MoreActions } from '../ui/buttons';
+import { Action, MoreActions } from '../ui/command-buttons';
 import { useView } from '../ui/context';
 import { Fold } from '../ui/fold';
 import { Race } from './race';

@@ -2,7 +2,7 @@ import * as React from 'react';
 
 import type { IWorktree } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
-import { Action } from '../ui/buttons';
+import { Action } from '../ui/command-buttons';
 import { useView } from '../ui/context';
 import { Fold } from '../ui/fold';
 import { Notes } from '../ui/notes';

@@ -2,7 +2,7 @@ import * as React from 'react';
 
 import { hasWords } from '../api/fleet';
 import type { IWorktree } from '../api/generated';
-import { Button } from '../ui/buttons';
+import { Button } from '../ui/button';
 import { useFact, useOrca, WorktreeScope } from '../ui/context';
 import { showError } from '../ui/dialogs';
 import { type BatchAction, runBatch } from '../worktrees/batch';

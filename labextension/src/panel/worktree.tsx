@@ -9,7 +9,7 @@ import { HostLine } from '../hosts/list';
 import { PullLine } from '../shipping/line';
 import { TicketLine } from '../tickets/origin';
 import { AgentBadge, Unread } from '../ui/badge';
-import { Action, MoreActions } from '../ui/buttons';
+import { Action, MoreActions } from '../ui/command-buttons';
 import { useItems, useOrca } from '../ui/context';
 import { Detail } from '../ui/notes';
 import { Changes, Facts } from './facts';

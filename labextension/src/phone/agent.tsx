@@ -6,6 +6,7 @@ import { Question, type Response } from '../dashboard/question';
 import { AgentBadge, isUnderWay } from '../ui/badge';
 import { Button } from '../ui/button';
 import { Pending, useLoaded, useOrca, useView } from '../ui/context';
+import { useCounter } from '../ui/loading';
 import { Detail } from '../ui/notes';
 import { Composer, Gone, Page, useAttempt } from './parts';
 
@@ -74,7 +75,7 @@ export function AgentPage({ id }: { id: string }): React.ReactElement {
 
 function Output({ agent, terminal }: { agent: IAgent; terminal: string }): React.ReactElement {
   const { engine } = useOrca();
-  const [ticks, tick] = React.useReducer((count: number) => count + 1, 0);
+  const [ticks, tick] = useCounter();
   const load = React.useCallback(
     () => engine.call('terminal.read', { terminal, limit: OUTPUT_LINES }),
     [engine, terminal]

@@ -5,7 +5,7 @@ import type { IRaceLane } from '../api/fleet';
 import type { IRace } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { isUnderWay } from '../ui/badge';
-import { Action, type Invocation, MoreActions } from '../ui/buttons';
+import { Action, type Invocation, MoreActions } from '../ui/command-buttons';
 
 export function RaceButtons(props: { race: IRace; more?: Invocation[] }): React.ReactElement {
   const { id, name } = props.race;

@@ -4,7 +4,7 @@ import { type IRaceLane, isOpen } from '../api/fleet';
 import { CommandIDs } from '../commands/ids';
 import { perform } from '../commands/perform';
 import { LANE } from '../commands/subjects';
-import { pickOrResolve } from '../conflicts/land';
+import { pickOrResolve } from '../conflicts/attempts';
 import type { IOrca } from '../tokens';
 import { Badge, isUnderWay } from '../ui/badge';
 import { askForFollowUp, CommitField } from '../ui/fields';

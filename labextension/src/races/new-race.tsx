@@ -5,8 +5,8 @@ import type { IProject, IRace } from '../api/generated';
 import { perform } from '../commands/perform';
 import { HostField } from '../hosts/field';
 import { TicketPreview } from '../tickets/origin';
-import { DataField, linesOf, TrustField, trustOf } from '../ui/fields';
-import { Checkbox, Field, showForm, TextField, type Values } from '../ui/form';
+import { DataField, GOALS, linesOf, TrustField, trustOf } from '../ui/fields';
+import { Checkbox, SelectField, showForm, TextField, type Values } from '../ui/form';
 import { entrantsOf, LaneCounts, LaneSettings } from './entrants';
 import { MoreOptions, moreOptionsOf } from './more-options';
 
@@ -118,12 +118,7 @@ function RaceFields(props: {
             'None: pass or fail'
           }
         />
-        <Field label="Direction">
-          <select name="goal" defaultValue={values.goal}>
-            <option value="minimize">Lower is better</option>
-            <option value="maximize">Higher is better</option>
-          </select>
-        </Field>
+        <SelectField values={values} name="goal" label="Direction" options={GOALS} />
         <DataField values={values} />
         <div>
           <TextField
@@ -144,7 +139,7 @@ function RaceFields(props: {
         open={unfolded}
         onToggle={event => setUnfolded(event.currentTarget.open)}
       >
-        <summary>More</summary>
+        <summary>More options</summary>
         <input type="hidden" name="unfolded" value={unfolded ? 'on' : ''} />
         <div>
           <MoreOptions values={values} />

@@ -8,7 +8,7 @@ import type { IOrca } from '../tokens';
 import { announce, confirm } from '../ui/dialogs';
 import { raceIcon } from '../ui/icons';
 import { showCheckLog } from './check-log';
-import { askForRace } from './new-race';
+
 import { openWhenKnown } from './opening';
 import { announceOutcome } from './outcome';
 
@@ -22,6 +22,7 @@ export function addRaceCommands(orca: IOrca): void {
     caption: 'Give one prompt to several agents, each in its own copy of your files',
     icon: raceIcon,
     run: async project => {
+      const { askForRace } = await import('./new-race');
       if (await askForRace(engine, project)) {
         await commands.execute(CommandIDs.showPanel);
       }

@@ -5,7 +5,7 @@ import { CommandIDs } from '../commands/ids';
 import { perform } from '../commands/perform';
 import { RACE } from '../commands/subjects';
 import type { IOrca } from '../tokens';
-import { Field, showForm, TextField } from '../ui/form';
+import { SelectField, showForm, TextField } from '../ui/form';
 import { announceNotes } from './outcome';
 
 export function addRoundCommands({ engine, actions }: IOrca): void {
@@ -51,15 +51,15 @@ export function addRoundCommands({ engine, actions }: IOrca): void {
               hint="It is added to the prompt. The latest round’s agents each get a new lane."
               rows={4}
             />
-            <Field label="Start from">
-              <select name="lane" defaultValue={values.lane}>
-                {race.lanes.map(({ name }) => (
-                  <option key={name} value={name}>
-                    {name === race.best ? `${name} (best)` : name}
-                  </option>
-                ))}
-              </select>
-            </Field>
+            <SelectField
+              values={values}
+              name="lane"
+              label="Start from"
+              options={race.lanes.map(({ name }) => [
+                name,
+                name === race.best ? `${name} (best)` : name
+              ])}
+            />
           </>
         ),
         submit: async ({ text, lane }) => {

@@ -1,10 +1,10 @@
 import * as React from 'react';
 
 import { CommandIDs } from '../commands/ids';
-import { CheckLog } from '../races/check-log';
 import type { IOrca } from '../tokens';
-import { confirm, showMessage } from '../ui/dialogs';
+import { confirm } from '../ui/dialogs';
 import { showForm, TextField } from '../ui/form';
+import { showLog } from '../ui/log';
 import { PLAN, steer } from './steering';
 
 export function addRunCommands({ engine, actions }: IOrca): void {
@@ -56,7 +56,7 @@ export function addRunCommands({ engine, actions }: IOrca): void {
     run: async ({ id, name }) => {
       const { check } = await engine.call('plan.show', { plan: id });
       const { text } = await engine.call('plan.log', { plan: id });
-      await showMessage(`Check of ${name}`, <CheckLog check={check} text={text} />);
+      await showLog(`Check of ${name}`, text, check);
     }
   });
 

@@ -3,7 +3,7 @@ import * as React from 'react';
 import type { IPlanBrief, Status } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { Badge } from '../ui/badge';
-import { Action, MoreActions } from '../ui/buttons';
+import { Action, MoreActions } from '../ui/command-buttons';
 import { LinkNotice, useFact, useItems, useOrca } from '../ui/context';
 
 const SHOWN = 6;
@@ -50,7 +50,7 @@ export function Runs({ repo }: { repo: string }): React.ReactElement {
 }
 
 /** For a tab: those of all repositories. */
-export function AllRuns(): React.ReactElement {
+export default function AllRuns(): React.ReactElement {
   const plans = useFact(({ fleet }) => fleet.plans);
   return (
     <div className="jp-orca-runs">

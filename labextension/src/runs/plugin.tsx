@@ -5,16 +5,14 @@ import * as React from 'react';
 import { CommandIDs } from '../commands/ids';
 import { showInCells } from '../scoreboard/renderer';
 import { IDiffTools, IOrca } from '../tokens';
-import { Pending } from '../ui/context';
 import { diffIcon, runIcon } from '../ui/icons';
-import { Tab } from '../ui/tabs';
-import { orcaWidget } from '../ui/widget';
+import { viewTab } from '../ui/view-tab';
 import { addRunCommands } from './commands';
-import { AllRuns } from './list';
 import { addStartingCommands } from './starting';
 import { PLAN } from './steering';
-import { RunView } from './view';
 
+const AllRuns = React.lazy(() => import('./list'));
+const RunView = React.lazy(() => import('./view'));
 const Resolver = React.lazy(() => import('./resolver'));
 
 export const runsPlugin: JupyterFrontEndPlugin<void> = {
@@ -23,7 +21,7 @@ export const runsPlugin: JupyterFrontEndPlugin<void> = {
   autoStart: true,
   requires: [IOrca, IRenderMimeRegistry, IDiffTools],
   activate: (_app, orca: IOrca, rendermime: IRenderMimeRegistry, tools: IDiffTools) => {
-    const { engine, actions, tabs } = orca;
+    const { actions, tabs } = orca;
 
     showInCells(orca, rendermime, {
       noun: 'run',
@@ -31,31 +29,22 @@ export const runsPlugin: JupyterFrontEndPlugin<void> = {
       draw: id => <RunView id={id} inCell />
     });
 
-    const page = (id: string, label: () => string, content: React.ReactElement) => {
-      const tab = new Tab(id);
-      tab.addClass('jp-orca-page');
-      tab.title.icon = runIcon;
-      const name = () => void (tab.title.label = label());
-      engine.changed.connect(name, tab);
-      name();
-      tab.addWidget(orcaWidget(orca, content));
-      return tab;
-    };
     const open = tabs.register('run', id =>
-      page(id, () => engine.fleet.plans.get(id)?.name ?? 'Run', <RunView id={id} />)
+      viewTab(
+        orca,
+        { id, icon: runIcon, label: ({ plans }) => plans.get(id)?.name ?? 'Run' },
+        <RunView id={id} />
+      )
     );
-    const openAll = tabs.register('runs', id => page(id, () => 'Runs', <AllRuns />));
+    const openAll = tabs.register('runs', id =>
+      viewTab(orca, { id, icon: runIcon, label: 'Runs' }, <AllRuns />)
+    );
     const resolve = tabs.register('run-conflicts', id => {
-      const tab = new Tab(id);
-      tab.addClass('jp-orca-resolver');
-      tab.title.icon = diffIcon;
-      tab.title.label = 'Conflicts';
-      const content = (
-        <React.Suspense fallback={<Pending />}>
-          <Resolver id={id} {...tools()} onMerged={() => tab.dispose()} />
-        </React.Suspense>
+      const tab = viewTab(
+        orca,
+        { id, icon: diffIcon, label: 'Conflicts', layout: 'resolver' },
+        <Resolver id={id} {...tools()} onMerged={() => tab.dispose()} />
       );
-      tab.addWidget(orcaWidget(orca, content));
       return tab;
     });
 

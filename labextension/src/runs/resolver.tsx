@@ -1,10 +1,10 @@
 import * as React from 'react';
 
 import { messageOf } from '../api/engine';
-import { asArguments, type IAnswer, keyed } from '../conflicts/answers';
+import { asArguments, keyed, useAnswers } from '../conflicts/answers';
 import { Card } from '../conflicts/card';
 import { DiffContext, type IDiffSubject } from '../diff/context';
-import { Button } from '../ui/buttons';
+import { Button } from '../ui/button';
 import { Pending, useFact, useLoaded, useOrca } from '../ui/context';
 import { steer } from './steering';
 
@@ -16,7 +16,7 @@ export default function Resolver(
   const { engine } = useOrca();
   const plan = useFact(({ fleet }) => fleet.plans.get(id));
   const decision = plan?.decisions.find(({ kind }) => kind === 'conflict');
-  const [answers, setAnswers] = React.useState<ReadonlyMap<string, IAnswer>>(new Map());
+  const { answers, give, forget } = useAnswers(id);
   const [problem, setProblem] = React.useState('');
   const [busy, setBusy] = React.useState(false);
   const load = React.useCallback(
@@ -36,12 +36,13 @@ export default function Resolver(
   const merge = () => {
     setBusy(true);
     steer(engine, plan, 'plan.integrate', asArguments(conflicts ?? [], answers))
+      .then(forget)
       .then(props.onMerged, (failure: unknown) => setProblem(messageOf(failure)))
       .finally(() => setBusy(false));
   };
   return (
     <DiffContext.Provider value={context}>
-      <div className="jp-orca-resolver-bar">
+      <div className="jp-orca-toolbar">
         <span className="jp-orca-toolbar-text" role="status">
           {conflicts && `${settled} of ${conflicts.length} settled`}
         </span>
@@ -66,7 +67,7 @@ export default function Resolver(
             conflict={conflict}
             theirName={decision.title}
             answer={answers.get(conflict.key)}
-            onAnswer={answer => setAnswers(new Map(answers).set(conflict.key, answer))}
+            onAnswer={answer => give([[conflict.key, answer]])}
           />
         ))}
       </div>

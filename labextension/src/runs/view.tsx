@@ -4,10 +4,11 @@ import { hasWords } from '../api/fleet';
 import type { IPlan, IPlanBrief, IRunBoard } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { Answer } from '../dashboard/answer';
-import { useLatest } from '../diff/loading';
 import { Part } from '../scoreboard/part';
-import { Action, Button, type Invocation, MoreActions } from '../ui/buttons';
+import { Button, Toggle } from '../ui/button';
+import { Action, type Invocation, MoreActions } from '../ui/command-buttons';
 import { LinkNotice, Pending, useFact, useOrca } from '../ui/context';
+import { useLatest } from '../ui/loading';
 import { Decision, DECISION_NAMES } from './decision';
 import { editTask } from './editing';
 import { Graph } from './graph';
@@ -21,7 +22,13 @@ const SHOWN_DECISIONS = 5;
 const MANY = 12;
 
 /** The engine draws the parts, as it does for a saved notebook. We add what can be pressed. */
-export function RunView({ id, inCell }: { id: string; inCell?: boolean }): React.ReactElement {
+export default function RunView({
+  id,
+  inCell
+}: {
+  id: string;
+  inCell?: boolean;
+}): React.ReactElement {
   const { engine } = useOrca();
   const brief = useFact(({ fleet }) => fleet.plans.get(id));
   const connected = useFact(({ link }) => link === 'connected');
@@ -114,18 +121,15 @@ function Body({ board, brief }: { board: IRunBoard; brief: IPlanBrief }): React.
             const ids = found('', each);
             return (
               (ids.length > 0 || each === status) && (
-                <button
+                <Toggle
                   key={each}
-                  type="button"
-                  className="jp-orca-button"
-                  aria-pressed={each === status}
-                  onClick={() => {
-                    setStatus(each === status ? undefined : each);
-                    select(each === status ? chosen : ids.at(0));
+                  label={`${word} ${ids.length}`}
+                  on={each === status}
+                  onChange={on => {
+                    setStatus(on ? each : undefined);
+                    select(on ? ids.at(0) : chosen);
                   }}
-                >
-                  {word} {ids.length}
-                </button>
+                />
               )
             );
           })}

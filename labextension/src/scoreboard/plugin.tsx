@@ -6,10 +6,10 @@ import { CommandIDs } from '../commands/ids';
 import { RACE } from '../commands/subjects';
 import { IOrca } from '../tokens';
 import { raceIcon } from '../ui/icons';
-import { Tab } from '../ui/tabs';
-import { orcaWidget } from '../ui/widget';
+import { viewTab } from '../ui/view-tab';
 import { showInCells } from './renderer';
-import { Scoreboard } from './view';
+
+const Scoreboard = React.lazy(() => import('./view'));
 
 export const scoreboardPlugin: JupyterFrontEndPlugin<void> = {
   id: 'jupyter-orca:scoreboard',
@@ -17,7 +17,7 @@ export const scoreboardPlugin: JupyterFrontEndPlugin<void> = {
   autoStart: true,
   requires: [IOrca, IRenderMimeRegistry],
   activate: (_app, orca: IOrca, rendermime: IRenderMimeRegistry) => {
-    const { engine, actions, tabs } = orca;
+    const { actions, tabs } = orca;
 
     showInCells(orca, rendermime, {
       noun: 'race',
@@ -25,16 +25,13 @@ export const scoreboardPlugin: JupyterFrontEndPlugin<void> = {
       draw: id => <Scoreboard id={id} inCell />
     });
 
-    const open = tabs.register('scoreboard', id => {
-      const tab = new Tab(id);
-      tab.addClass('jp-orca-page');
-      tab.title.icon = raceIcon;
-      const name = () => void (tab.title.label = engine.fleet.races.get(id)?.name ?? 'Scoreboard');
-      engine.changed.connect(name, tab);
-      name();
-      tab.addWidget(orcaWidget(orca, <Scoreboard id={id} />));
-      return tab;
-    });
+    const open = tabs.register('scoreboard', id =>
+      viewTab(
+        orca,
+        { id, icon: raceIcon, label: ({ races }) => races.get(id)?.name ?? 'Scoreboard' },
+        <Scoreboard id={id} />
+      )
+    );
 
     actions.add(CommandIDs.openScoreboard, RACE, {
       label: 'Open Scoreboard',

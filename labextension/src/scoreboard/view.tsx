@@ -1,14 +1,20 @@
 import * as React from 'react';
 
 import { CommandIDs } from '../commands/ids';
-import { useLatest } from '../diff/loading';
 import { RaceButtons } from '../races/buttons';
 import { LinkNotice, Pending, useFact, useOrca } from '../ui/context';
+import { useLatest } from '../ui/loading';
 import { Part } from './part';
 import { Row } from './row';
 
 /** The engine draws the parts, as it does for a saved notebook. We add what can be pressed. */
-export function Scoreboard({ id, inCell }: { id: string; inCell?: boolean }): React.ReactElement {
+export default function Scoreboard({
+  id,
+  inCell
+}: {
+  id: string;
+  inCell?: boolean;
+}): React.ReactElement {
   const { engine } = useOrca();
   const race = useFact(({ fleet }) => fleet.races.get(id));
   const connected = useFact(({ link }) => link === 'connected');

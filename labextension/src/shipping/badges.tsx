@@ -1,10 +1,8 @@
 import * as React from 'react';
 
 import type { IPullCheck, IPullRequest, IPullReview } from '../api/generated';
-import { count } from '../diff/wording';
-
-/** The tone is a status's, whose colours it borrows. */
-type Look = [label: string, glyph: string, tone: string];
+import { Chip, type Look } from '../ui/badge';
+import { count } from '../ui/wording';
 
 const CHECKS: Record<IPullCheck['state'], Look> = {
   passed: ['Passed', '✓', 'done'],
@@ -23,15 +21,6 @@ const STATES: Record<IPullRequest['state'] | 'draft', Look> = {
   merged: ['Merged', '✓', 'done'],
   closed: ['Closed', '■', 'stopped']
 };
-
-export function Chip({ look: [label, glyph, tone] }: { look: Look }): React.ReactElement {
-  return (
-    <span className={`jp-orca-badge jp-mod-${tone}`}>
-      <span className="jp-orca-glyph" data-glyph={glyph} aria-hidden />
-      {label}
-    </span>
-  );
-}
 
 export function CheckBadge({ check }: { check: IPullCheck }): React.ReactElement {
   return <Chip look={CHECKS[check.state]} />;

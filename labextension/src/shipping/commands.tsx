@@ -6,10 +6,10 @@ import type { IPullDetails, IPullRequest, IPullReview, IWorktree } from '../api/
 import { CommandIDs } from '../commands/ids';
 import { perform } from '../commands/perform';
 import { WORKTREE } from '../commands/subjects';
-import { count } from '../diff/wording';
 import type { IOrca } from '../tokens';
 import { announce, confirm } from '../ui/dialogs';
-import { Checkbox, Field, showForm, TextField, type Values } from '../ui/form';
+import { Checkbox, SelectField, showForm, TextField } from '../ui/form';
+import { count } from '../ui/wording';
 import { checksIn } from './badges';
 
 type PullMethod = IPullDetails['methods'][number];
@@ -25,25 +25,6 @@ const VERDICTS: Record<ReviewVerdict, string> = {
   approve: 'Approve',
   request_changes: 'Request changes'
 };
-
-function Choice(props: {
-  values: Values;
-  name: string;
-  label: string;
-  options: [value: string, label: string][];
-}): React.ReactElement {
-  return (
-    <Field label={props.label}>
-      <select name={props.name} defaultValue={props.values[props.name]}>
-        {props.options.map(([value, label]) => (
-          <option key={value} value={value}>
-            {label}
-          </option>
-        ))}
-      </select>
-    </Field>
-  );
-}
 
 export async function sendFeedback(
   engine: Engine,
@@ -74,7 +55,7 @@ async function merge(engine: Engine, { id, repo }: IWorktree, seen: IPullRequest
         <p>
           {pull.title}, at <code>{pull.head.slice(0, 8)}</code> and at no later commit.
         </p>
-        <Choice
+        <SelectField
           values={values}
           name="method"
           label="How"
@@ -112,7 +93,12 @@ async function review(engine: Engine, { id, repo }: IWorktree, pull: IPullReques
       <>
         <p>It will have {count(drafts, 'draft comment')} from the diff, under your name.</p>
         <TextField values={values} name="body" label="Summary" rows={4} />
-        <Choice values={values} name="verdict" label="Verdict" options={Object.entries(VERDICTS)} />
+        <SelectField
+          values={values}
+          name="verdict"
+          label="Verdict"
+          options={Object.entries(VERDICTS)}
+        />
         {values.verdict && (
           <Checkbox values={values} name="again" label="Even if part of it has arrived before" />
         )}

@@ -1,35 +1,17 @@
 import * as React from 'react';
 
 import type { IExposure, IShipment } from '../api/generated';
-import { count } from '../diff/wording';
+import { Chip, type Look } from '../ui/badge';
+import { Tick } from '../ui/button';
 import { visible } from '../ui/unseen';
-import { Chip } from './badges';
+import { count } from '../ui/wording';
 
 const SHOWN = 200;
-const LOOKS: Record<IExposure['treatment'], [string, string, string]> = {
+const LOOKS: Record<IExposure['treatment'], Look> = {
   published: ['Would be published', '!', 'failed'],
   left_out: ['Left out', '−', 'needs_you'],
   cleaned: ['Shipped without this', '✓', 'done']
 };
-
-export function Tick(props: {
-  on: boolean;
-  onChange: (on: boolean) => void;
-  name?: string;
-  children?: React.ReactNode;
-}): React.ReactElement {
-  return (
-    <label className="jp-orca-checkbox">
-      <input
-        type="checkbox"
-        aria-label={props.name}
-        checked={props.on}
-        onChange={({ target }) => props.onChange(target.checked)}
-      />
-      {props.children}
-    </label>
-  );
-}
 
 interface IPaths {
   paths: string[];

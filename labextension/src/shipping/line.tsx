@@ -2,7 +2,7 @@ import * as React from 'react';
 
 import type { IPullRequest } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
-import { Action } from '../ui/buttons';
+import { Action } from '../ui/command-buttons';
 import { useFact, useOrca } from '../ui/context';
 import { Detail } from '../ui/notes';
 import { checksIn, PullBadges } from './badges';

@@ -5,9 +5,8 @@ import * as React from 'react';
 import { CommandIDs } from '../commands/ids';
 import { WORKTREE } from '../commands/subjects';
 import { IOrca } from '../tokens';
-import { Pending } from '../ui/context';
 import { worktreeIcon } from '../ui/icons';
-import { worktreeTab } from '../ui/worktree-tab';
+import { worktreeTab } from '../ui/view-tab';
 import { addPullCommands } from './commands';
 
 const ShipView = React.lazy(() => import('./ship'));
@@ -25,18 +24,14 @@ export const shippingPlugin: JupyterFrontEndPlugin<void> = {
       worktreeTab(
         orca,
         { id, noun: 'shipment', icon: fileUploadIcon },
-        <React.Suspense fallback={<Pending />}>
-          <ShipView worktree={id} close={() => tabs.find('ship', id)?.close()} />
-        </React.Suspense>
+        <ShipView worktree={id} close={() => tabs.find('ship', id)?.close()} />
       )
     );
     const openPull = tabs.register('pull', id =>
       worktreeTab(
         orca,
         { id, noun: 'pull request', icon: worktreeIcon },
-        <React.Suspense fallback={<Pending />}>
-          <PullView worktree={id} />
-        </React.Suspense>
+        <PullView worktree={id} />
       )
     );
 

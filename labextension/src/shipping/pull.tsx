@@ -3,12 +3,16 @@ import * as React from 'react';
 import type { IPullCheck, IPullComment, IPullRequest } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { useWatching } from '../diff/revision';
-import { Action, Button } from '../ui/buttons';
+import { Chip } from '../ui/badge';
+import { Button } from '../ui/button';
+import { Action } from '../ui/command-buttons';
 import { LinkNotice, Pending, useFact, useOrca } from '../ui/context';
-import { showError, showMessage } from '../ui/dialogs';
+import { showError } from '../ui/dialogs';
+import { useCounter } from '../ui/loading';
+import { showLog } from '../ui/log';
 import { Notes } from '../ui/notes';
 import { visible, visibleLines } from '../ui/unseen';
-import { CheckBadge, Chip, Outward, PullBadges, VerdictBadge } from './badges';
+import { CheckBadge, Outward, PullBadges, VerdictBadge } from './badges';
 import { sendFeedback } from './commands';
 import { Section } from './exposures';
 import { NextSteps } from './line';
@@ -19,7 +23,7 @@ export default function PullView({ worktree }: { worktree: string }): React.Reac
   const { engine } = useOrca();
   const root = React.useRef<HTMLDivElement>(null);
   const pull = useFact(({ fleet }) => fleet.pullOf(worktree));
-  const [refreshes, refresh] = React.useReducer((count: number) => count + 1, 0);
+  const [refreshes, refresh] = useCounter();
   const load = React.useCallback(() => engine.call('pull.show', { worktree }), [engine, worktree]);
   const revision = JSON.stringify([refreshes, pull?.number, pull?.comment_count, pull?.reviews]);
   const { value: details, error, loading } = useLoadedInSight(root, load, revision);
@@ -108,17 +112,9 @@ function Send(props: {
 function Check({ pull, check }: { pull: IPullRequest; check: IPullCheck }): React.ReactElement {
   const { engine } = useOrca();
   const title = `Log of ${check.name}`;
-  const showLog = () =>
+  const openLog = () =>
     engine.call('pull.log', { worktree: pull.worktree, check: check.id }).then(
-      ({ text }) =>
-        showMessage(
-          title,
-          <div className="jp-orca-log">
-            <pre tabIndex={0} ref={log => log?.scrollTo(0, log.scrollHeight)}>
-              {visibleLines(text) || 'It has no log.'}
-            </pre>
-          </div>
-        ),
+      ({ text }) => showLog(title, text),
       (error: unknown) => showError(title, error)
     );
   return (
@@ -126,7 +122,7 @@ function Check({ pull, check }: { pull: IPullRequest; check: IPullCheck }): Reac
       <CheckBadge check={check} />
       <span className="jp-orca-ship-text">{visible(check.name)}</span>
       <Outward url={check.url} label="Details" />
-      {['failed', 'passed'].includes(check.state) && <Button label="Log" onClick={showLog} />}
+      {['failed', 'passed'].includes(check.state) && <Button label="Log" onClick={openLog} />}
       {check.state === 'failed' && <Send pull={pull} what={{ checks: [check.id] }} />}
     </li>
   );

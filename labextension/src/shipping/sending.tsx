@@ -3,11 +3,11 @@ import * as React from 'react';
 import type { IShipment } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { perform } from '../commands/perform';
-import { Button } from '../ui/buttons';
+import { Button, Tick } from '../ui/button';
 import { Pending, useFact, useOrca } from '../ui/context';
 import { announce } from '../ui/dialogs';
 import { Field } from '../ui/form';
-import { Section, Tick } from './exposures';
+import { Section } from './exposures';
 
 export interface IChoices {
   exclude: string[];

@@ -1,14 +1,14 @@
 import * as React from 'react';
 
 import type { IShipment } from '../api/generated';
-import { count } from '../diff/wording';
 import { useRevision, useWatching } from '../diff/revision';
-import { Button } from '../ui/buttons';
+import { Button, Tick } from '../ui/button';
 import { LinkNotice, Pending, useOrca } from '../ui/context';
 import { Fold } from '../ui/fold';
 import { Field } from '../ui/form';
 import { Notes } from '../ui/notes';
-import { Commits, Exposures, Files, Section, Tick } from './exposures';
+import { count } from '../ui/wording';
+import { Commits, Exposures, Files, Section } from './exposures';
 import { type IChoices, Sending } from './sending';
 import { useLoadedInSight } from './sight';
 

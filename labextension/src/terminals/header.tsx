@@ -2,7 +2,7 @@ import * as React from 'react';
 
 import { CommandIDs } from '../commands/ids';
 import { Badge } from '../ui/badge';
-import { Action, MoreActions } from '../ui/buttons';
+import { Action, MoreActions } from '../ui/command-buttons';
 import { LinkNotice, useView } from '../ui/context';
 import { describeSession } from './session';
 

@@ -1,7 +1,7 @@
 import { caretDownEmptyThinIcon, caretUpEmptyThinIcon, closeIcon } from '@jupyterlab/ui-components';
-import type { LabIcon } from '@jupyterlab/ui-components';
 import * as React from 'react';
 
+import { IconButton } from '../ui/button';
 import type { Screen } from './screen';
 
 /** Outlines, which show on any colours that a program has chosen. */
@@ -13,20 +13,6 @@ const DECORATIONS = {
 };
 /** xterm stops counting here. */
 const MOST_MATCHES = 1000;
-
-function IconButton(props: { icon: LabIcon; label: string; onClick: () => void }) {
-  return (
-    <button
-      type="button"
-      className="jp-orca-button jp-mod-icon"
-      title={props.label}
-      aria-label={props.label}
-      onClick={props.onClick}
-    >
-      <props.icon.react tag="span" />
-    </button>
-  );
-}
 
 function summary(index: number, count: number): string {
   const total = count < MOST_MATCHES ? count : `${count}+`;

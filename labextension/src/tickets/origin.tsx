@@ -2,10 +2,11 @@
 import * as React from 'react';
 
 import { type Engine, hasCode, messageOf } from '../api/engine';
-import { Button } from '../ui/buttons';
+import { Button } from '../ui/button';
 import { useItems, useLoaded, useOrca } from '../ui/context';
 import { showError } from '../ui/dialogs';
-import { Key, useSettled } from './support';
+import { useSettled } from '../ui/loading';
+import { Key, TYPING_MS } from './support';
 
 export function TicketLine({ work }: { work: string }): React.ReactElement | null {
   const { engine } = useOrca();
@@ -38,7 +39,10 @@ export function TicketPreview(props: {
   text: string | undefined;
 }): React.ReactElement | null {
   const { engine, repo } = props;
-  const link = useSettled(/^\s*(https?:\/\/\S*[^\s.,:;])/.exec(props.text ?? '')?.[1] ?? '');
+  const link = useSettled(
+    /^\s*(https?:\/\/\S*[^\s.,:;])/.exec(props.text ?? '')?.[1] ?? '',
+    TYPING_MS
+  );
   const load = React.useCallback(
     async () => (link ? engine.call('ticket.show', { repo, ticket: link }) : undefined),
     [engine, repo, link]

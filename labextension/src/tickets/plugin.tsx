@@ -5,9 +5,9 @@ import * as React from 'react';
 
 import { CommandIDs } from '../commands/ids';
 import { IOrca } from '../tokens';
-import { Tab } from '../ui/tabs';
-import { orcaWidget } from '../ui/widget';
-import { Tickets } from './view';
+import { viewTab } from '../ui/view-tab';
+
+const Tickets = React.lazy(() => import('./view'));
 
 export const ticketsPlugin: JupyterFrontEndPlugin<void> = {
   id: 'jupyter-orca:tickets',
@@ -15,14 +15,13 @@ export const ticketsPlugin: JupyterFrontEndPlugin<void> = {
   autoStart: true,
   requires: [IOrca],
   activate: (_app, orca: IOrca) => {
-    const open = orca.tabs.register('tickets', repo => {
-      const tab = new Tab(repo);
-      tab.addClass('jp-orca-page');
-      tab.title.icon = listIcon;
-      tab.title.label = `Tickets of ${PathExt.basename(repo)}`;
-      tab.addWidget(orcaWidget(orca, <Tickets repo={repo} />));
-      return tab;
-    });
+    const open = orca.tabs.register('tickets', id =>
+      viewTab(
+        orca,
+        { id, icon: listIcon, label: `Tickets of ${PathExt.basename(id)}` },
+        <Tickets repo={id} />
+      )
+    );
 
     orca.actions.addForRepository(CommandIDs.showTickets, {
       label: 'Show Tickets',

@@ -1,6 +1,6 @@
 import * as React from 'react';
 
-import { Button } from '../ui/buttons';
+import { Button } from '../ui/button';
 import { type ILoaded, Pending, useLoaded, useOrca } from '../ui/context';
 import type { Service, TicketKind } from './support';
 import { Ticket } from './ticket';

@@ -7,7 +7,7 @@ export type Service = ITicket['service'];
 export type TicketKind = ITicket['kind'];
 
 /** Each search is a request to a service that counts them. */
-const TYPING_MS = 400;
+export const TYPING_MS = 400;
 
 export const SERVICE_NAMES: Record<Service, string> = {
   github: 'GitHub',
@@ -16,16 +16,6 @@ export const SERVICE_NAMES: Record<Service, string> = {
   linear: 'Linear',
   jira: 'Jira'
 };
-
-/** The text, once it has stopped changing. */
-export function useSettled(text: string): string {
-  const [settled, setSettled] = React.useState(text);
-  React.useEffect(() => {
-    const timer = window.setTimeout(() => setSettled(text), TYPING_MS);
-    return () => window.clearTimeout(timer);
-  }, [text]);
-  return settled;
-}
 
 /** A ticket's key, which leads to its page. */
 export function Key({ of }: { of: ITicket }): React.ReactElement {

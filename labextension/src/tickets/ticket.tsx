@@ -4,7 +4,7 @@ import { isOpen } from '../api/fleet';
 import type { IProject, ITicket } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { askForRace } from '../races/new-race';
-import { Button } from '../ui/buttons';
+import { Button } from '../ui/button';
 import { Pending, useItems, useLoaded, useOrca } from '../ui/context';
 import { showError } from '../ui/dialogs';
 import { askForWorktree } from '../worktrees/creation-commands';

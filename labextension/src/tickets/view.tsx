@@ -1,16 +1,17 @@
 import * as React from 'react';
 
 import type { ITicketSource, ITicketSources } from '../api/generated';
-import { Button } from '../ui/buttons';
+import { Button, Tick, Toggle } from '../ui/button';
 import { LinkNotice, Pending, useFact, useLoaded, useOrca } from '../ui/context';
 import { showError } from '../ui/dialogs';
+import { useCounter, useSettled } from '../ui/loading';
 import { Notes } from '../ui/notes';
 import { Board, List } from './results';
-import { SERVICE_NAMES, type TicketKind, useSettled } from './support';
+import { SERVICE_NAMES, type TicketKind, TYPING_MS } from './support';
 
 type Mode = TicketKind | 'board';
 
-export function Tickets({ repo }: { repo: string }): React.ReactElement {
+export default function Tickets({ repo }: { repo: string }): React.ReactElement {
   const connected = useFact(({ link }) => link === 'connected');
   // Once shown, it stays through a lost connection, with what was typed into it.
   const [started, setStarted] = React.useState(false);
@@ -22,7 +23,7 @@ export function Tickets({ repo }: { repo: string }): React.ReactElement {
 
 function Sources({ repo }: { repo: string }): React.ReactElement {
   const { engine } = useOrca();
-  const [revision, refresh] = React.useReducer((count: number) => count + 1, 0);
+  const [revision, refresh] = useCounter();
   const load = React.useCallback(() => engine.call('ticket.sources', { repo }), [engine, repo]);
   const { value, error } = useLoaded(load, revision);
   if (value?.sources.length) {
@@ -65,7 +66,7 @@ function Finder(props: {
   const [chosen, setChosen] = React.useState({ service: '', mode: '', mine: false, closed: false });
   const choose = (change: Partial<typeof chosen>) => setChosen({ ...chosen, ...change });
   const [typed, setTyped] = React.useState('');
-  const search = useSettled(typed.trim());
+  const search = useSettled(typed.trim(), TYPING_MS);
   const source = found.sources.find(each => each.service === chosen.service) ?? found.sources[0];
   const { service } = source;
   const modes = modesOf(source);
@@ -98,15 +99,12 @@ function Finder(props: {
         </select>
         <div className="jp-orca-ticket-modes" role="group" aria-label="Show">
           {modes.map(([each, label]) => (
-            <button
+            <Toggle
               key={each}
-              type="button"
-              className="jp-orca-button"
-              aria-pressed={each === mode}
-              onClick={() => choose({ mode: each })}
-            >
-              {label}
-            </button>
+              label={label}
+              on={each === mode}
+              onChange={() => choose({ mode: each })}
+            />
           ))}
         </div>
         <input
@@ -117,18 +115,22 @@ function Finder(props: {
           value={typed}
           onChange={event => setTyped(event.target.value)}
         />
-        {mode === 'issue' && <Tick label="Mine" on={chosen.mine} set={mine => choose({ mine })} />}
+        {mode === 'issue' && (
+          <Tick on={chosen.mine} onChange={mine => choose({ mine })}>
+            Mine
+          </Tick>
+        )}
         {mode !== 'board' && (
-          <Tick label="Closed too" on={chosen.closed} set={closed => choose({ closed })} />
+          <Tick on={chosen.closed} onChange={closed => choose({ closed })}>
+            Closed too
+          </Tick>
         )}
         <Button label="Refresh" onClick={refresh} />
       </div>
       {(service === 'linear' || service === 'jira') && (
-        <Tick
-          label="Move this repository’s tickets to started, in review and done as work goes on"
-          on={progress}
-          set={track}
-        />
+        <Tick on={progress} onChange={track}>
+          Move this repository’s tickets to started, in review and done as work goes on
+        </Tick>
       )}
       <Notes of={found.notes} />
       {mode === 'board' ? (
@@ -143,22 +145,5 @@ function Finder(props: {
         />
       )}
     </div>
-  );
-}
-
-function Tick(props: {
-  label: string;
-  on: boolean;
-  set: (on: boolean) => void;
-}): React.ReactElement {
-  return (
-    <label className="jp-orca-ticket-tick">
-      <input
-        type="checkbox"
-        checked={props.on}
-        onChange={event => props.set(event.target.checked)}
-      />
-      {props.label}
-    </label>
   );
 }

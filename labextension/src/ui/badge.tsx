@@ -33,33 +33,38 @@ export function isUnderWay(status: Status): boolean {
   return STATUSES[status].underWay;
 }
 
-/** A guess is outlined, and says that it is one. */
-export function Badge({ status, guess }: { status: Status; guess?: boolean }): React.ReactElement {
-  const { label, glyph } = STATUSES[status];
+/** The tone is a status, whose colours it borrows. Without a glyph, it spins. */
+export type Look = [label: string, glyph: string, tone: Status];
+
+export function Chip(props: { look: Look; hint?: string; outlined?: boolean }): React.ReactElement {
+  const [label, glyph, tone] = props.look;
   return (
     <span
-      className={`jp-orca-badge jp-mod-${status}${guess ? ' jp-mod-guess' : ''}`}
-      title={guess ? 'The agent does not report this. It is read from its terminal.' : undefined}
+      className={`jp-orca-badge jp-mod-${tone}${props.outlined ? ' jp-mod-guess' : ''}`}
+      title={props.hint}
     >
       <span
         className={glyph ? 'jp-orca-glyph' : 'jp-orca-spinner'}
         data-glyph={glyph}
         aria-hidden
       />
-      {guess ? `${label} (guess)` : label}
+      {label}
     </span>
+  );
+}
+
+/** A guess is outlined, and says that it is one. */
+export function Badge({ status, guess }: { status: Status; guess?: boolean }): React.ReactElement {
+  const { label, glyph } = STATUSES[status];
+  const hint = guess ? 'The agent does not report this. It is read from its terminal.' : undefined;
+  return (
+    <Chip look={[guess ? `${label} (guess)` : label, glyph, status]} hint={hint} outlined={guess} />
   );
 }
 
 export function AgentBadge({ agent }: { agent: IAgent }): React.ReactElement {
   return agent.stalled ? (
-    <span
-      className="jp-orca-badge jp-mod-needs_you"
-      title="It has shown no sign of life for a while."
-    >
-      <span className="jp-orca-glyph" data-glyph="!" aria-hidden />
-      Stalled
-    </span>
+    <Chip look={['Stalled', '!', 'needs_you']} hint="It has shown no sign of life for a while." />
   ) : (
     <Badge status={agent.status} guess={agent.guess} />
   );

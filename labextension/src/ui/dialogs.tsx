@@ -1,4 +1,4 @@
-import { Dialog, Notification, showDialog } from '@jupyterlab/apputils';
+import { Dialog, Notification } from '@jupyterlab/apputils';
 import * as React from 'react';
 
 import { messageOf } from '../api/engine';
@@ -7,27 +7,45 @@ import { messageOf } from '../api/engine';
 const TOAST_LENGTH = 140;
 const TOAST_MS = 8000;
 
+/** It is named for screen readers, and Enter works on whatever in it has the focus. */
+export class OrcaDialog<T> extends Dialog<T> {
+  constructor(options: Partial<Dialog.IOptions<T>> & { title: string }) {
+    super(options);
+    this.addClass('jp-orca-dialog');
+    this.node.ariaLabel ??= options.title;
+  }
+
+  override handleEvent(event: Event): void {
+    // JupyterLab 4.5 would close the dialog, or submit it.
+    const isEnter = event instanceof KeyboardEvent && event.key === 'Enter';
+    const own = '.jp-Dialog-body :is(a, button, summary, textarea, [role=combobox])';
+    if (!(isEnter && (event.target as Element).matches(own))) {
+      super.handleEvent(event);
+    }
+  }
+}
+
 /** Ask before something destructive. Enter alone cancels. */
 export async function confirm(
   title: string,
   body: string | React.ReactElement,
   accept: string
 ): Promise<boolean> {
-  const { button } = await showDialog({
+  const { button } = await new OrcaDialog({
     title,
     body,
     buttons: [Dialog.cancelButton(), Dialog.warnButton({ label: accept })],
     defaultButton: 0
-  });
+  }).launch();
   return button.accept;
 }
 
 export async function showMessage(title: string, body: string | React.ReactElement): Promise<void> {
-  await showDialog({
+  await new OrcaDialog({
     title,
     body: typeof body === 'string' ? <p className="jp-orca-message">{body}</p> : body,
     buttons: [Dialog.okButton({ label: 'Close' })]
-  });
+  }).launch();
 }
 
 export function showError(title: string, error: unknown): Promise<void> {

@@ -2,7 +2,7 @@
 import * as React from 'react';
 
 import type { IWorktree, Trust } from '../api/generated';
-import { Checkbox, Field, showForm, TextField, type Values } from './form';
+import { Checkbox, type Option, SelectField, showForm, TextField, type Values } from './form';
 
 const TRUST_LABELS: Record<Trust, string> = {
   suggest: 'Suggest: ask before edits',
@@ -10,18 +10,19 @@ const TRUST_LABELS: Record<Trust, string> = {
   full: 'Full: run anything unasked'
 };
 
+export const GOALS: Option[] = [
+  ['minimize', 'Lower is better'],
+  ['maximize', 'Higher is better']
+];
+
 export function TrustField({ values }: { values: Values }): React.ReactElement {
   return (
-    <Field label="Trust">
-      <select name="trust" defaultValue={values.trust}>
-        <option value="">As configured</option>
-        {Object.entries(TRUST_LABELS).map(([trust, label]) => (
-          <option key={trust} value={trust}>
-            {label}
-          </option>
-        ))}
-      </select>
-    </Field>
+    <SelectField
+      values={values}
+      name="trust"
+      label="Trust"
+      options={[['', 'As configured'], ...Object.entries(TRUST_LABELS)]}
+    />
   );
 }
 
@@ -60,17 +61,9 @@ export function ParentField(props: {
   choices: IWorktree[];
   hint: string;
 }): React.ReactElement {
+  const choices = props.choices.map(({ id, name }): Option => [id, name]);
   return (
-    <Field label="Parent" hint={props.hint}>
-      <select name="parent" defaultValue={props.values.parent}>
-        <option value="">None</option>
-        {props.choices.map(({ id, name }) => (
-          <option key={id} value={id}>
-            {name}
-          </option>
-        ))}
-      </select>
-    </Field>
+    <SelectField {...props} name="parent" label="Parent" options={[['', 'None'], ...choices]} />
   );
 }
 

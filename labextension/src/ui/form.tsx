@@ -5,6 +5,7 @@ import { flushSync } from 'react-dom';
 import { createRoot } from 'react-dom/client';
 
 import { messageOf } from '../api/engine';
+import { OrcaDialog } from './dialogs';
 
 /** A form's controls by name. A checkbox is there only when it is ticked. */
 export type Values = Record<string, string | undefined>;
@@ -43,21 +44,23 @@ export async function showForm<T>(form: IForm<T>): Promise<T | undefined> {
   }
 }
 
-class FormDialog extends Dialog<Values> {
+class FormDialog extends OrcaDialog<Values> {
   override handleEvent(event: Event): void {
     if (event.type === 'click' && event.target === this.node) {
       return; // A stray click beside the dialog must not throw away a long prompt.
     }
-    const inTextArea = event.target instanceof HTMLTextAreaElement;
-    if (inTextArea && event instanceof KeyboardEvent && event.key === 'Enter') {
-      if (event.ctrlKey || event.metaKey) {
-        event.preventDefault();
-        event.stopPropagation();
-        this.resolve();
-      }
-      return;
+    const isEnter = event instanceof KeyboardEvent && event.key === 'Enter';
+    if (
+      isEnter &&
+      (event.ctrlKey || event.metaKey) &&
+      event.target instanceof HTMLTextAreaElement
+    ) {
+      event.preventDefault();
+      event.stopPropagation();
+      this.resolve();
+    } else {
+      super.handleEvent(event);
     }
-    super.handleEvent(event);
   }
 }
 
@@ -150,5 +153,35 @@ export function Checkbox(props: {
       <input type="checkbox" name={props.name} defaultChecked={!!props.values[props.name]} />
       {props.label}
     </label>
+  );
+}
+
+/** A value, or a value with its words. */
+export type Option = string | [value: string, label: string];
+
+export function SelectField(props: {
+  values: Values;
+  name: string;
+  label: string;
+  hint?: string;
+  options: Option[];
+  onChange?: (value: string) => void;
+}): React.ReactElement {
+  const { name, label, hint, onChange } = props;
+  const options = props.options.map(option => (Array.isArray(option) ? option : [option, option]));
+  return (
+    <Field label={label} hint={hint}>
+      <select
+        name={name}
+        defaultValue={props.values[name]}
+        onChange={({ target }) => onChange?.(target.value)}
+      >
+        {options.map(([value, words]) => (
+          <option key={value} value={value}>
+            {words}
+          </option>
+        ))}
+      </select>
+    </Field>
   );
 }

@@ -2,6 +2,8 @@ import type { ILayoutRestorer, JupyterFrontEnd } from '@jupyterlab/application';
 import { WidgetTracker } from '@jupyterlab/apputils';
 import { Panel, type Widget } from '@lumino/widgets';
 
+import { keepFocusIn } from './focus';
+
 /** A main-area tab about one thing, known by that thing's id. */
 export class Tab extends Panel {
   /** The command that opens it again, given its subject as `id`. */
@@ -12,6 +14,7 @@ export class Tab extends Panel {
     this.addClass('jp-orca-tab');
     this.title.closable = true;
     this.node.tabIndex = -1;
+    keepFocusIn(this.node);
   }
 
   protected override onActivateRequest(): void {

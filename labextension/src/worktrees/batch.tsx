@@ -4,6 +4,7 @@ import type { Args, Engine } from '../api/engine';
 import type { IOutcome, IWorktree } from '../api/generated';
 import { perform } from '../commands/perform';
 import { MergeFields, mergeOptions } from '../conflicts/merge-fields';
+import { Chip } from '../ui/badge';
 import { announce, confirm, showMessage } from '../ui/dialogs';
 import { showForm } from '../ui/form';
 import { PUTTING_AWAY } from './trash-commands';
@@ -69,9 +70,7 @@ function Outcomes({ of }: { of: IOutcome[] }): React.ReactElement {
           <tr key={index}>
             <th>{name}</th>
             <td>
-              <span className={`jp-orca-badge jp-mod-${ok ? 'done' : 'failed'}`}>
-                {ok ? 'Done' : 'Not done'}
-              </span>
+              <Chip look={ok ? ['Done', '✓', 'done'] : ['Not done', '✕', 'failed']} />
             </td>
             <td className="jp-mod-prose">{message}</td>
           </tr>

@@ -7,8 +7,7 @@ import { REPOSITORY } from '../commands/subjects';
 import type { IOrca } from '../tokens';
 import { announce, showMessage } from '../ui/dialogs';
 import { showForm, TextField } from '../ui/form';
-
-const UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
+import { bytes } from '../ui/wording';
 
 export function addRepositoryCommands({ engine, actions, commands }: IOrca): void {
   actions.register(CommandIDs.addRepository, {
@@ -74,7 +73,7 @@ function DiskUse({ of }: { of: IDiskUse[] }): React.ReactElement {
       <tbody>
         <tr>
           <th colSpan={2}>All worktrees</th>
-          <th className="jp-mod-number">{sizeOf(of.reduce((sum, { size }) => sum + size, 0))}</th>
+          <th className="jp-mod-number">{bytes(of.reduce((sum, { size }) => sum + size, 0))}</th>
         </tr>
         {[...of]
           .sort((a, b) => b.size - a.size)
@@ -82,15 +81,10 @@ function DiskUse({ of }: { of: IDiskUse[] }): React.ReactElement {
             <tr key={id}>
               <td className="jp-mod-wide">{name}</td>
               <td>{state !== 'ready' && <small>{state}</small>}</td>
-              <td className="jp-mod-number">{sizeOf(size)}</td>
+              <td className="jp-mod-number">{bytes(size)}</td>
             </tr>
           ))}
       </tbody>
     </table>
   );
-}
-
-function sizeOf(bytes: number): string {
-  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), UNITS.length - 1);
-  return `${Number((bytes / 1000 ** power).toPrecision(3))} ${UNITS[power]}`;
 }

@@ -1,7 +1,7 @@
 import * as React from 'react';
 
 import { messageOf } from '../../api/engine';
-import { Button } from '../../ui/buttons';
+import { Button } from '../../ui/button';
 import { confirm } from '../../ui/dialogs';
 import { useReview } from '../desk';
 import { Markdown } from '../outputs';

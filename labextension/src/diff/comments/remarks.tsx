@@ -1,7 +1,7 @@
 import * as React from 'react';
 
 import type { IComment } from '../../api/generated';
-import { Button } from '../../ui/buttons';
+import { Button } from '../../ui/button';
 import { useOrca } from '../../ui/context';
 import { confirm, showError } from '../../ui/dialogs';
 import { useDiff } from '../context';

@@ -2,11 +2,11 @@ import * as React from 'react';
 
 import type { IReview } from '../../api/generated';
 import { perform } from '../../commands/perform';
-import { Button } from '../../ui/buttons';
+import { Button } from '../../ui/button';
 import { useOrca } from '../../ui/context';
 import { announce, confirm, showError } from '../../ui/dialogs';
+import { count } from '../../ui/wording';
 import { useReview } from '../desk';
-import { count } from '../wording';
 
 /** Ends a review: by sending its comments, or without any. */
 export function Send({ review }: { review: IReview }): React.ReactElement {

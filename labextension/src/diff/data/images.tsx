@@ -2,10 +2,10 @@ import * as React from 'react';
 
 import type { IFileDiff, IImage } from '../../api/generated';
 import { Pending, useOrca } from '../../ui/context';
+import { failureOf, useLatest } from '../../ui/loading';
 import { Notes } from '../../ui/notes';
+import { bytes } from '../../ui/wording';
 import { useFileArgs } from '../context';
-import { failureOf, useLatest } from '../loading';
-import { bytes } from '../wording';
 
 export function Images({ file }: { file: IFileDiff }): React.ReactElement {
   const { engine } = useOrca();

@@ -2,11 +2,11 @@ import * as React from 'react';
 
 import type { IColumnDiff, IFileDiff, IRowDiff, ITableDiff } from '../../api/generated';
 import { Pending, useOrca } from '../../ui/context';
+import { failureOf, useLatest } from '../../ui/loading';
 import { Notes } from '../../ui/notes';
+import { count } from '../../ui/wording';
 import { useFileArgs } from '../context';
-import { failureOf, useLatest } from '../loading';
 import { Unfold } from '../text';
-import { count } from '../wording';
 
 /** A wide table shows this many columns at first, the changed ones before the others. */
 const STEP = 30;

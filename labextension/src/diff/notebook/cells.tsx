@@ -2,13 +2,13 @@ import * as React from 'react';
 
 import type { ICellDiff, IFileDiff, INotebookCell } from '../../api/generated';
 import { Pending, useOrca } from '../../ui/context';
+import { failureOf, useLatest } from '../../ui/loading';
+import { count } from '../../ui/wording';
 import type { IPlaced } from '../comments/places';
 import { Remarks } from '../comments/remarks';
 import { useFileArgs } from '../context';
 import { useChooser } from '../dropping';
-import { failureOf, useLatest } from '../loading';
 import { Unfold } from '../text';
-import { count } from '../wording';
 import { Cell, isOn, numberOf, type ShownCell } from './cell';
 
 /** How many cells are drawn at first, and for each click on a fold. */

@@ -2,13 +2,13 @@ import * as React from 'react';
 
 import type { IFileDiff } from '../../api/generated';
 import { annotateOutput } from '../../browser/output';
-import { Button } from '../../ui/buttons';
+import { Button } from '../../ui/button';
 import { Pending, useOrca } from '../../ui/context';
+import { failureOf, useLatest, useNear } from '../../ui/loading';
+import { bytes } from '../../ui/wording';
 import { useFileArgs } from '../context';
 import { useReview } from '../desk';
-import { failureOf, useLatest, useNear } from '../loading';
 import { Markdown, Outputs } from '../outputs';
-import { bytes } from '../wording';
 import type { ShownCell } from './cell';
 
 /** Outputs up to this size load as they come into view, and larger ones on a click. */
