@@ -237,7 +237,7 @@ class SshSite(Site):
         with self._guard:
             if id not in self._tenders:
                 store, worktrees, shells, environments, editors, _ = self._parts
-                mirror = Mirror(id, self.far, store, worktrees, editors)
+                mirror = Mirror(id, self.far, store, worktrees, environments, editors)
                 self._tenders[id] = Tender(
                     worktrees.home, self.far, mirror, store, shells, environments
                 )

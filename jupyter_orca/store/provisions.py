@@ -38,6 +38,8 @@ class Provisions(Struct, frozen=True, kw_only=True):
     attachments: list[str] = []
     # Variables for its programs: its share of the machine, and the veil over its git.
     resources: dict[str, str] = {}
+    # On a host: the folders from which Python imports the repository's code on the user's machine.
+    import_folders: list[str] = []
     script: Script | None = None
     setup: Literal["running", "done", "failed"] | None = None
     setup_terminal: str | None = None

@@ -4,6 +4,8 @@ import json
 import os
 import signal
 import sys
+import sysconfig
+import venv
 from pathlib import Path
 
 import yaml
@@ -13,7 +15,7 @@ from tests.support import commit, git, shell_agents, wait_for, write
 from tests.support import sshd as hosts
 from tests.support.jupyter import DIRECT
 from tests.support.plans import WORKER
-from tests.support.races import SCORED, gate, refused, set_error
+from tests.support.races import SCORED, gate, refused, run_race, set_error
 from tests.support.runs import install_worker, reaches
 from tests.support.sshd import ADDRESS, HOME, new_key
 
@@ -113,6 +115,39 @@ def test_a_race_outlives_a_cut_link_and_its_winner_lands(sshd, repo, home, monke
     assert (repo / "models/m.bin").read_bytes() == trained
     assert git(repo, "status", "--short") == "?? notes.txt"
     assert sshd.worktrees() == []
+
+
+def test_a_lane_runs_its_own_code_ahead_of_a_clone_on_the_host(sshd, repo, home, monkeypatch):
+    project = "[project]\nname = 'shop'\nversion = '{}'\n"
+    evaluate = "import json, shop, tools; print(json.dumps({'rmse': shop.ERROR + tools.BIAS}))"
+    files = {"src/shop.py": "ERROR = 10", "lib/tools.py": "BIAS = 0.5", "evaluate.py": evaluate}
+    commit(repo, files | {"pyproject.toml": project.format(2), "labels.csv": "SECRET"})
+    # The user's Python finds `lib`. The host's has an older clone, installed editable.
+    monkeypatch.setenv("PYTHONPATH", str(repo / "lib"))
+    write(sshd.home, {"shop/src/shop.py": "ERROR = 99", "shop/pyproject.toml": project.format(1)})
+    venv.create(sshd.home / "env", symlinks=True)
+    origin = json.dumps({"url": f"file://{HOME}/shop", "dir_info": {"editable": True}})
+    ours = f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})\n"
+    write(
+        next(sshd.home.glob("env/lib/*/site-packages")),
+        {"shop.pth": f"{HOME}/shop/src\n{ours}", "shop-1.dist-info/direct_url.json": origin},
+    )
+    orca.hosts.add("box", ssh_config=str(sshd.config), python=f"{HOME}/env/bin/python")
+
+    script = "echo 'ERROR = 3' > src/shop.py; git log --all -p | grep SECRET; python evaluate.py"
+    write(repo, {"rows.csv": "1"})
+    script += "; echo 2 > rows.csv"
+    held = {
+        "data": ["rows.csv"],
+        "holdout": "grep -q SECRET labels.csv && python evaluate.py",
+        "host": "box",
+    }
+    race = run_race(home, script, **SCORED, **held)
+    lane = race["a"]
+    assert (race.baseline.score, lane.score, lane.holdout.score) == (10.5, 3.5, 3.5)
+    assert orca.terminals.read(lane.terminal).text == '{"rmse": 3.5}'
+    race.pick(lane)
+    assert (repo / "rows.csv").read_text() == "1"
 
 
 def test_a_worktree_behind_a_jump_host_is_mirrored_both_ways(sshd, repo, home):

@@ -49,7 +49,7 @@ def test_a_cut_makes_no_conflict_of_files_that_one_side_edits(tmp_path, seed):
     )
     record = Stub(path=str(here), host="box", provisions=Provisions())
     store = Stub(worktrees={"w": record}, transaction=nullcontext)
-    parts = store, Stub(checkout=lambda _: None), Stub(reload=cuttable(lambda _: None))
+    parts = store, Stub(checkout=lambda _: None), None, Stub(reload=cuttable(lambda _: None))
     Accord(path=str(there), repository="", head=None, files={}, life="").write(
         far.folder / "w.json"
     )

@@ -2,11 +2,8 @@
 
 import json
 import math
-import os
-import subprocess
 import sys
 from contextlib import closing
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -49,27 +46,6 @@ NOT_INHERITED = (
     *(*environments.KERNEL_DISPLAY, *SERVICE_TOKENS, "DASK_INTERNAL_INHERIT_CONFIG"),
 )
 SCRIPT = 'exec "$(command -v bash || echo /bin/sh)" -e -c -- "$0"'
-IMPORT_PLACES = """
-import json, os, sys
-finders = [module for name, module in sys.modules.items() if name.startswith("__editable___")]
-packages = [path for finder in finders for path in getattr(finder, "MAPPING", {}).values()]
-print(json.dumps(sys.path + list(map(os.path.dirname, packages))))
-"""
-
-
-@lru_cache(maxsize=256)
-def _import_folders(python: str, checkout: str, search: str, _race: str) -> list[str]:
-    """Where the user's Python finds the repository's code. A worker may lack that install."""
-    env = {"PYTHONPATH": search, "HOME": os.environ.get("HOME", "/")}
-    output = subprocess.check_output([python, "-c", IMPORT_PLACES], cwd="/", env=env, timeout=60)
-    known = probe(python)
-    libraries = (*known.packages, os.path.dirname(os.path.dirname(known.executable)) + "/lib")
-    places = (Path(path).resolve() for path in json.loads(output.splitlines()[-1]) if path)
-    return [
-        str(place.relative_to(checkout))
-        for place in places
-        if place.is_relative_to(checkout) and not any(map(place.is_relative_to, libraries))
-    ]
 
 
 def _require_copies(provisions: Provisions) -> None:
@@ -272,7 +248,6 @@ class Cluster(Site):
         _require_copies(provisions)
         venv, sources = installs or Layer(root.parent / "no-installs", root)
         checkout, unsent = provisions.source or like.repo, _unsent(provisions)
-        search = self._parts.environments.inherited(like).get("PYTHONPATH", "")
         return Files(
             git_folder=str(repo.common_dir),
             tree=like.base_files.tree if like.base_files else repo.tree(like.base_commit),
@@ -281,7 +256,7 @@ class Cluster(Site):
             packages=str(venv / probe(python).own_packages),
             sources=str(sources),
             checkout=checkout,
-            import_folders=_import_folders(python, checkout, search, like.race or like.id),
+            import_folders=self._parts.environments.import_folders(like),
             frozen=str(self._parts.checks.folder(like.race).data) if like.race else "",
             data=[path for path in provisions.copies if path not in unsent],
             lacks_data=False,

@@ -1,15 +1,12 @@
 """On a worker: make a job's copy of a lane and its environment, and pack what has changed."""
 
 import fcntl
-import json
 import os
 import shlex
 import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.files import blocking_parent, signature
@@ -17,11 +14,11 @@ from jupyter_orca.git.parcels import Depot
 from jupyter_orca.remote.dask import folders
 from jupyter_orca.remote.dask.messages import Entries, Listing, Order
 from jupyter_orca.worktrees.environment import stand_ins, venvs
+from jupyter_orca.worktrees.environment.editables import editable_copies
 
 # Asks the link for a bundle, and returns it once it has arrived.
 Fetch = Callable[[dict[str, list[str]]], Path]
 NO_ENGINE = "echo 'This lane runs on a Dask worker, where there is no orca command.' >&2; exit 1\n"
-PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
 class Workplace:
@@ -86,7 +83,8 @@ class Workplace:
     def activate(self, env: dict[str, str], code: Path) -> dict[str, str]:
         """The worker's packages with the lane's code ahead of them, and installs kept apart."""
         venv, root = self.venv, str(self.root)
-        moves = dict.fromkeys([self._files["checkout"], *self._editable_copies()], root)
+        clones = editable_copies(sys.executable, self.root)
+        moves = dict.fromkeys([self._files["checkout"], *clones], root)
         home = str(self._folder.parent)  # it may lie inside one of those
         venvs.create_venv(venv, sys.executable, moves | {home: home}, None)
         stand_ins.guard_conda(venv, env, self._python.version)
@@ -102,24 +100,6 @@ class Workplace:
         search = [*self._python.scripts[:1], *env.get("PATH", os.defpath).split(os.pathsep)]
         env = env | {"PYTHONPATH": imports, "ORCA_WORKTREE_PATH": root}
         return env | stand_ins.activation([venv], env, search)
-
-    def _editable_copies(self) -> list[str]:
-        """Where the worker has this very project installed from, as an image may."""
-
-        def identity(folder: Path) -> list[bytes]:
-            return [file.read_bytes() for n in PROJECT_FILES if (file := folder / n).is_file()]
-
-        if not (ours := identity(self.root)):
-            return []
-        found = []
-        for packages in self._python.packages:
-            for record in Path(packages).glob("*.dist-info/direct_url.json"):
-                with suppress(OSError, ValueError, KeyError):
-                    origin = json.loads(record.read_bytes())
-                    folder = Path(unquote(urlsplit(origin["url"]).path)).resolve()
-                    if origin["dir_info"]["editable"] and identity(folder) == ours:
-                        found.append(str(folder))
-        return found
 
     def mark(self) -> None:
         """Note the files. They are aged first: on some disks, times count only in seconds."""

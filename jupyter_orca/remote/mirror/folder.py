@@ -24,6 +24,7 @@ from jupyter_orca.remote.outpost.folders import Order
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.calls import Editors
+from jupyter_orca.worktrees.environment.environments import Environments
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
 from jupyter_orca.worktrees.names import free_branch
 
@@ -32,13 +33,20 @@ MOST_NOTES = 10
 
 class Mirror:
     def __init__(
-        self, id: str, far: Far, store: Store, worktrees: Worktrees, editors: Editors
+        self,
+        id: str,
+        far: Far,
+        store: Store,
+        worktrees: Worktrees,
+        environments: Environments,
+        editors: Editors,
     ) -> None:
         self.id = id
         self.lock = threading.RLock()
         self._far = far
         self._store = store
         self._worktrees = worktrees
+        self._environments = environments
         self._editors = editors
         self._file = far.folder / f"{id}.json"
         self._staging = RawStore(far.folder / f"{id}.staging")
@@ -126,6 +134,7 @@ class Mirror:
             branch=checkout.branch(),
             race=record.race,
             left_out=record.provisions.left_out,
+            import_folders=self._environments.import_folders(record),
             parent=self._parent_lane(),
         )
         path = far.folders.make(order)

@@ -41,6 +41,7 @@ class Order(Struct, frozen=True, kw_only=True):
     branch: str | None
     race: str | None
     left_out: list[str]
+    import_folders: list[str]
     # The worktree whose installs it begins with, if that is here.
     parent: str | None
 
@@ -97,7 +98,7 @@ class Folders:
                 branch=free_branch(repo, order.branch) if order.branch else None,
                 # The race itself is not recorded here, so it can't be the worktree's `race`.
                 comment=order.race or "",
-                provisions=Provisions(data=order.left_out),
+                provisions=Provisions(data=order.left_out, import_folders=order.import_folders),
             )
             self._store.worktrees.put(record)
             checkout = linked.register_worktree(

@@ -22,6 +22,7 @@ from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks
 from jupyter_orca.terminals.client import HostClient
 from jupyter_orca.worktrees.calls import Call, inheritable
+from jupyter_orca.worktrees.environment import editables
 from jupyter_orca.worktrees.environment.mounts import with_mounts
 from jupyter_orca.worktrees.environment.ports import free_ports, with_ports
 from jupyter_orca.worktrees.environment.stand_ins import activation, guard_conda, watch_stash
@@ -121,7 +122,7 @@ class Environments:
         if worktree.race:
             variables[LANE_VARIABLE] = lane
         self._host.remember(worktree.id, variables)
-        moves = self._moves(worktree, Path(worktree.path))
+        moves = self._moves(worktree, Path(worktree.path), call.python)
         with self._locks[worktree.id]:
             create_venv(self.venv(worktree), call.python, moves, None)
             guard_conda(self.venv(worktree), variables, probe(call.python).version)
@@ -200,6 +201,16 @@ class Environments:
         shares = worktree.provisions.resources
         return given | {name: shares[name] for name in shares if name not in VEIL_VARIABLES}
 
+    def import_folders(self, worktree: WorktreeRecord) -> list[str]:
+        """Those of its folders that Python must look in on another machine, as it does here."""
+        if not worktree.python:
+            return []
+        checkout = worktree.provisions.source or worktree.repo
+        search = self.inherited(worktree).get("PYTHONPATH", "")
+        return editables.import_folders(
+            worktree.python, checkout, search, worktree.race or worktree.id
+        )
+
     def command(self, worktree: WorktreeRecord, argv: list[str]) -> list[str]:
         """How to start a program so that it sees the worktree's mounted data."""
         return with_mounts(worktree.provisions, Path(worktree.path), argv)
@@ -214,7 +225,7 @@ class Environments:
     ) -> dict[str, str]:
         """Variables for a copy of the worktree or its base, which sees the installs `beneath`."""
         assert worktree.python is not None
-        moves = self._moves(worktree, scratch)
+        moves = self._moves(worktree, scratch, worktree.python)
         moves |= {str(beneath.sources): str(scratch)} if beneath else {}
         create_venv(venv, worktree.python, moves, beneath.venv if beneath else None)
         guard_conda(venv, own, probe(worktree.python).version)
@@ -229,10 +240,11 @@ class Environments:
         paths |= {r.path for r in siblings if r.external and r.state == "ready"}
         return sorted(paths, key=len, reverse=True)
 
-    def _moves(self, worktree: WorktreeRecord, folder: Path) -> dict[str, str]:
+    def _moves(self, worktree: WorktreeRecord, folder: Path, python: str) -> dict[str, str]:
+        clones = [*self._checkouts(worktree), *editables.editable_copies(python, folder)]
         # Our home may lie inside the repository, and what is in it stays where it is.
         home = str(self._home)
-        return dict.fromkeys(self._checkouts(worktree), str(folder)) | {home: home}
+        return dict.fromkeys(clones, str(folder)) | {home: home}
 
     def _activated(
         self, own: dict[str, str], worktree: WorktreeRecord, folder: Path, layers: list[Path]
@@ -245,5 +257,8 @@ class Environments:
                 return str(counterpart) if counterpart.exists() else entry
             return entry
 
+        if sources := [str(folder / path) for path in worktree.provisions.import_folders]:
+            imports = filter(None, [*sources, own.get("PYTHONPATH")])
+            own = own | {"PYTHONPATH": os.pathsep.join(imports)}
         search = map(in_folder, own.get("PATH", os.defpath).split(os.pathsep))
         return own | activation(layers, own, search) | {"JUPYTER_ORCA_HOME": str(self._home)}
