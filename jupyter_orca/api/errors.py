@@ -51,6 +51,10 @@ class OrcaError(Exception):
         return [f"OrcaError: {self.message}".replace("\x1b", "\ufffd")]
 
 
+def invalid(cause: str) -> OrcaError:
+    return OrcaError("invalid_argument", cause)
+
+
 @contextmanager
 def needing_extra(extra: str, feature: str) -> Iterator[None]:
     """Around the imports of what an optional extra installs."""

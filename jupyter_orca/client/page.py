@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from jupyter_orca.api.wording import cut
 from jupyter_orca.widgets.labels import harmless
 
 BOLD, DIM, RED, GREEN, AMBER, BLUE, CYAN = "1", "2", "31", "32", "33", "34", "36"
@@ -63,8 +64,7 @@ def _width(text: str) -> int:
 
 
 def brief(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= DETAIL_WIDTH else f"{text[: DETAIL_WIDTH - 1]}…"
+    return cut(" ".join(text.split()), DETAIL_WIDTH)
 
 
 def _value(value: Any) -> str:

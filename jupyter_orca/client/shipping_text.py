@@ -12,8 +12,8 @@ from jupyter_orca.api.results.shipping import (
     ShippedFile,
     exposure_line,
 )
+from jupyter_orca.api.wording import count
 from jupyter_orca.client.page import AMBER, BOLD, DIM, GREEN, RED, Page, brief
-from jupyter_orca.widgets.labels import count
 
 CHECK_STYLES = {"passed": GREEN, "failed": RED, "pending": AMBER, "skipped": DIM}
 VERDICTS = {"approve": "approved", "request_changes": "requested changes", "comment": "commented"}

@@ -16,6 +16,7 @@ from jupyter_orca.api.results.worktrees import (
     Worktree,
     WorktreeActivity,
 )
+from jupyter_orca.api.wording import count
 from jupyter_orca.client import conflict_text
 from jupyter_orca.client.page import AMBER, BLUE, DIM, GREEN, RED, Cell, Page, brief, fields
 from jupyter_orca.widgets import labels
@@ -38,7 +39,7 @@ def _state(worktree: Worktree) -> Cell:
     if state == "ready" and setup in SETUP_STYLES:
         marks.append((f"setup {setup}", SETUP_STYLES[setup]))
     if worktree["conflicts"]:
-        marks.append((labels.count(len(worktree["conflicts"]), "conflict"), AMBER))
+        marks.append((count(len(worktree["conflicts"]), "conflict"), AMBER))
     marks += [("pinned", "")] * worktree["pinned"] + [("external", DIM)] * worktree["external"]
     return ", ".join(text for text, _ in marks), marks[0][1] if marks else ""
 

@@ -8,13 +8,13 @@ from typing import Literal
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.system import Approval
+from jupyter_orca.api.wording import listed
 from jupyter_orca.config.approval import describe, require
 from jupyter_orca.config.commands import named_paths, split_command
 from jupyter_orca.config.machines import recipe_subject
 from jupyter_orca.config.schema import data_modes
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.git.command import GitFolder
-from jupyter_orca.git.files import listed
 from jupyter_orca.git.index import ignored_among
 
 ROOTS = re.compile(r"\$\{?(\w+_ROOT_PATH|ORCA_WORKTREE_PATH|PWD)\}?")

@@ -11,12 +11,13 @@ from jupyter_orca.agents.catalog import Catalog
 from jupyter_orca.agents.presets import preset_of
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.system import Finding
+from jupyter_orca.api.wording import format_size
 from jupyter_orca.browser.programs import browser_findings
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder
-from jupyter_orca.git.files import COPY_LIMIT, GIGABYTE, format_size
+from jupyter_orca.git.files import COPY_LIMIT, GIGABYTE
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environment.mounts import find_mounter
 from jupyter_orca.worktrees.environment.venvs import probe

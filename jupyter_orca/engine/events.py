@@ -10,7 +10,7 @@ from pathlib import Path
 from jupyter_orca.agents.status import agent_view
 from jupyter_orca.api.events import Changes, Event
 from jupyter_orca.api.results.worktrees import Repository
-from jupyter_orca.git.files import listed
+from jupyter_orca.api.wording import listed
 from jupyter_orca.integrations.shipping.views import pull_views
 from jupyter_orca.integrations.tickets.links import link_view
 from jupyter_orca.orchestration.plans.briefs import briefs

@@ -7,6 +7,8 @@ from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import format_size as format_size
+from jupyter_orca.api.wording import listed as listed
 
 PARTIAL = ".orca-partial"
 GIGABYTE = 10**9
@@ -118,19 +120,6 @@ def is_local(folder: Path) -> bool:
     # Of two mounts in one place, the later one is on top.
     nearest = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)
     return nearest is not None and nearest.fstype in LOCAL_FILE_SYSTEMS
-
-
-def format_size(size: int) -> str:
-    for unit, scale in (("GB", GIGABYTE), ("MB", 10**6), ("kB", 10**3)):
-        if size >= scale:
-            return f"{size / scale:.1f} {unit}"
-    return f"{size} bytes"
-
-
-def listed(names: Iterable[str], most: int = 5) -> str:
-    everything = list(names)
-    rest = len(everything) - most
-    return ", ".join(everything[:most]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def require_room(what: str, size: int, copies: int, folder: Path, advice: str) -> None:

@@ -1,12 +1,27 @@
 """Questions to git about files that are not in a checkout."""
 
 import io
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder, nul_joined
+
+Item = TypeVar("Item")
+
+
+def batches(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:
+    """In order, about `limit` bytes at a time, since blobs are read through memory."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        if (total := total + size(item)) >= limit:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
 
 
 def read_blobs(git: GitFolder, digests: Sequence[str]) -> list[bytes]:

@@ -9,11 +9,12 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder, nul_joined
 from jupyter_orca.git.configuration import configuration
 from jupyter_orca.git.differences import changed_versions
-from jupyter_orca.git.files import Region, file_stat, listed, parents, require_room
+from jupyter_orca.git.files import Region, file_stat, parents, require_room
 from jupyter_orca.git.raw import SUBMODULE, RawStore, Version, blob_id
 from jupyter_orca.git.warm_index import WarmIndexes
 

@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 
 from jupyter_orca.api.results.diffs import CellDiff, MetadataChange
+from jupyter_orca.api.wording import cut
 from jupyter_orca.notebooks.alignment import align
 from jupyter_orca.notebooks.document import Cell, Json, Notebook
 from jupyter_orca.notebooks.meaning import cell_metadata, same_outputs
@@ -74,7 +75,7 @@ def _shown(metadata: Json, key: str) -> str | None:
     if key not in metadata:
         return None
     text = msgspec.json.encode(metadata[key]).decode()
-    return text if len(text) <= LONGEST_VALUE else f"{text[:LONGEST_VALUE]}…"
+    return cut(text, LONGEST_VALUE)
 
 
 def reading_order(

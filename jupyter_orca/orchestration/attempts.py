@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.runs import MessageType, Overlap, WorkerState
+from jupyter_orca.api.wording import cut
 from jupyter_orca.orchestration.graph import overlaps
-from jupyter_orca.orchestration.inputs import LINE_LIMIT, Ticket, cut
+from jupyter_orca.orchestration.inputs import LINE_LIMIT, Ticket
 from jupyter_orca.orchestration.mail import Mail
 from jupyter_orca.orchestration.members import run_address, worker_address
 from jupyter_orca.orchestration.tasks import DETAIL_LIMIT, Tasks, label

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.messages import Ask, Reply, SendMessage
+from jupyter_orca.api.wording import cut
 from jupyter_orca.orchestration import inputs
 from jupyter_orca.orchestration.inputs import (
     BODY_LIMIT,
     LINE_LIMIT,
     Ticket,
     bounded,
-    cut,
     filled,
     waited,
 )

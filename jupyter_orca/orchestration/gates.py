@@ -4,8 +4,8 @@ import re
 import time
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.git.files import listed
-from jupyter_orca.orchestration.inputs import LINE_LIMIT, Ticket, cut
+from jupyter_orca.api.wording import cut, listed
+from jupyter_orca.orchestration.inputs import LINE_LIMIT, Ticket
 from jupyter_orca.orchestration.mail import Mail
 from jupyter_orca.orchestration.members import USER, run_address
 from jupyter_orca.orchestration.tasks import UNSTARTED, Tasks, label

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 from jupyter_orca.agents.status import status_of
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.workers import WorkerStart
+from jupyter_orca.api.wording import cut
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.orchestration.graph import inputs_digest
-from jupyter_orca.orchestration.inputs import LINE_LIMIT, Ticket, bounded, cut
+from jupyter_orca.orchestration.inputs import LINE_LIMIT, Ticket, bounded
 from jupyter_orca.orchestration.members import Member, Members
 from jupyter_orca.orchestration.origins import Origins
 from jupyter_orca.store.agents import AgentRecord, Launch

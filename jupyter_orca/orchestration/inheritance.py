@@ -4,8 +4,8 @@ import re
 
 from jupyter_orca.agents.own_settings import SETTINGS
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import listed
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.orchestration.graph import lineage
 from jupyter_orca.store.records import WorktreeRecord

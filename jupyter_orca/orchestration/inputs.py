@@ -24,10 +24,6 @@ LONGEST_WAIT_MS = 7 * 24 * 3600 * 1000
 R = TypeVar("R", bound=Requested)
 
 
-def cut(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"
-
-
 def bounded(text: str, name: str, limit: int) -> str:
     if len(text.encode(errors="replace")) > limit:
         raise OrcaError(

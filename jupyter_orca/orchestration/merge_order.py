@@ -1,8 +1,8 @@
 """A task's worktree lands only its own change, so those of its dependencies have to land first."""
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import listed
 from jupyter_orca.orchestration.graph import lineage
 from jupyter_orca.orchestration.inheritance import files_of
 from jupyter_orca.store.records import WorktreeRecord

@@ -1,8 +1,7 @@
 """What a worker is told."""
 
-from jupyter_orca.git.files import listed
+from jupyter_orca.api.wording import cut, listed
 from jupyter_orca.orchestration.graph import lineage
-from jupyter_orca.orchestration.inputs import cut
 from jupyter_orca.orchestration.tasks import label
 from jupyter_orca.store.runs import DispatchRecord, TaskRecord, Work
 from jupyter_orca.store.tables import Store

@@ -6,8 +6,8 @@ from typing import Literal
 from jupyter_orca.agents.prompts import without_controls
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.runs import TaskStatus
+from jupyter_orca.api.wording import cut
 from jupyter_orca.orchestration.graph import refuse_cycle
-from jupyter_orca.orchestration.inputs import cut
 from jupyter_orca.store.runs import GateRecord, TaskRecord, Work
 from jupyter_orca.store.tables import Store
 

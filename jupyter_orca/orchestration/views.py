@@ -4,8 +4,8 @@ from collections import Counter
 
 from jupyter_orca.agents.status import agent_view
 from jupyter_orca.api.results import runs as results
+from jupyter_orca.api.wording import cut
 from jupyter_orca.orchestration.graph import overlaps
-from jupyter_orca.orchestration.inputs import cut
 from jupyter_orca.orchestration.members import run_address, user_address, worker_address
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.runs import (

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.worktrees import CreateWorktree
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import listed
 from jupyter_orca.git.raw import SUBMODULE
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.orchestration.graph import lineage

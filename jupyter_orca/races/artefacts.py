@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from jupyter_orca.git.files import blocking_parent, file_stat, listed, replace_file
+from jupyter_orca.api.wording import listed
+from jupyter_orca.git.files import blocking_parent, file_stat, replace_file
 from jupyter_orca.worktrees.landing.leftovers import sized
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from jupyter_orca.git.files import listed
+from jupyter_orca.api.wording import listed
 from jupyter_orca.races.launch.context import context_paths
 from jupyter_orca.races.ranking import against_baseline, figure
 from jupyter_orca.store.races import LaneRecord, RaceRecord, RaceRequest, ScoreRecord

@@ -6,8 +6,8 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import listed
 from jupyter_orca.git.snapshot import LARGE_FILE, Snapshot
 from jupyter_orca.races.folders import RaceFolder
 from jupyter_orca.races.lookup import race_of, update_lane

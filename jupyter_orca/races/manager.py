@@ -9,8 +9,8 @@ from jupyter_orca.agents.manager import Agents
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.races import PickLane
 from jupyter_orca.api.results.races import Race
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import listed
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.races.artefacts import copy_without_overwriting, offer
 from jupyter_orca.races.keepsakes import Keepsakes, release

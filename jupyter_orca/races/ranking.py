@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from jupyter_orca.git.files import listed
+from jupyter_orca.api.wording import listed
 from jupyter_orca.races.scoring.noise import margin
 from jupyter_orca.store.races import RaceRecord, Rules, ScoreRecord, Verdict
 

@@ -7,7 +7,7 @@ from jupyter_orca.agents.catalog import has_placeholder
 from jupyter_orca.agents.prompts import checked_prompt
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.races import Entrant
-from jupyter_orca.git.files import listed
+from jupyter_orca.api.wording import listed
 from jupyter_orca.races import briefing, ranking
 from jupyter_orca.races.lookup import find_lane, open_race, race_of
 from jupyter_orca.races.referee import Referee

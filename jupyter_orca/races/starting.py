@@ -10,11 +10,11 @@ from jupyter_orca.agents.manager import Agents
 from jupyter_orca.agents.prompts import checked_prompt
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.races import Entrant
+from jupyter_orca.api.wording import listed
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.git import veils
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.commits import differing
-from jupyter_orca.git.files import listed
 from jupyter_orca.git.rewriting import without
 from jupyter_orca.git.snapshot import Snapshot, tree_files
 from jupyter_orca.races.checks import Checks

@@ -11,7 +11,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.hosts import AddHost
 from jupyter_orca.api.results.browsing import ListeningPort
 from jupyter_orca.api.results.hosts import Host
-from jupyter_orca.git.files import listed
+from jupyter_orca.api.wording import listed
 from jupyter_orca.races.lookup import update_lane
 from jupyter_orca.remote.mirror.errands import Serve
 from jupyter_orca.remote.site import Parts, SshSite

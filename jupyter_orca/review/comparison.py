@@ -13,7 +13,7 @@ from jupyter_orca.api.results.comparisons import (
     LaneChange,
 )
 from jupyter_orca.api.results.diffs import FileDiff
-from jupyter_orca.git.files import listed
+from jupyter_orca.api.wording import listed
 from jupyter_orca.notebooks.document import BrokenNotebook, Notebook
 from jupyter_orca.notebooks.lineup import Lineup, groups
 from jupyter_orca.notebooks.meaning import notebook_digest

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.diffs import Diff, FileDiff
-from jupyter_orca.git.files import format_size
+from jupyter_orca.api.wording import format_size
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.notebooks.document import Notebook, skim
 from jupyter_orca.review.changes import Change, Changes

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.edits import EditFile
-from jupyter_orca.git.files import PARTIAL, file_stat, format_size, signature
+from jupyter_orca.api.wording import format_size
+from jupyter_orca.git.files import PARTIAL, file_stat, signature
 from jupyter_orca.git.merge import merge_text
 from jupyter_orca.notebooks.document import BrokenNotebook, parse
 from jupyter_orca.notebooks.writing import serialize

@@ -1,7 +1,7 @@
 """Describe one changed file from its bytes."""
 
 from jupyter_orca.api.results.diffs import CellDiff, FileDiff
-from jupyter_orca.git.files import format_size, listed
+from jupyter_orca.api.wording import format_size, listed
 from jupyter_orca.git.raw import SUBMODULE
 from jupyter_orca.notebooks.diff import NO_CELL, diff_cells, metadata_changes
 from jupyter_orca.notebooks.document import BrokenNotebook, Cell, Notebook, skim

@@ -3,7 +3,7 @@
 import base64
 
 from jupyter_orca.api.results.diffs import Image, ImageDiff
-from jupyter_orca.git.files import format_size
+from jupyter_orca.api.wording import format_size
 from jupyter_orca.review.changes import IMAGE_TYPES, Change, Changes, suffix
 from jupyter_orca.worktrees.sides import Side
 

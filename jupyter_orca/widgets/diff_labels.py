@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from jupyter_orca.api.results.comparisons import CellVersion, ComparedCell, Comparison, LaneChange
 from jupyter_orca.api.results.diffs import CellDiff, Diff, FileDiff, MetadataChange
 from jupyter_orca.api.results.tables import ColumnDiff, RowDiff, TableDiff
-from jupyter_orca.widgets.labels import count
+from jupyter_orca.api.wording import count, cut
 
 MOST_COLUMNS = 12
 LONGEST_VALUE = 30
@@ -141,7 +141,7 @@ def _lines(row: RowDiff, shown: list[int]) -> Iterator[list[Field]]:
 
 def _brief(value: str | None) -> str:
     text = value or ""
-    return text if len(text) <= LONGEST_VALUE else f"{text[: LONGEST_VALUE - 1]}…"
+    return cut(text, LONGEST_VALUE)
 
 
 def comparison_heading(comparison: Comparison) -> str:

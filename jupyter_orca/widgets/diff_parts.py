@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from jupyter_orca.api.wording import count, cut
 from jupyter_orca.widgets.diff_labels import Grid, patch_lines
-from jupyter_orca.widgets.labels import count
 from jupyter_orca.widgets.markup import NO_MATH, escape, stylesheet
 
 # The output is saved in the notebook, so it is kept to what a person would read there.
@@ -82,4 +82,4 @@ def _output(output: dict[str, Any]) -> str:
 
 
 def _clip(text: str) -> str:
-    return text if len(text) <= LONGEST_TEXT else f"{text[:LONGEST_TEXT]}…"
+    return cut(text, LONGEST_TEXT)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from jupyter_orca.api.operations.races import ListPlots
 from jupyter_orca.api.results.races import Plot, Race, Score
-from jupyter_orca.widgets.labels import count
+from jupyter_orca.api.wording import count
 from jupyter_orca.widgets.markup import Ask, escape, part
 
 

@@ -9,8 +9,9 @@ import time
 from unicodedata import east_asian_width
 
 from jupyter_orca.api.results.plans import GraphNode, Plan, RunBoard, Step, StepStatus
+from jupyter_orca.api.wording import count
 from jupyter_orca.widgets.graph import HEIGHT, WIDTH, lay_out
-from jupyter_orca.widgets.labels import count, harmless
+from jupyter_orca.widgets.labels import harmless
 from jupyter_orca.widgets.markup import NO_MATH, escape, part, stylesheet
 from jupyter_orca.widgets.scoreboard import codes, fact, prose
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import listed
 from jupyter_orca.git.snapshot import ChangeStatus, Snapshot, Snapshots
 from jupyter_orca.store.records import RepositoryRecord, WorktreeRecord
 from jupyter_orca.store.tables import Store

@@ -10,7 +10,7 @@ from pathlib import Path
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import file_stat, read_file
-from jupyter_orca.git.objects import blob_sizes, read_blobs
+from jupyter_orca.git.objects import batches, blob_sizes, read_blobs
 from jupyter_orca.git.raw import LINK, SUBMODULE, Version
 from jupyter_orca.git.snapshot import Snapshot, Snapshots
 
@@ -117,7 +117,7 @@ class Side:
     def read_each(self, paths: Collection[str]) -> Iterator[bytes | None]:
         """In order, and quickly. None for one that is missing, too large or can't be read."""
         sizes = {p: size for p, size in self.sizes(paths).items() if size <= size_limit(p)}
-        for batch in _batches(paths, sizes):
+        for batch in batches(paths, lambda path: sizes.get(path, 0), BATCH):
             yield from self._read_batch(batch, [path for path in batch if path in sizes])
 
     def _read_batch(self, paths: list[str], readable: list[str]) -> list[bytes | None]:
@@ -134,13 +134,3 @@ class Side:
                     read = zip(half, self._read_batch(half, half), strict=True)
                     contents |= {path: content for path, content in read if content is not None}
         return [contents.get(path) for path in paths]
-
-
-def _batches(paths: Collection[str], sizes: dict[str, int]) -> Iterator[list[str]]:
-    batch, total = [], 0
-    for path in paths:
-        batch.append(path)
-        if (total := total + sizes.get(path, 0)) >= BATCH:
-            yield batch
-            batch, total = [], 0
-    yield batch

@@ -1,9 +1,9 @@
 """Keep the files of someone else's pull request from running until the user has allowed that."""
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.authoring import commit_programs
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import listed
 from jupyter_orca.store.pulls import pull_id
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store

@@ -6,11 +6,11 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import computers as ops
 from jupyter_orca.api.results.browsing import DesktopProgram, Picture, VirtualDisplay
 from jupyter_orca.api.results.common import Nothing
+from jupyter_orca.api.wording import listed
 from jupyter_orca.browser import xinput
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.handlers.browsing import patience_of, saved, site_of
-from jupyter_orca.git.files import listed
 from jupyter_orca.store.records import TerminalRecord, new_id
 from jupyter_orca.terminals.folder import terminal_folder
 from jupyter_orca.terminals.reading import read_text

@@ -8,9 +8,10 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import diffs as ops
 from jupyter_orca.api.results.diffs import CellOutputs, Diff, FileDiff, ImageDiff, NotebookCell
 from jupyter_orca.api.results.tables import TableDiff
+from jupyter_orca.api.wording import listed
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
-from jupyter_orca.git.files import is_within, listed
+from jupyter_orca.git.files import is_within
 from jupyter_orca.notebooks.diff import NO_CELL, outputs_size
 from jupyter_orca.notebooks.document import BrokenNotebook, Cell
 from jupyter_orca.review.changes import Change, Changes, Preview

@@ -7,10 +7,10 @@ from jupyter_orca.api.operations import hosts as ops
 from jupyter_orca.api.results.common import Text
 from jupyter_orca.api.results.hosts import Host, HostRemoved
 from jupyter_orca.api.results.worktrees import Worktree
+from jupyter_orca.api.wording import listed
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
-from jupyter_orca.git.files import listed
 from jupyter_orca.remote.hosts import host_view
 from jupyter_orca.remote.recipes import recipes
 from jupyter_orca.store.hosts import HostRecord

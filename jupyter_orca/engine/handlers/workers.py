@@ -3,12 +3,13 @@
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import workers as ops
 from jupyter_orca.api.results.runs import Dispatch, WorkerOutput
+from jupyter_orca.api.wording import cut
 from jupyter_orca.conversations.manager import PAGE_LIMIT
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.handlers.orchestration import manager, visible
 from jupyter_orca.orchestration.graph import overlaps
-from jupyter_orca.orchestration.inputs import Ticket, cut, deadline_of, positive
+from jupyter_orca.orchestration.inputs import Ticket, deadline_of, positive
 from jupyter_orca.orchestration.preamble import preamble
 from jupyter_orca.orchestration.views import dispatch_view
 from jupyter_orca.store.runs import DispatchRecord

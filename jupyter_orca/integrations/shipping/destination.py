@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git import publishing
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import listed
 from jupyter_orca.git.outgoing import present
 from jupyter_orca.git.publishing import Heads, without_login
 from jupyter_orca.integrations.services.links import parse_remote

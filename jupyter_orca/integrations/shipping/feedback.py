@@ -3,7 +3,7 @@
 from jupyter_orca.agents.prompts import without_controls
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.pulls import PullCheck
-from jupyter_orca.git.files import listed
+from jupyter_orca.api.wording import listed
 from jupyter_orca.integrations.services.forge import Forge, ReviewComment
 from jupyter_orca.integrations.shipping.views import label_of
 from jupyter_orca.integrations.tickets.quoting import quoted, without_comments

@@ -1,12 +1,13 @@
 """What a version of a file would give away, beyond what its earlier versions have."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from jupyter_orca.api.results.shipping import Exposure, ExposureKind
-from jupyter_orca.git.files import format_size, is_within
-from jupyter_orca.git.objects import blob_sizes, read_blobs
+from jupyter_orca.api.wording import count, format_size
+from jupyter_orca.git.files import is_within
+from jupyter_orca.git.objects import batches, blob_sizes, read_blobs
 from jupyter_orca.git.outgoing import Outgoing, written
 from jupyter_orca.git.raw import SUBMODULE, Version
 from jupyter_orca.git.snapshot import LARGE_FILE, tree_files
@@ -14,7 +15,6 @@ from jupyter_orca.integrations.shipping.outputs import may_have_outputs, without
 from jupyter_orca.integrations.shipping.own import OwnWork
 from jupyter_orca.integrations.shipping.secrets import SECRET_FILE, Secrets
 from jupyter_orca.integrations.shipping.work import Work
-from jupyter_orca.widgets.labels import count
 from jupyter_orca.worktrees.sides import BATCH, NOTEBOOK_LIMIT, is_notebook
 
 Files = Mapping[str, Version]
@@ -52,7 +52,7 @@ class Inspector:
         new = [(p, v) for p, v in files if v.mode != SUBMODULE and v.digest not in self._known]
         sizes = blob_sizes(self._git, {version.digest for _, version in new})
         found = {}
-        for batch in _batches(new, sizes):
+        for batch in batches(new, lambda file: sizes[file[1].digest], BATCH):
             readable = [v.digest for _, v in batch if sizes[v.digest] <= NOTEBOOK_LIMIT]
             contents = dict(zip(readable, read_blobs(self._git, readable), strict=True))
             for path, version in batch:
@@ -101,19 +101,6 @@ class Inspector:
         if size > LARGE_FILE and all(len(version) <= LARGE_FILE for version in before):
             findings.append(too_large(size))
         return findings
-
-
-def _batches(
-    files: list[tuple[str, Version]], sizes: Mapping[str, int]
-) -> Iterator[list[tuple[str, Version]]]:
-    batch, total = [], 0
-    for file in files:
-        batch.append(file)
-        if (total := total + sizes[file[1].digest]) >= BATCH:
-            yield batch
-            batch, total = [], 0
-    if batch:
-        yield batch
 
 
 def history_exposures(work: Work, own: OwnWork, secrets: Secrets, out: Outgoing) -> list[Exposure]:

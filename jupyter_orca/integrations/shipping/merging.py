@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.pulls import MergePull
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import listed
 from jupyter_orca.git.outgoing import adds_nothing
 from jupyter_orca.integrations.shipping.checkouts import fetch_base, fetch_head
 from jupyter_orca.integrations.shipping.forges import remote_of

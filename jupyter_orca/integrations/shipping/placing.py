@@ -10,6 +10,7 @@ from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.outgoing import patch, renames
 from jupyter_orca.integrations.services.forge import LineComment
 from jupyter_orca.integrations.shipping.wording import code_span
+from jupyter_orca.text.markdown import fenced
 
 HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 QUOTED_LINES = 12
@@ -97,7 +98,5 @@ class Placer:
         read = _plain if comment["cell"] is None else _source_line
         public = set(map(read, stored.decode(errors="replace").split("\n"))) | {""}
         if lines and public.issuperset(map(_plain, lines)):
-            quote = "\n".join(lines)
-            fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", quote)))
-            parts.append(f"{fence}\n{quote}\n{fence}")
+            parts.append(fenced("\n".join(lines)))
         return "\n\n".join([*parts, comment["text"]])

@@ -1,9 +1,9 @@
 """Join later work to a base that has squashed the earlier, so that it makes a change of its own."""
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git import authoring
 from jupyter_orca.git.commits import differing
-from jupyter_orca.git.files import listed
 from jupyter_orca.git.merge import carry
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.integrations.shipping.checkouts import fetch_base

@@ -5,6 +5,7 @@ import time
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.pulls import SubmitReview
 from jupyter_orca.api.results.reviews import Comment
+from jupyter_orca.api.wording import count
 from jupyter_orca.integrations.services.forge import Forge
 from jupyter_orca.integrations.shipping.checkouts import fetch_base
 from jupyter_orca.integrations.shipping.forges import remote_of
@@ -16,7 +17,6 @@ from jupyter_orca.integrations.shipping.work import Work, note
 from jupyter_orca.review.comments.delivery import announce
 from jupyter_orca.store.pulls import Linked
 from jupyter_orca.store.tables import Store
-from jupyter_orca.widgets.labels import count
 from jupyter_orca.worktrees.calls import Call
 
 

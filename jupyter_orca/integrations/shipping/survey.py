@@ -7,10 +7,10 @@ from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.shipping import Exposure, ExposureKind
+from jupyter_orca.api.wording import count, listed
 from jupyter_orca.git import publishing
 from jupyter_orca.git.authoring import staged_tree
 from jupyter_orca.git.commits import edited_submodules
-from jupyter_orca.git.files import listed
 from jupyter_orca.git.outgoing import Outgoing, independent, outgoing, present
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.integrations.shipping.destination import Destination
@@ -19,7 +19,6 @@ from jupyter_orca.integrations.shipping.own import OwnWork
 from jupyter_orca.integrations.shipping.secrets import Secrets
 from jupyter_orca.integrations.shipping.selection import Choice, Selection, Selector
 from jupyter_orca.integrations.shipping.work import Work
-from jupyter_orca.widgets.labels import count
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.manager import Worktrees
 

@@ -9,9 +9,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.commits import differing
-from jupyter_orca.git.files import listed
 from jupyter_orca.git.merge import with_files
 from jupyter_orca.git.snapshot import Snapshot, Snapshots, tree_files
 from jupyter_orca.store.pulls import PullRecord, pull_id

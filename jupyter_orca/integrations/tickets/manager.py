@@ -12,8 +12,8 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.tickets import FromTicket
 from jupyter_orca.api.operations.worktrees import CreateWorktree
 from jupyter_orca.api.results.tickets import Progress
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import listed
 from jupyter_orca.integrations.services.links import PATH, parse_link
 from jupyter_orca.integrations.services.tracker import Details
 from jupyter_orca.integrations.tickets.desk import Desk

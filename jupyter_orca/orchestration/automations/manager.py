@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.automations import CreateAutomation, EditAutomation
 from jupyter_orca.api.results.automations import Automation, AutomationKind, AutomationRun
+from jupyter_orca.api.wording import listed
 from jupyter_orca.conversations.manager import Conversations
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import listed
 from jupyter_orca.orchestration.automations import schedule, settings, views
 from jupyter_orca.orchestration.automations.clock import Clock, record_run, runs_of
 from jupyter_orca.orchestration.automations.firings import Firings, Kind

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from msgspec.structs import replace
 
-from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.errors import invalid
 from jupyter_orca.store.automations import Timing
 
 DAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
@@ -19,10 +19,6 @@ TRIGGER_LIMIT = 1000
 RULE = re.compile(r"(?:DTSTART:(\d{8}T\d{6})\s+)?(?:RRULE:)?((?:[A-Z]+=[\w,+-]+(?:;|$))+)")
 SECONDS = {"HOURLY": 3600, "MINUTELY": 60, "SECONDLY": 1}
 DAY_PARTS = ("BYMONTH", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO", "BYDAY")
-
-
-def _invalid(message: str) -> OrcaError:
-    return OrcaError("invalid_argument", message)
 
 
 def local_zone(env: dict[str, str]) -> str:
@@ -35,7 +31,7 @@ def local_zone(env: dict[str, str]) -> str:
     if os.path.exists("/etc/timezone"):
         return Path("/etc/timezone").read_text().strip()
     if os.path.exists(link):
-        raise _invalid("This machine's time zone has no name. Give `timezone`.")
+        raise invalid("This machine's time zone has no name. Give `timezone`.")
     return "UTC"
 
 
@@ -45,17 +41,17 @@ def settled(timing: Timing, now: float) -> Timing:
 
     trigger = timing.trigger.strip()
     if not 0 < len(trigger) <= TRIGGER_LIMIT:
-        raise _invalid(f"Give a `trigger`: {', '.join(PRESETS)}, five cron fields or an RRULE.")
+        raise invalid(f"Give a `trigger`: {', '.join(PRESETS)}, five cron fields or an RRULE.")
     try:
         zone = ZoneInfo(timing.timezone)
     except (ZoneInfoNotFoundError, ValueError, OSError) as error:
         name = timing.timezone
-        raise _invalid(f"There is no time zone {name!r}. Name one like Europe/Berlin.") from error
+        raise invalid(f"There is no time zone {name!r}. Name one like Europe/Berlin.") from error
     preset = trigger.lower() in PRESETS
     if timing.time and not preset:
-        raise _invalid("`time` goes with a preset. A cron line or an RRULE names its own times.")
+        raise invalid("`time` goes with a preset. A cron line or an RRULE names its own times.")
     if timing.day and trigger.lower() != "weekly":
-        raise _invalid("`day` goes with the trigger weekly.")
+        raise invalid("`day` goes with the trigger weekly.")
     timing = replace(timing, trigger=trigger.lower() if preset else trigger, start="")
     try:
         if preset:
@@ -68,9 +64,9 @@ def settled(timing: Timing, now: float) -> Timing:
             raise ValueError(f"it is none of {', '.join(PRESETS)}, five cron fields or an RRULE")
         due = next(times(timing, now), None)
     except (CronSimError, ValueError, TypeError, OverflowError, IndexError) as error:
-        raise _invalid(f"Can't read the trigger {trigger!r}: {error}.") from error
+        raise invalid(f"Can't read the trigger {trigger!r}: {error}.") from error
     if due is None:
-        raise _invalid(f"The trigger {trigger!r} has no time that is still to come.")
+        raise invalid(f"The trigger {trigger!r} has no time that is still to come.")
     return timing
 
 
@@ -101,7 +97,7 @@ def in_words(timing: Timing) -> str:
 
 def _clock(text: str) -> str:
     if not (match := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])", text.strip())):
-        raise _invalid(f"`time` is {text!r}. Give it as HH:MM, from 00:00 to 23:59.")
+        raise invalid(f"`time` is {text!r}. Give it as HH:MM, from 00:00 to 23:59.")
     return f"{int(match[1]):02}:{match[2]}"
 
 
@@ -109,7 +105,7 @@ def _day(text: str) -> str:
     for number, name in enumerate(DAYS):
         if text.strip().lower() in (str(number), name.lower(), name[:3].lower()):
             return name
-    raise _invalid(f"`day` is {text!r}. Give a day's name, or 0 (Sunday) to 6.")
+    raise invalid(f"`day` is {text!r}. Give a day's name, or 0 (Sunday) to 6.")
 
 
 def _cron(timing: Timing) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import asdict, replace
 
-from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.errors import invalid
 from jupyter_orca.api.operations.automations import CreateAutomation, EditAutomation
 from jupyter_orca.api.results.automations import AutomationKind
 from jupyter_orca.orchestration.automations import schedule
@@ -31,10 +31,6 @@ KINDS_OF: dict[str, tuple[AutomationKind, ...]] = {
 KIND_NAMES = {"prompt": "a single prompt", "race": "a race (`agents`)", "recipe": "a `recipe`"}
 
 
-def _invalid(message: str) -> OrcaError:
-    return OrcaError("invalid_argument", message)
-
-
 def applied(record: AutomationRecord, op: Arguments, env: dict[str, str]) -> AutomationRecord:
     for one, other in [
         ("trigger", "schedule"),
@@ -43,10 +39,10 @@ def applied(record: AutomationRecord, op: Arguments, env: dict[str, str]) -> Aut
         ("minimize", "maximize"),
     ]:
         if getattr(op, one) and getattr(op, other):
-            raise _invalid(f"Give `{one}` or `{other}`, not both.")
+            raise invalid(f"Give `{one}` or `{other}`, not both.")
     name = record.name if op.name is None else checked_name(op.name, "An automation")
     if len(name) > NAME_LIMIT:
-        raise _invalid(f"An automation's name has at most {NAME_LIMIT} characters.")
+        raise invalid(f"An automation's name has at most {NAME_LIMIT} characters.")
     enabled = not op.disabled and (record.enabled if op.enabled is None else op.enabled)
     timing = _timing(record.timing, op, env)
     return replace(record, name=name, enabled=enabled, timing=timing, job=_job(record.job, op))
@@ -84,7 +80,7 @@ def _job(old: Job, op: Arguments) -> Job:
     if op.minimize or op.maximize:
         given |= {"minimize": op.minimize or "", "maximize": op.maximize or ""}
     if op.workspace_mode == "new-per-run" and op.workspace:
-        raise _invalid("With a `workspace`, the `workspace_mode` is existing.")
+        raise invalid("With a `workspace`, the `workspace_mode` is existing.")
     if op.workspace_mode == "new-per-run" or op.workspace == "":
         given = {"workspace": "", "reuse_session": False} | given
     if op.provider is not None and op.provider != old.provider:
@@ -95,17 +91,17 @@ def _job(old: Job, op: Arguments) -> Job:
         if job.kind not in kinds:
             if given.get(key):
                 wanted = " or ".join(KIND_NAMES[kind] for kind in kinds)
-                raise _invalid(f"`{key}` is for {wanted}, and this is {KIND_NAMES[job.kind]}.")
+                raise invalid(f"`{key}` is for {wanted}, and this is {KIND_NAMES[job.kind]}.")
             job = replace(job, **{key: defaults[key]})
     for key, (least, most) in RANGES.items():
         if not least <= getattr(job, key) <= most:
-            raise _invalid(f"`{key}` must be from {least} to {most}.")
+            raise invalid(f"`{key}` must be from {least} to {most}.")
     if not (job.recipe or job.prompt.strip()):
-        raise _invalid("Give a `prompt` or a `recipe`.")
+        raise invalid("Give a `prompt` or a `recipe`.")
     if "\0" in job.precheck:
-        raise _invalid("The precheck has a NUL character, which no command can have.")
+        raise invalid("The precheck has a NUL character, which no command can have.")
     if not job.workspace and (job.reuse_session or op.workspace_mode == "existing"):
-        raise _invalid("That needs a `workspace`: name the worktree that every run uses.")
+        raise invalid("That needs a `workspace`: name the worktree that every run uses.")
     if job.workspace and (job.base_branch or job.data or job.host):
-        raise _invalid("`base_branch`, `data` and `host` are for new worktrees, not a `workspace`.")
+        raise invalid("`base_branch`, `data` and `host` are for new worktrees, not a `workspace`.")
     return job

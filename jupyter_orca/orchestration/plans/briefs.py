@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from jupyter_orca.agents.status import status_of
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.plans import Decision, PlanBrief, PlanState
+from jupyter_orca.api.wording import count
 from jupyter_orca.orchestration.plans.places import agent_in, is_at_work
 from jupyter_orca.orchestration.plans.standing import Standing
 from jupyter_orca.orchestration.views import is_for_user
 from jupyter_orca.store.plans import PlanRecord
 from jupyter_orca.store.runs import MessageRecord, RunRecord
 from jupyter_orca.store.tables import Store
-from jupyter_orca.widgets.labels import count
 
 NAME_LENGTH = 48
 OVER = ("completed", "merged", "left_out", "declined")

@@ -10,13 +10,13 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.errors import OrcaError, invalid
 from jupyter_orca.api.results.plans import Recipe, RecipeInput
 from jupyter_orca.api.results.system import Approval
+from jupyter_orca.api.wording import listed
 from jupyter_orca.config.approval import describe
 from jupyter_orca.config.commands import split_command
-from jupyter_orca.git.files import listed
-from jupyter_orca.orchestration.plans.items import converted, invalid, read_document, vetted
+from jupyter_orca.orchestration.plans.items import converted, read_document, vetted
 from jupyter_orca.store.plans import Item
 
 Source = Literal["shipped", "user", "repository"]

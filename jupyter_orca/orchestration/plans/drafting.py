@@ -7,12 +7,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.errors import OrcaError, invalid
 from jupyter_orca.api.operations.plans import CreatePlan, EditPlan, RevisePlan, RunRecipe
 from jupyter_orca.orchestration.plans.briefs import name_for
 from jupyter_orca.orchestration.plans.checking import Checking
 from jupyter_orca.orchestration.plans.cookbook import Cookbook, filled
-from jupyter_orca.orchestration.plans.items import SPEC_LIMIT, edited, invalid
+from jupyter_orca.orchestration.plans.items import SPEC_LIMIT, edited
 from jupyter_orca.orchestration.plans.places import Places
 from jupyter_orca.orchestration.plans.planner import Planner
 from jupyter_orca.races.launch.arguments import digest

@@ -11,11 +11,11 @@ import msgspec
 import yaml
 from msgspec.structs import replace
 
-from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.errors import OrcaError, invalid
 from jupyter_orca.api.operations.plans import EditPlan
 from jupyter_orca.api.results.plans import Proposal
+from jupyter_orca.api.wording import listed
 from jupyter_orca.config.schema import TextLoader
-from jupyter_orca.git.files import listed
 from jupyter_orca.orchestration.graph import refuse_cycle
 from jupyter_orca.store.plans import Item
 
@@ -24,10 +24,6 @@ FILE_LIMIT = 2 * 10**6
 SPEC_LIMIT = 100_000
 TITLE_LIMIT = 200
 NAME = re.compile(r"\w[\w.-]{0,59}")
-
-
-def invalid(cause: str) -> OrcaError:
-    return OrcaError("invalid_argument", cause)
 
 
 def read_document(path: Path) -> Any:

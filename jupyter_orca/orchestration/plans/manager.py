@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from jupyter_orca.agents.manager import Agents
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.plans import RunRecipe
-from jupyter_orca.git.files import listed
+from jupyter_orca.api.wording import listed
 from jupyter_orca.orchestration.plans.briefs import all_plans, brief_of, plan_with
 from jupyter_orca.orchestration.plans.checking import Checking
 from jupyter_orca.orchestration.plans.drafting import Drafting

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from jupyter_orca.agents.manager import Agents
 from jupyter_orca.agents.prompts import checked_prompt
 from jupyter_orca.agents.status import FAILED, lacks_detail, status_of
-from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.errors import OrcaError, invalid
 from jupyter_orca.api.results.plans import Proposal
-from jupyter_orca.git.files import listed
+from jupyter_orca.api.wording import listed
 from jupyter_orca.orchestration.plans import items
 from jupyter_orca.orchestration.plans.places import Places, agent_in, is_at_work
 from jupyter_orca.store.agents import AgentRecord
@@ -57,7 +57,7 @@ def _briefing(plan: PlanRecord, wish: str) -> str:
 def _read(path: Path) -> tuple[list[Item], list[str]]:
     """The proposed tasks, and notes on what else the file said."""
     if path.is_symlink() or not path.is_file():
-        raise items.invalid(f"The file {PROPOSAL} was not written.")
+        raise invalid(f"The file {PROPOSAL} was not written.")
     document = items.read_document(path)
     tasks = items.converted(items.tasks_in(document), list[dict[str, object]], PROPOSAL)
     others = {key for task in tasks for key in task if key not in PROPOSED}

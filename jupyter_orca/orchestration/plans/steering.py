@@ -7,14 +7,14 @@ from msgspec.structs import replace
 
 from jupyter_orca.agents.own_settings import SETTINGS
 from jupyter_orca.agents.prompts import checked_prompt
-from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.errors import OrcaError, invalid
 from jupyter_orca.api.operations.plans import MergePlan
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import listed
 from jupyter_orca.orchestration.inputs import Ticket
 from jupyter_orca.orchestration.plans.checking import Checking
 from jupyter_orca.orchestration.plans.integrator import Integrator
-from jupyter_orca.orchestration.plans.items import in_order, invalid
+from jupyter_orca.orchestration.plans.items import in_order
 from jupyter_orca.orchestration.plans.places import Places
 from jupyter_orca.orchestration.plans.standing import Standing
 from jupyter_orca.orchestration.runs import Runs

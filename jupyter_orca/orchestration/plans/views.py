@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from jupyter_orca.api.results.plans import Letter, Plan, Step
-from jupyter_orca.git.files import listed
+from jupyter_orca.api.wording import listed
 from jupyter_orca.orchestration.graph import overlaps
 from jupyter_orca.orchestration.plans.briefs import Brief, plan_with
 from jupyter_orca.orchestration.plans.places import agent_in

@@ -8,9 +8,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import listed
 from jupyter_orca.config.commands import named_paths, split_command
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import is_within, listed, parents, require_room
+from jupyter_orca.git.files import is_within, parents, require_room
 from jupyter_orca.races.folders import RaceFolder
 from jupyter_orca.races.rules import mentioned, prompts_of, require_relative, shell_form
 from jupyter_orca.store.provisions import Provisions

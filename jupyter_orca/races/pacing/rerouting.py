@@ -11,10 +11,10 @@ from jupyter_orca.agents.own_settings import SETTINGS
 from jupyter_orca.agents.presets import least
 from jupyter_orca.agents.prompts import checked_prompt
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import listed
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.conversations.moves import Moves
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import listed
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.races.pacing.claims import Seat
 from jupyter_orca.races.pacing.places import with_login

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.git.files import listed
+from jupyter_orca.api.wording import listed
 from jupyter_orca.remote.dask.cargo import Cargo, Hold
 from jupyter_orca.remote.dask.messages import Ending, Job, Order, State
 from jupyter_orca.remote.dask.narration import STREAMS, Narrator, plain

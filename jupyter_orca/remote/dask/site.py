@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NoReturn
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import AGENT_VARIABLE
+from jupyter_orca.api.wording import listed
 from jupyter_orca.config.trackers import SERVICE_TOKENS
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import listed
 from jupyter_orca.notebooks.run import PLOTS_VARIABLE
 from jupyter_orca.races.launch.context import CONTEXT_FOLDER
 from jupyter_orca.races.pacing.resources import thread_variables

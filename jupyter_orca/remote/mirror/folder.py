@@ -10,8 +10,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import copy_file, delete_tree, listed
+from jupyter_orca.git.files import copy_file, delete_tree
 from jupyter_orca.git.raw import RawStore
 from jupyter_orca.git.veils import VEIL_VARIABLES
 from jupyter_orca.remote import listings

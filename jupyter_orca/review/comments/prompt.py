@@ -1,8 +1,7 @@
 """Comments as one prompt, with their code quoted."""
 
-import re
-
 from jupyter_orca.api.results.reviews import Comment, Element, comment_place
+from jupyter_orca.text.markdown import fenced
 
 QUOTED_LINES = 60
 QUOTED_CHARACTERS = 6000
@@ -29,7 +28,7 @@ def _section(number: int, comment: Comment) -> str:
     counting = " (counting from 1)" if comment["cell"] else ""
     parts = [f"## {number}. {comment_place(comment)}{counting}"]
     if comment["quote"]:
-        parts.append(_fenced(comment["quote"]))
+        parts.append(fenced(_shortened(comment["quote"])))
         if comment["side"] == "new" and comment["code"] in REMARKS:
             parts.append(f"({REMARKS[comment['code']]})")
     return "\n".join([*parts, comment["text"]])
@@ -47,16 +46,10 @@ def _element_section(number: int, comment: Comment, element: Element) -> str:
         (element["html"], "html"),
         (element["css"], "css"),
     ]
-    parts = [_fenced(quote, language) for quote, language in quotes if quote]
+    parts = [fenced(_shortened(quote), language) for quote, language in quotes if quote]
     if element["picture"]:
         parts.append(f"Its picture: {element['picture']}")
     return "\n".join([f"## {number}. {subject}", *parts, comment["text"]])
-
-
-def _fenced(quote: str, language: str = "") -> str:
-    quote = _shortened(quote)
-    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", quote)))
-    return f"{fence}{language}\n{quote}\n{fence}"
 
 
 def _shortened(quote: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 from duckdb import DuckDBPyConnection as Database
 
 from jupyter_orca.api.results.tables import ColumnDiff, ColumnSummary, RowDiff, TableDiff
+from jupyter_orca.api.wording import cut
 from jupyter_orca.review.tables.jobs import failure
 from jupyter_orca.review.tables.loading import Column, Table, first_row, in_groups
 
@@ -123,7 +124,7 @@ def _figures(column: Column, value: str, rows: int) -> str:
 
 
 def _brief(text: str | None) -> str | None:
-    return text if text is None or len(text) <= LONGEST_VALUE else f"{text[:LONGEST_VALUE]}…"
+    return text and cut(text, LONGEST_VALUE)
 
 
 def _find_unmatched(db: Database, old: Table, new: Table, shared: list[Shared]) -> None:

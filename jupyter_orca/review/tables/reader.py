@@ -15,7 +15,8 @@ from typing import IO
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.diffs import FileDiff
 from jupyter_orca.api.results.tables import TableDiff
-from jupyter_orca.git.files import GIGABYTE, format_size
+from jupyter_orca.api.wording import format_size
+from jupyter_orca.git.files import GIGABYTE
 from jupyter_orca.review.changes import TABLE_TYPES, Change, Changes, suffix
 from jupyter_orca.review.tables.jobs import Job, Source, failure
 from jupyter_orca.worktrees.calls import Call

@@ -13,11 +13,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.git.files import format_size
+from jupyter_orca.api.wording import format_size
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks
 from jupyter_orca.terminals.output import SEQUENCES
+from jupyter_orca.text.markdown import fenced
 from jupyter_orca.worktrees.inside import write_inside
 
 FOLDER = ".orca-attachments"
@@ -118,7 +119,7 @@ class Attachments:
 
 
 def _cell_parts(cell: dict[str, Any]) -> tuple[str, list[tuple[str, str]]]:
-    blocks = [_fenced(_text(cell["source"]), cell["cell_type"].replace("code", ""))]
+    blocks = [fenced(_text(cell["source"]), _text(cell["cell_type"].replace("code", "")))]
     bundles = list(cell.get("attachments", {}).values())
     printed = []
     for output in cell.get("outputs", ()):
@@ -128,7 +129,7 @@ def _cell_parts(cell: dict[str, Any]) -> tuple[str, list[tuple[str, str]]]:
     if text := "\n".join(filter(None, printed)):
         half = OUTPUT_CHARACTERS // 2
         short = text if len(text) <= OUTPUT_CHARACTERS else f"{text[:half]}\n[…]\n{text[-half:]}"
-        blocks += ["Its output:", _fenced(short, "")]
+        blocks += ["Its output:", fenced(short)]
     pictures = [
         (IMAGES[kind], "".join(content))
         for bundle in bundles
@@ -142,8 +143,3 @@ def _text(source: str | list[str]) -> str:
     """Without what a terminal would take for keys, or for the end of a paste."""
     text = re.sub(r"\r\n?", "\n", "".join(source).encode(errors="replace").decode())
     return SEQUENCES.sub("", text).rstrip("\n")
-
-
-def _fenced(text: str, language: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{_text(language)}\n{text}\n{fence}"

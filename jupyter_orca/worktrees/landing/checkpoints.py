@@ -9,9 +9,10 @@ from typing import Any
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.worktrees import Checkpoint
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.commits import newest_taken_in
-from jupyter_orca.git.files import copy_file, file_stat, listed
+from jupyter_orca.git.files import copy_file, file_stat
 from jupyter_orca.git.merge import carry
 from jupyter_orca.git.objects import ignored_under
 from jupyter_orca.git.raw import SUBMODULE

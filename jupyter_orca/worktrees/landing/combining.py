@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.commits import set_entries, stored_version
 from jupyter_orca.git.differences import changed_versions
-from jupyter_orca.git.files import file_stat, listed, parents
+from jupyter_orca.git.files import file_stat, parents
 from jupyter_orca.git.raw import SUBMODULE, Version
 from jupyter_orca.git.snapshot import Snapshot, Snapshots, tree_files
 from jupyter_orca.worktrees.landing.file_merge import Clash, Conflict, Sides, merge_into

@@ -9,7 +9,8 @@ from pathlib import Path
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.landings import Choice
 from jupyter_orca.api.results.landings import Conflict as ConflictView
-from jupyter_orca.git.files import copy_file, format_size, listed
+from jupyter_orca.api.wording import format_size, listed
+from jupyter_orca.git.files import copy_file
 from jupyter_orca.git.merge import union_text
 from jupyter_orca.git.raw import blob_id
 from jupyter_orca.git.regions import Answer, Edited, Regions, regions

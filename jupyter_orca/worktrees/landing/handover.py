@@ -10,8 +10,9 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import copy_file, file_stat, listed
+from jupyter_orca.git.files import copy_file, file_stat
 from jupyter_orca.git.merge import CLOSING, DIVIDER, OPENING, has_markers
 from jupyter_orca.git.snapshot import Snapshot, Snapshots
 from jupyter_orca.store.history import HandedOver

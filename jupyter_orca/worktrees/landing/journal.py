@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import count, listed
 from jupyter_orca.git import commits
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import (
@@ -17,7 +18,6 @@ from jupyter_orca.git.files import (
     copy_file,
     delete_tree,
     file_stat,
-    listed,
     parents,
     replace_file,
     signature,
@@ -48,10 +48,6 @@ def _write(source: Path, checkout: Path, paths: Collection[str]) -> None:
             raise OrcaError("conflict", f"{blocker} is in the way of {path}. Nothing was changed.")
         # Make-like tools and Python's bytecode cache must see the file as new.
         replace_file(source / path, checkout / path, touch=True)
-
-
-def count_files(paths: Collection[str]) -> str:
-    return f"{len(paths)} file{'' if len(paths) == 1 else 's'}"
 
 
 class Journal:
@@ -90,7 +86,7 @@ class Journal:
         if record.state == "committing" and moved and checkout.branch() == record.branch:
             commits.align_index(checkout, moved)
             record = self._adopt_commit(record, checkout, head)
-            self._finish(record, f"Landed {count_files(record.paths)} as commit {head[:8]}.")
+            self._finish(record, f"Landed {count(len(record.paths), 'file')} as commit {head[:8]}.")
             return
         # Hours may have passed: a file that is no longer as we wrote it holds the user's work.
         after = self.folder(record.id) / "after"

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.landings import Conflict, Landing, Part
+from jupyter_orca.api.wording import count, listed
 from jupyter_orca.git import commits
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import file_stat, listed
+from jupyter_orca.git.files import file_stat
 from jupyter_orca.git.raw import SUBMODULE
 from jupyter_orca.git.snapshot import LARGE_FILE, Snapshot, tree_files
 from jupyter_orca.store.records import LandingRecord, new_id
@@ -19,7 +20,7 @@ from jupyter_orca.worktrees.holdouts import withheld_in
 from jupyter_orca.worktrees.landing.choices import Resolved, Selected
 from jupyter_orca.worktrees.landing.conflicts import FileConflicts, Settlement
 from jupyter_orca.worktrees.landing.file_merge import Clash
-from jupyter_orca.worktrees.landing.journal import Journal, count_files
+from jupyter_orca.worktrees.landing.journal import Journal
 from jupyter_orca.worktrees.landing.parts import Parts
 from jupyter_orca.worktrees.landing.plan import Conflicts, followed_renames, plan_landing
 from jupyter_orca.worktrees.landing.staging import note_index, plan_unstaging
@@ -110,8 +111,8 @@ class Landings(Journal):
                 return self._finish(
                     record, kept if settlement.settled else "There was nothing to land."
                 )
-            if settled := settlement.settled:
-                notes.append(f"Settled {settled} conflict{'s' * (settled > 1)} as you chose.")
+            if settlement.settled:
+                notes.append(f"Settled {count(settlement.settled, 'conflict')} as you chose.")
             if deleted := [path for path in record.paths if not file_stat(folder / "after", path)]:
                 notes.append(f"Deleted: {listed(deleted, SHOWN_DELETIONS)}.")
             # New large files stay out of git's history unless the agent itself committed them.
@@ -123,7 +124,7 @@ class Landings(Journal):
                 and (status := file_stat(folder / "after", path))
                 and status.st_size > LARGE_FILE
             ]
-            landed = f"Landed {count_files(record.paths)}"
+            landed = f"Landed {count(len(record.paths), 'file')}"
             if large:
                 notes.append(f"Left untracked because of their size: {listed(large)}.")
             if message is None or edited or differed:
@@ -223,7 +224,7 @@ class Landings(Journal):
                 outcome = outcome if record.commit else "The change had already been reverted."
             else:
                 self._apply(record, checkout, unstage)
-                outcome = f"Took the change out of {count_files(record.paths)}"
+                outcome = f"Took the change out of {count(len(record.paths), 'file')}"
                 outcome += f", uncommitted: you have edits in {listed(edited)}." if edited else "."
             return self._finish(record, outcome, *notes)
 

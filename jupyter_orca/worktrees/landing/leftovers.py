@@ -3,8 +3,9 @@
 import os
 from pathlib import Path
 
+from jupyter_orca.api.wording import format_size, listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import Region, file_stat, format_size, listed, parents
+from jupyter_orca.git.files import Region, file_stat, parents
 from jupyter_orca.git.snapshot import UNTRACKED, ignored_files
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.worktrees.provisions.ignored import CACHES, is_environment

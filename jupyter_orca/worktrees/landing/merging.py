@@ -11,10 +11,11 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.conflicts import ListConflicts
 from jupyter_orca.api.operations.merges import MergeWorktree
 from jupyter_orca.api.results.landings import Conflict, Landing
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git import commits, linked
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.commits import edited_submodules
-from jupyter_orca.git.files import Region, listed
+from jupyter_orca.git.files import Region
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.history import Merged, Pending
 from jupyter_orca.store.records import WorktreeRecord, new_id

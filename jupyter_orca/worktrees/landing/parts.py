@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.landings import Part, Selection
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import file_stat, is_within, listed
+from jupyter_orca.git.files import file_stat, is_within
 from jupyter_orca.git.merge import graft, with_files
 from jupyter_orca.git.raw import pair_version
 from jupyter_orca.git.snapshot import Snapshot, Snapshots

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import cut
 from jupyter_orca.notebooks.diff import diff_cells
 from jupyter_orca.notebooks.document import BrokenNotebook, parse
 from jupyter_orca.notebooks.partial import Indexes, partly_changed
@@ -121,5 +122,4 @@ class Pieces:
 
 
 def _gist(text: str) -> str:
-    line = text.strip().partition("\n")[0].strip()
-    return line[:SUMMARY_WIDTH] + "…" * (len(line) > SUMMARY_WIDTH)
+    return cut(text.strip().partition("\n")[0].strip(), SUMMARY_WIDTH)

@@ -8,9 +8,10 @@ from pathlib import Path
 import msgspec
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git import commits
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import file_stat, listed
+from jupyter_orca.git.files import file_stat
 from jupyter_orca.git.raw import Version
 from jupyter_orca.store.records import LandingRecord
 from jupyter_orca.worktrees.landing.plan import Conflicts, plan_landing

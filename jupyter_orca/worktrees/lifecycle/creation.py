@@ -12,10 +12,11 @@ from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.worktrees import CreateWorktree
+from jupyter_orca.api.wording import listed
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.git import linked
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import delete_tree, listed
+from jupyter_orca.git.files import delete_tree
 from jupyter_orca.git.remotes import fetch_branch, remote_branch
 from jupyter_orca.git.snapshot import hide_edits
 from jupyter_orca.store.records import WorktreeRecord, WorktreeRequest, new_id

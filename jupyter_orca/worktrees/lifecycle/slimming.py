@@ -9,14 +9,14 @@ import json
 import os
 import shutil
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import file_stat, signature
-from jupyter_orca.git.objects import read_blobs
+from jupyter_orca.git.objects import batches, read_blobs
 from jupyter_orca.git.raw import blob_id
 from jupyter_orca.git.snapshot import tree_files
 
@@ -84,22 +84,11 @@ def slim(
     return True
 
 
-def _batches(entries: list[Dropped]) -> Iterator[list[Dropped]]:
-    batch, size = [], 0
-    for entry in entries:
-        batch.append(entry)
-        if (size := size + entry.size) > BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
 def refill(repo: Checkout, folder: Path) -> None:
     root, partial = folder / "files", folder / "file.partial"
     missing = [entry for entry in _manifest(folder) if not os.path.lexists(root / entry.path)]
     partial.unlink(missing_ok=True)
-    for batch in _batches(missing):
+    for batch in batches(missing, lambda entry: entry.size, BATCH_BYTES):
         contents = iter(read_blobs(repo, [entry.blob for entry in batch if entry.blob]))
         for entry in batch:
             if entry.blob:

@@ -11,9 +11,10 @@ from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.worktrees import Removal
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git import linked
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import delete_tree, listed
+from jupyter_orca.git.files import delete_tree
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.history import Removed
 from jupyter_orca.store.records import WorktreeRecord

@@ -6,8 +6,9 @@ import time
 from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import format_size
 from jupyter_orca.git.clone import checked_url, clone, folder_name, without_credentials
-from jupyter_orca.git.files import delete_tree, format_size
+from jupyter_orca.git.files import delete_tree
 from jupyter_orca.store.records import new_id
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.overview.sizes import disk_use

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import Region, is_within, listed, parents
+from jupyter_orca.git.files import Region, is_within, parents
 from jupyter_orca.git.index import ignored_among, ignored_entries
 from jupyter_orca.git.snapshot import LITTER
 

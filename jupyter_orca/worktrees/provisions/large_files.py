@@ -11,9 +11,10 @@ from typing import Any
 import yaml
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.wording import format_size
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder
-from jupyter_orca.git.files import Region, file_stat, format_size
+from jupyter_orca.git.files import Region, file_stat
 from jupyter_orca.worktrees.calls import Call
 
 DVC_SECONDS = 3600

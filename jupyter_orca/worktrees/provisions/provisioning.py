@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.common import DataMode
+from jupyter_orca.api.wording import listed
 from jupyter_orca.config.approval import require
 from jupyter_orca.config.schema import data_modes
 from jupyter_orca.config.scripts import (
@@ -20,7 +21,6 @@ from jupyter_orca.config.settings import Settings
 from jupyter_orca.git.borrowing import fill_submodules
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder
-from jupyter_orca.git.files import listed
 from jupyter_orca.git.index import overlook, staged, tracked_links
 from jupyter_orca.git.raw import LINK
 from jupyter_orca.store.provisions import Provisions, Script
