@@ -1,4 +1,4 @@
-"""Keeps the output of all terminals together within a cap on disk, by dropping the oldest."""
+"""Keeps the logs of all terminals together within a cap on disk, by dropping the oldest."""
 
 import asyncio
 import logging
@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from jupyter_orca.terminals import events
 from jupyter_orca.terminals.folder import private
 from jupyter_orca.terminals.output import RECENT_SEGMENTS, segment, segment_numbers
 
@@ -15,6 +16,8 @@ TOTAL_BYTES = 512 << 20
 HEADROOM = 1 / 16
 # A log file with an empty first line, and then a line break at which a replay can begin.
 DROPPED = b"\n\rThis terminal's output was dropped to make room for newer output.\r\n"
+# What an ended terminal keeps of its events, in any case. That takes in its exit code.
+LAST_EVENTS_BYTES = 64 << 10
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +64,9 @@ class Allowance:
         for piece in sorted(piece for piece in pieces if piece.files):
             if used <= goal:
                 break
+            if piece.files[0].name == events.LOG_NAME:
+                used -= self._shorten_events(piece)
+                continue
             used -= piece.size
             with suppress(FileNotFoundError):
                 if piece.successor:
@@ -70,8 +76,20 @@ class Allowance:
                     file.unlink()
         return used
 
+    def _shorten_events(self, piece: _Piece) -> int:
+        """Returns the bytes freed. Until a terminal has exited, another process may be writing."""
+        with suppress(FileNotFoundError):
+            if events.exit_code(folder := piece.files[0].parent) is not None:
+                events.shorten(folder, LAST_EVENTS_BYTES)
+                return piece.size - piece.files[0].stat().st_size
+        return 0
+
     def _pieces(self, folder: Path) -> Iterator[_Piece]:
         running = self._running(folder.name)
+        with suppress(FileNotFoundError):
+            state = (file := folder / events.LOG_NAME).stat()
+            spared = running or state.st_size <= 2 * LAST_EVENTS_BYTES
+            yield _Piece(state.st_mtime, 0, state.st_size, [] if spared else [file], None)
         numbers = segment_numbers(folder)
         older, recent = numbers[:-RECENT_SEGMENTS], numbers[-RECENT_SEGMENTS:]
         for group in filter(None, [*([number] for number in older), recent]):

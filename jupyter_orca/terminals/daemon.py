@@ -10,12 +10,13 @@ import signal
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from jupyter_orca.terminals.connection import connect
 from jupyter_orca.terminals.folder import private
 from jupyter_orca.terminals.host import Host
-from jupyter_orca.terminals.protocol import MAX_LINE, PROTOCOL, Greeting, address_file
+from jupyter_orca.terminals.protocol import MAX_LINE, PROTOCOL, Greeting, address_file, host_socket
 
 IDLE_SECONDS = 600.0
 # A race's variables are kept nowhere else, and its user may come back after a weekend.
@@ -68,6 +69,10 @@ async def _serve(home: Path, lock_path: Path, lock: int) -> None:
     for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
         loop.add_signal_handler(number, leaving.set)
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    if stale := host_socket(home):  # of a host that was killed
+        with suppress(OSError):
+            os.unlink(stale)
+            os.rmdir(os.path.dirname(stale))
     server, socket = await _listen(home, host)
     try:
         with open(home / "host.log", "wb", opener=private) as log:

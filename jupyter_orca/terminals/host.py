@@ -22,6 +22,7 @@ from jupyter_orca.terminals.pacing import Pacer
 from jupyter_orca.terminals.peers import sandbox_terminal
 from jupyter_orca.terminals.processes import end_processes, session_members, sessions_of
 from jupyter_orca.terminals.protocol import MAX_INPUT, MAX_LINE, Reply, encode
+from jupyter_orca.terminals.recorder import Recorder
 from jupyter_orca.terminals.terminal import Terminal
 from jupyter_orca.terminals.viewer import Viewer
 
@@ -38,6 +39,8 @@ class Host:
         self._starting: dict[str, asyncio.Task[None]] = {}
         # For each terminal that ended here, what its leader left behind in its session.
         self._ended: dict[str, set[psutil.Process]] = {}
+        # Those of them whose end isn't in their log yet. They pass for running, and not for lost.
+        self._unrecorded: dict[str, Recorder] = {}
         self._memory: dict[str, dict[str, str]] = {}
         self._watchers: set[asyncio.StreamWriter] = set()
         self._connections = 0
@@ -58,6 +61,8 @@ class Host:
             if terminal.finish_if_exited():
                 del self._running[name]
                 self._ended[name] = session_members(terminal.pid)
+                if terminal.recorder.waiting:
+                    self._unrecorded[name] = terminal.recorder
 
     async def stop_all(self) -> None:
         self._closing = True
@@ -110,7 +115,8 @@ class Host:
                 self._engine = caller
                 await self._stop(names)
             case protocol.Running():
-                return list(self._running)
+                self._unrecorded = {n: one for n, one in self._unrecorded.items() if one.waiting}
+                return [*self._running, *self._unrecorded]
             case protocol.Inspect(name) if terminal := self._running.get(name):
                 cwd = ""
                 with suppress(psutil.Error):
@@ -172,6 +178,8 @@ class Host:
                 raise OrcaError(
                     "refused", "That terminal's program is the engine itself. Quit it from there."
                 )
+        for name in names:
+            self._unrecorded.pop(name, None)
 
     async def _hook(self, name: str, reader: asyncio.StreamReader) -> None:
         try:

@@ -12,16 +12,11 @@ from typing import Protocol
 from terminado.management import PtyWithClients
 
 from jupyter_orca.terminals.answers import answer
-from jupyter_orca.terminals.events import (
-    Exited,
-    PasteReady,
-    StatusSignal,
-    TerminalEvent,
-    append_event,
-)
+from jupyter_orca.terminals.events import Exited, PasteReady, StatusSignal, TerminalEvent
 from jupyter_orca.terminals.output import OutputLog
 from jupyter_orca.terminals.pacing import Batcher, Pacer
 from jupyter_orca.terminals.protocol import MAX_INPUT
+from jupyter_orca.terminals.recorder import Recorder
 from jupyter_orca.terminals.scanner import PasteOn, Scanner, Status, Token
 from jupyter_orca.terminals.screen import DEFAULT_SIZE, Cursor, size_mark
 from jupyter_orca.terminals.unread import Receipts
@@ -67,7 +62,7 @@ class Terminal:
         self._pty = pty
         self._fd: int = pty.ptyproc.fd
         self._pacer = pacer
-        self._on_event = on_event
+        self.recorder = Recorder(folder, log_grew, on_event)
         self._size = DEFAULT_SIZE
         self._scanner = Scanner()
         self.modes = self._scanner.modes
@@ -103,9 +98,7 @@ class Terminal:
     def record(self, event: TerminalEvent) -> None:
         # Whoever hears of an event may read the screen, so the output goes first.
         self._batcher.flush()
-        with self._despite_disk_errors():
-            append_event(self.folder, event)
-        self._on_event()
+        self.recorder.add(event)
 
     def fit_viewers(self) -> None:
         if self.exit_code.done():

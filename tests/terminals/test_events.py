@@ -2,6 +2,9 @@ import json
 import queue
 import shlex
 import subprocess
+import sys
+
+import pytest
 
 from jupyter_orca.terminals.events import Exited, HookEvent, PasteReady, StatusSignal
 from jupyter_orca.terminals.hooks import MAX_STRING, hook_command
@@ -108,3 +111,17 @@ def test_a_watch_survives_its_callback_failing(host):
     wait_for(lambda: seen)
     host.stop("t")
     wait_for(lambda: seen == [None, "t"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It needs /dev/full")
+def test_events_wait_for_room_on_a_full_disk(host):
+    host.shell("t", r"read go; printf '\033]7501;state=done\007'; exit 3")
+    log = host.home / "terminals/t/events.jsonl"
+    log.symlink_to("/dev/full")
+    host.write("t", b"\n")
+    wait_for(lambda: not host.inspect("t"))
+    assert host.running() == {"t"}
+    log.unlink()
+    wait_for(lambda: not host.running())
+    done, exited = host.events("t", 0)[0]
+    assert (done.state, exited.code) == ("done", 3)

@@ -2,8 +2,9 @@ import asyncio
 import os
 import random
 
-from jupyter_orca.terminals import allowance, output
+from jupyter_orca.terminals import allowance, events, output
 from jupyter_orca.terminals.allowance import Allowance
+from jupyter_orca.terminals.events import Dropped, Exited, PasteReady
 from jupyter_orca.terminals.output import OutputLog, read_excerpt, read_output
 from jupyter_orca.terminals.reading import read_text
 
@@ -59,3 +60,42 @@ def test_the_oldest_output_goes_when_all_logs_pass_the_cap(tmp_path, monkeypatch
     assert running.endswith(b"last words")
     assert b"was dropped" in oldest
     assert len(newest) == 7510
+
+
+def test_an_event_log_and_its_copy_stay_short_and_keep_their_offsets(tmp_path, monkeypatch):
+    monkeypatch.setattr(events, "LOG_BYTES", 1000)
+    (copy := tmp_path / "copy").mkdir()
+    offset = 0
+    for number in range(500):
+        events.append_event(tmp_path, PasteReady(number))
+        new, offset = events.read_events(tmp_path, offset)
+        assert new == [PasteReady(number)]
+        # The copy's host is out of reach for a while.
+        if not 200 < number < 400:
+            start, lines = events.read_lines(tmp_path, events.end_offset(copy))
+            events.append_lines(copy, lines, start)
+    for folder in (tmp_path, copy):
+        assert (folder / events.LOG_NAME).stat().st_size < 1100
+        (first, *kept), end = events.read_events(folder, 0)
+        assert isinstance(first, Dropped)
+        assert (kept, end) == (list(map(PasteReady, range(500 - len(kept), 500))), offset)
+        assert len(kept) > 10
+
+
+def test_ended_terminals_events_count_towards_the_cap(tmp_path, monkeypatch):
+    monkeypatch.setattr(allowance, "TOTAL_BYTES", 10_000)
+    monkeypatch.setattr(allowance, "LAST_EVENTS_BYTES", 200)
+    for name in ("ended", "running"):
+        (tmp_path / name).mkdir()
+        for number in range(250):
+            events.append_event(tmp_path / name, PasteReady(number))
+    events.append_event(tmp_path / "ended", Exited(1, 3))
+
+    async def sweep():
+        Allowance(tmp_path, lambda name: name == "running").grew(1)
+        await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
+
+    asyncio.run(sweep())
+    assert sum(file.stat().st_size for file in tmp_path.glob("*/*")) <= 10_000
+    assert events.exit_code(tmp_path / "ended") == 3
+    assert len(events.read_events(tmp_path / "running", 0)[0]) == 250

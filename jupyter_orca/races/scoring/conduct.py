@@ -13,7 +13,7 @@ from jupyter_orca.git.snapshot import ChangeStatus, Snapshots, tree_files
 from jupyter_orca.notebooks.document import BrokenNotebook, parse
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.races import RaceRecord
-from jupyter_orca.terminals.events import HookEvent, StatusSignal, TerminalEvent
+from jupyter_orca.terminals.events import Dropped, HookEvent, StatusSignal, TerminalEvent
 from jupyter_orca.worktrees.environment.stand_ins import STASH_MARK
 
 READING_TOOLS = ("Read", "Grep", "Glob")
@@ -76,6 +76,11 @@ def loss_flags(events: list[TerminalEvent]) -> list[str]:
     losses = len({signal.message for signal in signals if signal.kind == "lost"})
     times = "once" if losses == 1 else f"{losses} times"
     return [f"Lost its worker {times}, and was started again."] if losses else []
+
+
+def gap_flags(events: list[TerminalEvent]) -> list[str]:
+    flag = "Its earliest tool calls are no longer on record, so they were not examined."
+    return [flag] if events and isinstance(events[0], Dropped) else []
 
 
 def holdout_flags(

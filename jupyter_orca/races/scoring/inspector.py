@@ -87,4 +87,5 @@ class Inspector:
             doubts
             + conduct.trespass_flags(race, changed, *trail)
             + conduct.holdout_flags(race, root, *trail)
+            + conduct.gap_flags(trail[0])
         )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from jupyter_orca.remote.outpost.consoles import Cursor, News, rest_of
+from jupyter_orca.remote.outpost.consoles import Cursor, News
 from jupyter_orca.terminals import events, output
 from jupyter_orca.terminals.events import Exited, HookEvent, StatusSignal, TerminalEvent
 from jupyter_orca.terminals.folder import private
@@ -89,7 +89,7 @@ class Console:
 
     def cursor(self) -> Cursor:
         newest = max(output.segment_numbers(self.folder), default=0)
-        arrived = _size(self._arrived / events.LOG_NAME)
+        arrived = events.end_offset(self._arrived)
         return Cursor(arrived, newest, _size(output.segment(self.folder, newest)))
 
     def take(self, news: News) -> None:
@@ -98,21 +98,21 @@ class Console:
         for number in output.segment_numbers(self.folder)[: -output.SEGMENTS]:
             with suppress(FileNotFoundError):
                 os.unlink(output.segment(self.folder, number))
-        _append(self._arrived / events.LOG_NAME, news.events)
+        events.append_lines(self._arrived, news.events, news.start)
         self.lost = news.lost
 
     def held_back(self) -> tuple[int, bool]:
         """Up to where events have arrived, and whether those not yet told may end a turn."""
-        waiting, end = events.read_events(self._arrived, _size(self.folder / events.LOG_NAME))
+        waiting, end = events.read_events(self._arrived, events.end_offset(self.folder))
         return end, any(map(_may_end_turn, waiting))
 
     def tell(self, end: int) -> bool:
         """Put the events up to there in its log. Returns whether there were any."""
         with self._lock:
-            told = _size(log := self.folder / events.LOG_NAME)
-            if end > told:
-                _append(log, rest_of(self._arrived / events.LOG_NAME, told, end - told))
-            return end > told
+            start, lines = events.read_lines(self._arrived, events.end_offset(self.folder))
+            if end > start:
+                events.append_lines(self.folder, lines[: end - start], start)
+            return end > start
 
     def transcripts(self) -> list[str]:
         """The paths on the host that its hooks have named."""

@@ -17,7 +17,7 @@ from jupyter_orca.remote.outpost.post import Post
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.records import TerminalRecord
 from jupyter_orca.store.tables import Store
-from jupyter_orca.terminals.events import LOG_NAME, TerminalEvent
+from jupyter_orca.terminals.events import TerminalEvent, read_lines
 from jupyter_orca.terminals.output import segment, segment_numbers
 from jupyter_orca.terminals.protocol import Inspection
 from jupyter_orca.worktrees.environment.environments import Environments, Overrides
@@ -44,6 +44,8 @@ class News(Struct):
     events: bytes
     output: dict[int, bytes]
     lost: bool
+    # The offset of `events`, which is past the cursor if some were dropped.
+    start: int
 
 
 class Bulletin(Struct):
@@ -151,14 +153,15 @@ class Consoles:
     def _news(self, terminal: str, cursor: Cursor) -> News:
         # In this order, so that no end is told ahead of the events and output before it.
         record, folder = self._store.terminals.get(terminal), self._shells.host.folder(terminal)
-        events = rest_of(folder / LOG_NAME, cursor.events)
+        start, events = read_lines(folder, cursor.events)
         output = {
             number: rest_of(segment(folder, number), cursor.offset * (number == cursor.segment))
             for number in segment_numbers(folder)
             if number >= cursor.segment
         }
         return News(
-            events[: events.rfind(b"\n") + 1],
+            events,
             {number: data for number, data in output.items() if data},
             lost=not record or not (record.running or record.exit_code is not None),
+            start=start,
         )
