@@ -100,6 +100,8 @@ def serve(home: Path, variables: dict[str, str]) -> None:
             if holder := hold(home, variables):
                 print(f"Serving {home}. Press Ctrl-C to stop; agents go on running.", flush=True)
                 attend(holder, math.inf, stopped)
+                if holder.wants_successor:
+                    continue
                 if not (home / YIELD_FILE).exists():
                     return
                 waiting = False
@@ -129,8 +131,10 @@ def main(foreground: bool) -> None:
         if holder:
             log_to_file(home)
         os.write(parent, b"1")
-        if holder:
-            attend(holder, IDLE_SECONDS, threading.Event())
+        stopped = threading.Event()
+        while holder:
+            attend(holder, IDLE_SECONDS, stopped)
+            holder = hold(home, kept) if holder.wants_successor and not stopped.is_set() else None
     # Let the answer to `shutdown` go out.
     time.sleep(0.05)
 

@@ -21,6 +21,7 @@ from jupyter_orca.engine.confinement import confined, refusal
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import HANDLERS, parse_operation
 from jupyter_orca.store.agents import AgentRecord
+from jupyter_orca.store.room import blame
 from jupyter_orca.store.tables import StoreClosed
 from jupyter_orca.worktrees.calls import Call, inheritable
 
@@ -92,13 +93,12 @@ class Exchange:
             if not line.endswith(b"\n"):
                 raise OrcaError("too_large", f"A request is at most {REQUEST_LIMIT // 10**6} MB.")
             return self._perform(self._parse(line))
-        except OrcaError as error:
-            return error.envelope()
-        except OSError as error:
-            log.exception("An operation failed")
-            return OrcaError("refused", f"The system refused: {error}.").envelope()
         except Exception as error:
+            if isinstance(failure := blame(error) or error, OrcaError):
+                return failure.envelope()
             log.exception("An operation failed")
+            if isinstance(error, OSError):
+                return OrcaError("refused", f"The system refused: {error}.").envelope()
             return OrcaError("internal", f"A fault in jupyter-orca: {error!r}.").envelope()
 
     def _parse(self, line: bytes) -> Request:

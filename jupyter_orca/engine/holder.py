@@ -6,6 +6,7 @@ import os
 import socket
 import tempfile
 import threading
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
@@ -18,9 +19,14 @@ from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.exchange import Exchange, Service
 from jupyter_orca.engine.listener import Listener
 from jupyter_orca.engine.request_folders import RequestFolders, drop_unused_folders
+from jupyter_orca.store import room
 
 # It tells `serve` that it was asked to make way, and not to end.
 YIELD_FILE = "engine.yield"
+ROOM_SECONDS = 1.0
+# Or else a full disk other than the home's could keep engines restarting.
+SHORTEST_LIFE = 10.0
+WIND_DOWN_SECONDS = 10.0
 
 
 def announcement(home: Path) -> dict[str, Any]:
@@ -77,6 +83,8 @@ class Holder:
         self.home = home
         self.service: Service | None = None
         self.released = threading.Event()
+        # It stepped down after a full disk, so that its successor would catch up.
+        self.wants_successor = False
         self._headless = headless
         self._held = ExitStack()
         self._guard = threading.Lock()
@@ -93,6 +101,8 @@ class Holder:
             except BlockingIOError:
                 return False
             _remove_socket(engine_socket(str(self.home)))
+            room.ran_out.clear()
+            held.callback(self._await_background_work)
             engine = Engine(self.home, self._headless)
             held.callback(engine.close)
             engine.automations.variables.ambient |= self._variables or {}
@@ -110,6 +120,7 @@ class Holder:
             held.callback(_interrupt, listener)
             self._announce(path)
             self.service, self._held = service, held.pop_all()
+            threading.Thread(target=self._await_room, name="orca", daemon=True).start()
             return True
 
     def release(self, patience: float | None = None) -> None:
@@ -119,6 +130,20 @@ class Holder:
             self._held.close()
             self.service = None
             self.released.set()
+
+    def _await_room(self) -> None:
+        self.released.wait(SHORTEST_LIFE)
+        while not self.released.wait(ROOM_SECONDS):
+            if room.ran_out.is_set() and room.has_room(self.home):
+                self.wants_successor = True
+                self.release()
+
+    def _await_background_work(self) -> None:
+        """It ends at its next use of the store. The successor may be in this same process."""
+        deadline = time.monotonic() + WIND_DOWN_SECONDS
+        for thread in threading.enumerate() if self.wants_successor else ():
+            if thread.name.startswith("orca-") and thread.is_alive():
+                thread.join(max(deadline - time.monotonic(), 0))
 
     def _announce(self, path: Path) -> None:
         address = Path(address_file(str(self.home)))

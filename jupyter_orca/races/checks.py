@@ -19,6 +19,7 @@ from jupyter_orca.races.scoring.metrics import judge, tail
 from jupyter_orca.races.scoring.noise import combine
 from jupyter_orca.races.scoring.scratch import fill
 from jupyter_orca.store.races import RaceRecord, Verdict
+from jupyter_orca.store.room import DiskFull, is_full
 from jupyter_orca.store.tables import Store, StoreClosed
 from jupyter_orca.store.workers import Locks
 from jupyter_orca.worktrees.copies import clear, copy_paths
@@ -227,6 +228,9 @@ class Checks:
         if holdout and file and not file.exists():
             file = None
         verdict = judge(what, code, tail(bench.stdout), tail(bench.stderr), rules.metric, file)
+        if not verdict.passed and is_full():
+            # It could not even print its result.
+            raise DiskFull(verdict.detail)
         # As when one of its workers was the victim.
         if memory_ran_out and not verdict.passed:
             return replace(verdict, detail=f"{verdict.detail} {MEANWHILE}")

@@ -33,15 +33,15 @@ class EngineLink:
         self._stopped = threading.Event()
 
     def start(self) -> None:
-        threading.Thread(target=self._contend, name="orca-engine", daemon=True).start()
+        threading.Thread(target=self._contend, name="orca", daemon=True).start()
 
     def stop(self) -> None:
         self._stopped.set()
-        if self._holder:
-            self._holder.release(STOP_PATIENCE)
+        if holder := self._holder:
+            holder.release(STOP_PATIENCE)
 
     def is_busy(self) -> bool:
-        service = self._holder and self._holder.service
+        service = (holder := self._holder) and holder.service
         return bool(service and service.engine.is_busy())
 
     def _contend(self) -> None:
@@ -56,7 +56,9 @@ class EngineLink:
                 holder.ask_to_yield(self.home)
                 if self._holder.try_hold():
                     self._failure = None
-                    return
+                    self._holder.released.wait()
+                    self._holder = None
+                    continue
                 holder.require_same_host(self.home)
                 self._failure = None
             except Exception as error:

@@ -32,6 +32,7 @@ from jupyter_orca.store.records import (
     WorktreeRecord,
 )
 from jupyter_orca.store.reviews import CommentRecord, MarksRecord
+from jupyter_orca.store.room import blame
 from jupyter_orca.store.runs import (
     DispatchRecord,
     GateRecord,
@@ -202,9 +203,11 @@ class Store:
             try:
                 with self.database:
                     yield
-            except BaseException:
+            except BaseException as error:
                 for _, undo in reversed(pending):
                     undo()
+                if isinstance(error, sqlite3.Error) and (full := blame(error)):
+                    raise full from error
                 raise
             finally:
                 self._pending = None

@@ -5,6 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable
 
+from jupyter_orca.store.room import blame
 from jupyter_orca.store.tables import StoreClosed
 
 log = logging.getLogger(__name__)
@@ -36,8 +37,9 @@ class Workers:
                 self._work(id)
             except StoreClosed:
                 pass  # the next engine takes the work up from the records
-            except Exception:
-                log.exception("Background work on %s failed", id)
+            except Exception as error:
+                if not blame(error):
+                    log.exception("Background work on %s failed", id)
 
 
 class Locks:
