@@ -65,13 +65,24 @@ def become(caller):
     os.chdir(request["cwd"])
     os.environ.clear()
     os.environ.update(request["env"])
+    return request
+
+
+def refresh():
+    """Forget what was read from the server's own variables."""
     time.tzset()
     tempfile.tempdir = None
-    return request
+    for name in ("jupyterlab.labapp", "send2trash.plat_other"):  # they note HOME as they load
+        if name in sys.modules:
+            importlib.reload(sys.modules[name])
+    if commands := sys.modules.get("jupyterlab.commands"):
+        # As without Node. Each server would run yarn to find a registry that it never uses.
+        commands._yarn_config = lambda _: {"yarn config": {}}
 
 
 if __name__ == "__main__":
     request = become(serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2:]))
+    refresh()
     forks.install(request["servers"], setattr)
     module, *sys.argv[1:] = request["words"]
     warnings.filterwarnings("ignore", ".* found in sys.modules", RuntimeWarning)
