@@ -15,8 +15,8 @@ import msgspec
 import jupyter_orca.engine.handlers  # noqa: F401  (registers the handlers)
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import PROTOCOL, SUBSCRIBE, Request
-from jupyter_orca.api.operations import tickets
 from jupyter_orca.api.operations.system import DocumentsSaved, Shutdown
+from jupyter_orca.api.operations.tickets import RepoOrProject
 from jupyter_orca.engine.confinement import confined, refusal
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import HANDLERS, parse_operation
@@ -138,8 +138,9 @@ class Exchange:
             answer = engine.ssh.post.forward(agent.id, relayed, self._send, self._is_gone)
             return answer or (RETRY if operation.access == "read" else UNANSWERED.envelope())
         call = confined(engine, call, operation, self._sandboxed)
-        # It may be a forge's owner/name. For tickets that is more than a way to find a folder.
-        if (repo := vars(operation).get("repo")) and operation.__module__ != tickets.__name__:
+        # It may be a forge's owner/name. As a `RepoOrProject` that needs no clone, and stays.
+        repo = vars(operation).get("repo")
+        if repo and type(operation).__annotations__["repo"] != RepoOrProject:
             vars(operation)["repo"] = engine.tickets.clone_of(call, repo)
         # Work that is draining may be waiting for the editors' answers. And a long wait, which
         # its client repeats with the next engine, must not hold up the handover.

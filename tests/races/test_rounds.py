@@ -147,3 +147,16 @@ def test_rounds_end_at_their_number_or_without_a_best_lane(repo, home):
         orca.races.next_round(race)
     with refused("invalid_argument", "needs a score"):
         run_race(home, "true", rounds=2)
+
+
+def test_an_agent_gains_nothing_from_a_race_that_the_user_began(repo, home, monkeypatch):
+    race = run_race(home, set_error(1), trust="full", **SCORED)
+    monkeypatch.setenv("ORCA_AGENT_ID", "agent_1")
+    with refused("forbidden", "full trust"):
+        orca.races.again(race.id)
+    with refused("forbidden", "full trust"):
+        orca.races.next_round(race.id, agents=["a"])
+    with refused("forbidden", "full trust"):
+        orca.races.next_round(race.id, agents=["a:trust=full"])
+    with refused("forbidden", "choose an account"):
+        orca.races.next_round(race.id, agents=["a:trust=suggest,account=work"])

@@ -41,11 +41,8 @@ def answer(engine: Engine, call: Call, race: str, notes: list[str]) -> Race:
     return view
 
 
-def entrants_of(call: Call, agents: list[str | ops.Entrant]) -> list[ops.Entrant]:
-    entrants = [parse_entrant(one) if isinstance(one, str) else one for one in agents]
-    if any(entrant.get("trust") == "full" for entrant in entrants):
-        call.refuse_agents("grant full trust")
-    return entrants
+def entrants_of(agents: list[str | ops.Entrant]) -> list[ops.Entrant]:
+    return [parse_entrant(one) if isinstance(one, str) else one for one in agents]
 
 
 def _checked_one(
@@ -81,7 +78,8 @@ def _hosts(call: Call, op: ops.StartRace) -> tuple[str | None, str | None]:
 @handler
 def start(engine: Engine, call: Call, op: ops.StartRace) -> Race:
     refuse_lanes(call)
-    entrants = entrants_of(call, op.agents)
+    entrants = entrants_of(op.agents)
+    # Even if every lane names its own: a later round would get this one.
     if op.trust == "full":
         call.refuse_agents("grant full trust")
     # The checkout where the caller stands, even if it is one of ours: that is what they see.

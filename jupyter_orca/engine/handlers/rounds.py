@@ -21,6 +21,6 @@ def refine(engine: Engine, call: Call, op: ops.RefineRace) -> Race:
 @handler
 def next_round(engine: Engine, call: Call, op: ops.NextRound) -> Race:
     refuse_lanes(call)
-    race, entrants = engine.races.find(call, op.race), entrants_of(call, op.agents)
+    race, entrants = engine.races.find(call, op.race), entrants_of(op.agents)
     notes = engine.races.rounds.next_round(call, race.id, op.text, entrants, op.lane, op.key)
     return answer(engine, call, race.id, notes)

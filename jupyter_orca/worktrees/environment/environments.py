@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.api.home import LANE_VARIABLE
+from jupyter_orca.api.home import AGENT_VARIABLE, LANE_VARIABLE
 from jupyter_orca.config.trackers import SERVICE_TOKENS, without_tokens
 from jupyter_orca.git.veils import VEIL_VARIABLES
 from jupyter_orca.store.records import WorktreeRecord
@@ -162,6 +162,8 @@ class Environments:
         """This call with the environment and `env` that the lane's race was given."""
         env, overrides, *_ = self.of_race(lane, call)
         env = {name: value for name, value in env.items() if name != LANE_VARIABLE}
+        # An agent that asks doesn't gain the rights of the user who began the race.
+        env |= {} if call.agent is None else {AGENT_VARIABLE: call.agent}
         return dataclasses.replace(call, env=env, given_python=lane.python), overrides
 
     def is_remembered(self, key: str) -> bool:

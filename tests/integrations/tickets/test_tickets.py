@@ -105,6 +105,7 @@ def test_worktrees_from_tickets(forges, home, repo, tmp_path, monkeypatch):
         elsewhere.chdir(tmp_path)
         again = orca.worktrees.from_issue(1, repo=hub.path, agent="scribe", prompt="Add a test")
         assert len(orca.worktrees.list(repo=hub.path)) == 2
+        assert len(orca.tickets.links(repo=hub.path)) == 2
         assert command("diff", "--worktree", again.name, "--repo", hub.path, "--json")["ok"]
         assert "OWNER/NAME" in command("worktree", "list", "--repo", "acme/unknown")
         git(tmp_path, "clone", "-q", f"{hub.url}.git", "second")

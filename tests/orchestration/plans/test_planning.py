@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import jupyter_orca as orca
+from jupyter_orca.api.operations.plans import EditPlan
+from jupyter_orca.orchestration.plans.items import edited
 from tests.browser.lab import notebook
 from tests.support import commit, git, shell_agents, write
 from tests.support.plans import lines, propose, statuses, task
@@ -122,3 +124,8 @@ def test_a_notebook_that_an_agent_runs_plans_nothing(repo, home, monkeypatch, ca
     assert (plan.tasks, plan.diff(), plan.merge(), plan["a"].files) == ([], [], [], [])
     assert "do nothing" in capsys.readouterr().err
     assert not list(Path(home).iterdir())
+
+
+def test_a_file_in_nobodys_home_is_only_missing(tmp_path):
+    with refused("invalid_argument", "There is no file tasks.yaml"):
+        edited([], EditPlan("plan", file="~no-such-user/tasks.yaml"), tmp_path)
