@@ -19,6 +19,7 @@ from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.exchange import Exchange, Service
 from jupyter_orca.engine.listener import Listener
 from jupyter_orca.engine.request_folders import RequestFolders, drop_unused_folders
+from jupyter_orca.git.files import write_whole
 from jupyter_orca.store import room
 
 # It tells `serve` that it was asked to make way, and not to end.
@@ -146,10 +147,8 @@ class Holder:
                 thread.join(max(deadline - time.monotonic(), 0))
 
     def _announce(self, path: Path) -> None:
-        address = Path(address_file(str(self.home)))
         details = {"socket": str(path), "host": socket.gethostname(), "headless": self._headless}
-        address.with_suffix(".new").write_text(json.dumps(details))
-        address.with_suffix(".new").replace(address)
+        write_whole(address_file(str(self.home)), json.dumps(details).encode())
 
 
 def _accept(listener: Listener) -> None:

@@ -4,6 +4,7 @@ import os
 import shutil
 import stat
 from collections.abc import Container, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
@@ -99,6 +100,32 @@ def replace_file(source: Path, target: Path, *, touch: bool) -> None:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def drafting(path: Path | str, folder: int | None = None) -> Iterator[Path]:
+    """A path beside this one. What is made there then takes its place, in one step.
+
+    With `folder`, an open folder's descriptor, both are names in that.
+    """
+    draft = Path(path).with_name(f".orca-{os.urandom(8).hex()}.new")
+    try:
+        yield draft
+        os.replace(draft, path, src_dir_fd=folder, dst_dir_fd=folder)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(draft, dir_fd=folder)
+        raise
+
+
+def write_whole(
+    path: Path | str, content: bytes, mode: int = 0o666, folder: int | None = None
+) -> None:
+    """The file is never seen half written, and a link under its name is replaced."""
+    with drafting(path, folder) as draft:
+        made = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode, dir_fd=folder)
+        with open(made, "wb") as file:
+            file.write(content)
 
 
 def delete_tree(folder: Path) -> None:

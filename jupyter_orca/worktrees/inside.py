@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.git.files import write_whole
 
 
 def open_inside(root: Path, path: Path, limit: int) -> BinaryIO:
@@ -29,16 +30,7 @@ def write_inside(root: Path, path: Path, content: bytes) -> None:
     """A link under that name is replaced."""
     parent, name = _open_parent(root, path, create=True)
     try:
-        # Writing into the old file would also change whatever is a hard link to it.
-        partial = f".{os.urandom(8).hex()}.partial"
-        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
-        with open(os.open(partial, flags, 0o666, dir_fd=parent), "wb") as file:
-            file.write(content)
-        try:
-            os.replace(partial, name, src_dir_fd=parent, dst_dir_fd=parent)
-        except OSError:
-            os.unlink(partial, dir_fd=parent)
-            raise
+        write_whole(name, content, folder=parent)
     finally:
         os.close(parent)
 

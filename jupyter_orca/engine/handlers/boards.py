@@ -2,7 +2,6 @@
 
 import os
 import re
-import uuid
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -16,6 +15,7 @@ from jupyter_orca.api.results.races import Race
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.handlers.races import answer, refuse_lanes
+from jupyter_orca.git.files import write_whole
 from jupyter_orca.widgets.diff import diff_html
 from jupyter_orca.widgets.previews import with_previews
 from jupyter_orca.widgets.report import BEGINNING, beginning_of, report_html
@@ -71,9 +71,4 @@ def _begins(path: Path, text: str) -> bool:
 def _write(path: Path, content: bytes) -> None:
     if path.exists() and not _begins(path, BEGINNING):
         raise OrcaError("refused", f"{path} exists and is no race report. Give another `output`.")
-    draft = path.with_name(f".orca-report-{uuid.uuid4().hex}")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_whole(path, content)

@@ -2,12 +2,12 @@
 
 import base64
 import json
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from jupyter_orca.api.errors import OrcaError, needing_extra
+from jupyter_orca.git.files import write_whole
 from jupyter_orca.integrations.notifications.news import News
 from jupyter_orca.store.notifications import ReceiverRecord
 
@@ -53,10 +53,7 @@ def _signing_key(home: Path) -> Any:
     if not path.exists():
         key = Vapid()
         key.generate_keys()
-        draft = path.with_suffix(".new")
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-            file.write(key.private_pem())
-        draft.replace(path)
+        write_whole(path, key.private_pem(), 0o600)
     return Vapid.from_pem(path.read_bytes())
 
 

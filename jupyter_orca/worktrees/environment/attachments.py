@@ -82,7 +82,7 @@ class Attachments:
                     f"A worktree holds {format_size(WORKTREE_LIMIT)} of attachments. "
                     f"Delete some from {folder}.",
                 )
-            self._write(path, content)
+            write_inside(self._root, path, content)
         return path
 
     def _folder(self) -> Path:
@@ -95,12 +95,8 @@ class Attachments:
             provisions = replace(provisions, attachments=[FOLDER])
             self._store.worktrees.update(self._worktree.id, provisions=provisions)
         folder.mkdir(exist_ok=True)
-        self._write(folder / ".gitignore", b"*\n")
+        write_inside(self._root, folder / ".gitignore", b"*\n")
         return folder
-
-    def _write(self, path: Path, content: bytes) -> None:
-        # Whatever an agent has left under this name, such as a link, is replaced and not followed.
-        write_inside(self._root, path, content)
 
     def describe(self, cells: list[dict[str, Any]]) -> tuple[str, list[Path]]:
         """Cells and their outputs as Markdown, and their images as files."""

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.git.files import drafting, write_whole
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 
@@ -27,33 +28,18 @@ def _opened(venv: Path, path: Path) -> Iterator[int]:
         yield folder
 
 
-@contextmanager
-def _draft(folder: int, name: str) -> Iterator[str]:
-    """Another name in the folder. What is made there then takes the place of `name`."""
-    draft = f".{os.urandom(4).hex()}.new"  # the old one may be running
-    yield draft
-    os.replace(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
-
-
-def _write(folder: int, name: str, text: str, mode: int) -> None:
-    with _draft(folder, name) as draft:
-        made = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode, dir_fd=folder)
-        with open(made, "wb") as file:
-            file.write(text.encode(errors="surrogateescape"))
-
-
 def write_file(venv: Path, path: Path, text: str, mode: int = 0o644) -> None:
     with _opened(venv, path.parent) as folder:
-        _write(folder, path.name, text, mode)
+        write_whole(path.name, text.encode(errors="surrogateescape"), mode, folder)
 
 
 def write_missing(venv: Path, path: Path, texts: dict[str, str], mode: int) -> None:
     """Those of these files that the folder at `path` lacks."""
     with _opened(venv, path) as folder:
         for name in texts.keys() - set(os.listdir(folder)):
-            _write(folder, name, texts[name], mode)
+            write_whole(name, texts[name].encode(errors="surrogateescape"), mode, folder)
 
 
 def write_link(venv: Path, path: Path, target: str) -> None:
-    with _opened(venv, path.parent) as folder, _draft(folder, path.name) as name:
+    with _opened(venv, path.parent) as folder, drafting(path.name, folder) as name:
         os.symlink(target, name, dir_fd=folder)
