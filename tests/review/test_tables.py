@@ -175,3 +175,47 @@ def test_a_header_may_hold_years_and_a_changed_title_is_said(diff):
     table = diff(*(f"Sales\nin {unit}\n,2019,2020\nOslo,1,2\n" for unit in ("EUR", "USD")))
     assert list(statuses(table)) == ["(column 1)", "2019", "2020"]
     assert "The lines above the table changed." in table["notes"]
+
+
+PANDAS = "city,n,paid,rate,day\nOslo,100000,True,0.0001,2024-01-02\n,,False,,\nBern,3,True,2.5,\n"
+R_ROWS = '"1","Oslo",1e+05,TRUE,1e-04,2024-01-02\n"2",NA,NA,FALSE,NA,NA\n"3","Bern",3,TRUE,2.5,NA\n'
+R_NAMES = '"city","n","paid","rate","day"\n'
+
+
+@pytest.mark.parametrize("corner", ['"",', ""], ids=["write.csv", "write.table"])
+def test_a_file_from_r_equals_that_from_pandas(diff, corner):
+    written = corner + R_NAMES + R_ROWS
+    table = diff(PANDAS, written)
+    assert (table["error"], table["notes"], counts(table)) == (None, [], (0, 0, 0))
+    assert [column["after"]["missing"] for column in table["columns"]] == [0, 1, 1, 0, 1, 2]
+    renumbered = f'{corner}{R_NAMES}"1",NA,NA,FALSE,NA,NA\n"2","Bern",3,TRUE,2.5,NA\n'
+    assert counts(diff(written, renumbered)) == (0, 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("first", "rest", "is_header"),
+    [
+        ("5.1,3.5,setosa", "4.9,3,setosa\n7,3.2,versicolor", False),
+        ("2024-01-01,NA,Oslo", "2024-01-02,4,Bern", False),
+        ("Ada,1815,London", "Alan,1912,London", False),
+        ("ham,See you", "spam,Win now\nham,Thanks", False),
+        ("city,2019,2020", "Oslo,1.5,2", True),
+        ("city,2024-01-01", "Oslo,7", True),
+        ("id,0,1,2", "a,5,6,7", True),
+        (",city", "0,Oslo\n1,Bern", True),
+        ("a,b", "x,y\na,b\nz,y", True),
+    ],
+)
+def test_a_first_row_like_the_others_is_no_header(diff, first, rest, is_header):
+    table = diff(None, f"{first}\n{rest}\n")
+    assert table["rows_after"] == len(rest.splitlines()) + (not is_header)
+    assert any("not taken as the header" in note for note in table["notes"]) != is_header
+
+
+def test_each_column_of_a_wide_table_keeps_its_own_values(diff):
+    rows = [[f"{'x' * (c % 2)}{r * c}" for c in range(450)] for r in range(1, 4)]
+    before = "\n".join(map(",".join, [[f"v{c}" for c in range(450)], *rows]))
+    table = diff(before, before.replace(",x1347", ",y"))
+    assert [name for name, status in statuses(table).items() if status != "unchanged"] == ["v449"]
+    assert table["rows"][0]["before"] == rows[2]
+    assert [c["before"]["max"] for c in table["columns"][::2]] == rows[2][::2]

@@ -8,13 +8,13 @@ from duckdb import DuckDBPyConnection as Database
 from jupyter_orca.api.results.tables import ColumnDiff, ColumnSummary, RowDiff, TableDiff
 from jupyter_orca.api.wording import cut
 from jupyter_orca.review.tables.jobs import failure
-from jupyter_orca.review.tables.loading import Column, Table, first_row, in_groups
+from jupyter_orca.review.tables.layout import BLANKS
+from jupyter_orca.review.tables.loading import Column, Table, first_row, present, without_na
+from jupyter_orca.review.tables.stacking import as_list, stacked
 
 SAMPLE = 10
 LONGEST_VALUE = 200
 EXACT_ROWS = 10**6
-# For so few rows, setting up DISTINCT for each column takes longer than all the rest.
-LISTED_ROWS = 10**4
 KEYS_TRIED = 3
 KEY_NAME = re.compile(r"(?i:(.*[_ ])?(id|key|uuid))|.*[a-z]I[dD]")
 INDEX = "(column 1)"
@@ -37,7 +37,7 @@ def compare(db: Database, before: Table | None, after: Table | None) -> TableDif
     was, now = ({column.name: column for column in table.columns} for table in (old, new))
     names = list(now | was)
     common = [name for name in now if name in was]
-    shared = [_shared(was[name], now[name]) for name in common]
+    shared = [_shared(was[name], now[name], old.bare_na or new.bare_na) for name in common]
     if is_numbered := len(shared) > 1 and _is_numbered(db, old) and _is_numbered(db, new):
         shared = [column for column in shared if column.name != INDEX]
     summaries = _summaries(db, old), _summaries(db, new)
@@ -67,54 +67,64 @@ def compare(db: Database, before: Table | None, after: Table | None) -> TableDif
 
 
 def _is_numbered(db: Database, table: Table) -> bool:
-    """Whether its first column is pandas' row numbers, which all change when a row is dropped."""
+    """Whether its first column is pandas' or R's row numbers, which a dropped row changes."""
     if (first := table.columns[0]).name != INDEX:
         return False
-    test = f"bool_and({first.text} IS NOT DISTINCT FROM n::VARCHAR)"
-    return bool(first_row(db, f"SELECT {test} FROM {table.rows}")[0])
+    tests = (f"bool_and({first.text} IS NOT DISTINCT FROM (n + {i})::VARCHAR)" for i in (0, 1))
+    return any(first_row(db, f"SELECT {', '.join(tests)} FROM {table.rows}"))
 
 
-def _shared(old: Column, new: Column) -> Shared:
-    if not (old.is_number and new.is_number):
-        return Shared(new.name, old.written, new.written)
-    return Shared(new.name, _plain_number(old), _plain_number(new))
+def _shared(old: Column, new: Column, bare_na: bool) -> Shared:
+    """Programs differ in how they spell numbers, truth and a missing value."""
+
+    def compared(column: Column) -> str:
+        if old.is_number and new.is_number:
+            return _plain_number(column)
+        if old.type == new.type == "boolean":
+            return f"lower({present(column.written)})"
+        if "text" not in (old.type, new.type) and "varchar" not in (old.type, new.type):
+            return present(column.written)
+        return without_na(column.written) if bare_na else column.written
+
+    return Shared(new.name, compared(old), compared(new))
 
 
 def _plain_number(column: Column) -> str:
-    """1.50 is 1.5 and 1.0 is 1. As text, no digit is lost to a float."""
+    """1.50 is 1.5, 1.0 is 1 and 1e+05 is 100000. As text, no digit is lost to a float."""
     text = column.text
     if column.type == "integer":
-        return text
-    plain = rf"regexp_replace({text}, '\.0*$|(\.\d*[1-9])0+$', '\1')"
-    return f"CASE WHEN suffix({text}, '0') THEN {plain} ELSE {text} END"
+        return f"CASE WHEN {text} NOT IN {BLANKS} THEN {text} END"
+    plain = r"regexp_replace({}, '\.0*$|(\.\d*[1-9])0+$', '\1')".format
+    return f"""CASE WHEN {text} IN {BLANKS} THEN NULL
+        WHEN contains({text}, 'e') OR contains({text}, 'E')
+            THEN {plain(f"({text})::DOUBLE::VARCHAR")}
+        WHEN suffix({text}, '0') THEN {plain(text)} ELSE {text} END"""
 
 
 def _summaries(db: Database, table: Table) -> dict[str, ColumnSummary]:
+    found = {}
+    for kind, one in {column.type: column for column in table.columns}.items():
+        values = ((i, c.value) for i, c in enumerate(table.columns) if c.type == kind)
+        for cells in stacked(table.rows, values):
+            query = f"SELECT i, {_figures(one, 'v', table.count)} FROM {cells} GROUP BY i"
+            found |= {i: figures for i, *figures in db.execute(query).fetchall()}
     summaries = {}
-    for group in in_groups(table.columns):
-        values = ", ".join(f"{column.value} AS v{i}" for i, column in enumerate(group))
-        figures = ", ".join(
-            _figures(column, f"v{i}", table.count) for i, column in enumerate(group)
+    for i, column in enumerate(table.columns):
+        filled, distinct, low, high, mean = found.get(i, (0, 0, None, None, None))
+        summaries[column.name] = ColumnSummary(
+            type=column.type,
+            missing=table.count - filled,
+            distinct=min(distinct, filled),
+            min=_brief(low),
+            max=_brief(high),
+            mean=None if mean is None else f"{mean:.6g}",
         )
-        found = first_row(db, f"SELECT {figures} FROM (SELECT {values} FROM {table.rows})")
-        for i, column in enumerate(group):
-            present, distinct, low, high, mean = found[5 * i : 5 * i + 5]
-            summaries[column.name] = ColumnSummary(
-                type=column.type,
-                missing=table.count - present,
-                distinct=min(distinct, present),
-                min=_brief(low),
-                max=_brief(high),
-                mean=None if mean is None else f"{mean:.6g}",
-            )
     return summaries
 
 
 def _figures(column: Column, value: str, rows: int) -> str:
     hashed = f"CASE WHEN {value} IS NOT NULL THEN hash({value}) END"
-    if rows <= LISTED_ROWS:
-        distinct = f"coalesce(list_unique(list({hashed})), 0)"
-    elif rows <= EXACT_ROWS:
+    if rows <= EXACT_ROWS:
         distinct = f"count(DISTINCT {hashed})"
     else:
         distinct = f"approx_count_distinct({hashed})"
@@ -137,10 +147,10 @@ def _find_unmatched(db: Database, old: Table, new: Table, shared: list[Shared]) 
         ("old_hashes", old, [column.old for column in shared]),
         ("new_hashes", new, [column.new for column in shared]),
     ):
-        row = ", ".join(f"coalesce({sql}, chr(30))" for sql in fields)
+        row = as_list([f"coalesce({sql}, chr(30)) || chr(31)" for sql in fields])
         db.execute(
             f"CREATE TABLE {name} AS "
-            f"SELECT n, md5_number_lower(concat_ws(chr(31), {row})) AS h FROM {table.rows}"
+            f"SELECT n, md5_number_lower({row}::VARCHAR) AS h FROM {table.rows}"
         )
     # A row that is the same in the same place is settled, which tells repeated rows apart.
     db.execute("""
@@ -200,21 +210,13 @@ def _is_unique(db: Database, table: Table, sql: str) -> bool:
 
 def _edited_columns(db: Database, old: Table, new: Table, shared: list[Shared]) -> set[str]:
     """Sums of hashes, salted with the pair, need no join of whole rows."""
-    edited = set()
-    for group in in_groups(shared):
-        sums = [
-            first_row(
-                db,
-                f"SELECT {', '.join(f'sum(hash(old_n, {sql}))' for sql in fields)} "
-                f"FROM {table.rows} JOIN pairs ON n = {position}",
-            )
-            for table, position, fields in (
-                (old, "old_n", [column.old for column in group]),
-                (new, "new_n", [column.new for column in group]),
-            )
-        ]
-        edited |= {column.name for column, a, b in zip(group, *sums, strict=True) if a != b}
-    return edited
+    sums: tuple[dict[int, int], dict[int, int]] = {}, {}
+    for side, table, position in ((0, old, "old_n"), (1, new, "new_n")):
+        paired = f"(SELECT * REPLACE (old_n AS n) FROM {table.rows} JOIN pairs ON n = {position})"
+        for cells in stacked(paired, enumerate(column[1 + side] for column in shared)):
+            query = f"SELECT i, sum(hash(n, v)) FROM {cells} GROUP BY i"
+            sums[side].update(db.execute(query).fetchall())
+    return {column.name for i, column in enumerate(shared) if sums[0][i] != sums[1][i]}
 
 
 def _status(
@@ -231,8 +233,8 @@ def _fetch(db: Database, table: Table, fields: list[str], positions: list[int]) 
     if not positions:
         return {}
     wanted = ", ".join(map(str, positions))
-    found = db.execute(f"SELECT n, {', '.join(fields)} FROM {table.rows} WHERE n IN ({wanted})")
-    return {row[0]: row[1:] for row in found.fetchall()}
+    found = db.execute(f"SELECT n, {as_list(fields)} FROM {table.rows} WHERE n IN ({wanted})")
+    return dict(found.fetchall())
 
 
 def _sample(

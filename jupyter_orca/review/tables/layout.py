@@ -9,7 +9,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from jupyter_orca.review.tables.jobs import Unreadable
@@ -19,6 +19,8 @@ SAMPLE_ROWS, SAMPLE_CHARACTERS = 200, 10**6
 LONGEST_ROW = 2**24
 NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
 YEAR = re.compile(r"(19|20)\d\d")
+DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([T ].*)?")
+BLANKS = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None")
 SPACES = " \xa0"
 Row = list[str]
 
@@ -27,6 +29,7 @@ class Layout(NamedTuple):
     """Rows are counted without the blank ones, except in a single column.
 
     The widest has `width` fields. It is `spaced` if a space follows each separator in the first.
+    With `bare_na`, text is quoted and a missing one is written NA, as R does.
     """
 
     separator: str
@@ -36,6 +39,7 @@ class Layout(NamedTuple):
     width: int
     rows: int
     spaced: bool = False
+    bare_na: bool = False
 
 
 def read_layout(path: str, usual_separator: str) -> Layout:
@@ -56,12 +60,16 @@ def read_layout(path: str, usual_separator: str) -> Layout:
         ) from error
     if not (rows := samples[separator]):
         return Layout(separator, [], None, 0, 0, 0)
+    if _lacks_corner(rows):
+        rows[0] = ["", *rows[0]]
     start = _start(rows)
-    header = rows[start] if _is_header(rows[start]) else None
+    header = rows[start] if _is_header(rows[start:]) else None
     titles = [separator.join(row).strip(separator) for row in rows[:start]]
     first = rows[start]
     spaced = len(first) > 1 and f"{separator} ".join(first) in sample.replace('"', "")
-    return Layout(separator, titles, header, len(first), max(widths), widths.total(), spaced)
+    bare_na = sample.startswith('"') and '"NA"' not in sample
+    size = len(first), max(widths), widths.total()
+    return Layout(separator, titles, header, *size, spaced, bare_na)
 
 
 def _is_filled(row: Row) -> bool:
@@ -119,9 +127,48 @@ def _has_names(rows: list[Row], width: int) -> bool:
     )
 
 
-def _is_header(row: Row) -> bool:
+def _lacks_corner(rows: list[Row]) -> bool:
+    """R's `write.table` starts each row with its name, and gives that column no header."""
+    first, *body = rows
+    return (
+        len(first) > 1
+        and not any(map(_is_figure, first))
+        and {len(row) for row in body} == {len(first) + 1}
+        and len({row[0] for row in body}) == len(body)
+        and any(row[-1] for row in body)
+        and not _is_header(body)
+    )
+
+
+def _is_figure(field: str) -> bool:
+    return bool(NUMBER.fullmatch(field) or DATE.fullmatch(field))
+
+
+def _is_header(rows: list[Row]) -> bool:
+    """Whether the first row is unlike those beneath it."""
+    first, *rest = rows
+    numbers = [name for name in first if NUMBER.fullmatch(name)]
+    only_numbers = len(numbers) == sum(map(bool, first))
     # pandas numbers its columns if they have no names.
-    counted = [name for name in row if name] == [str(n) for n in range(sum(map(bool, row)))]
-    # A pivot table leaves its corner empty.
-    has_years = not row[0] and all(map(YEAR.fullmatch, row[1:]))
-    return counted or has_years or not all(NUMBER.fullmatch(field) for field in row if field)
+    if numbers == [str(n) for n in range(len(numbers))] and (only_numbers or len(numbers) > 2):
+        return True
+    if only_numbers:
+        return not first[0] and all(map(YEAR.fullmatch, numbers))  # a pivot table's empty corner
+    # Files that were joined end to end repeat their header.
+    columns = zip_longest(*(row for row in rest if row != first), fillvalue="")
+    named = [
+        (name, [value for value in column if value not in BLANKS])
+        for name, column in zip(first, columns, strict=False)
+    ]
+    if figures := [pair for pair in named if pair[1] and all(map(_is_figure, pair[1]))]:
+        labels = [name for name, values in figures if not _belongs(name, values)]
+        return bool(labels) or not any(name for name, _ in figures)
+    return len(first) == 1 or not any(name in values for name, values in named)
+
+
+def _belongs(field: str, figures: list[str]) -> bool:
+    """A year or a date that stands above other numbers is their label."""
+    for form in (YEAR, DATE):
+        if form.fullmatch(field):
+            return all(map(form.fullmatch, figures))
+    return field in BLANKS or _is_figure(field)

@@ -2,20 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from duckdb import DuckDBPyConnection as Database
 
 from jupyter_orca.review.tables.jobs import Source, Unreadable
-from jupyter_orca.review.tables.layout import SPACES, Layout, read_layout
+from jupyter_orca.review.tables.layout import BLANKS, SPACES, Layout, read_layout
+from jupyter_orca.review.tables.stacking import stacked
 
 MOST_COLUMNS = 2000
-# So many columns are summed up by one query, which bounds its memory.
-COLUMNS_AT_ONCE = 25
 FIRST_ROWS = 500
-BLANKS = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None")
 WHOLE = r"[-+]?(0|[1-9]\d*)"
 EXPONENT = r"([eE][-+]?\d+)?"
 DAY = r"\d{4}-\d\d-\d\d"
@@ -56,14 +53,11 @@ class Table:
     columns: list[Column] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     titles: list[str] = field(default_factory=list)
+    bare_na: bool = False
 
 
 def first_row(db: Database, query: str) -> tuple[Any, ...]:
     return db.execute(query).fetchall()[0]
-
-
-def in_groups(columns: Sequence[Any]) -> Iterator[Sequence[Any]]:
-    return (columns[i : i + COLUMNS_AT_ONCE] for i in range(0, len(columns), COLUMNS_AT_ONCE))
 
 
 def load(db: Database, side: str, source: Source) -> Table:
@@ -137,19 +131,21 @@ def _delimited(db: Database, name: str, path: str, layout: Layout) -> Table:
     )
     above = first + len(layout.titles) + (layout.header is not None)
     table = Table(f"(SELECT rowid - {above} AS n, * FROM {name}.rows WHERE rowid >= {above})")
-    table.count, table.titles = count - above, layout.titles
+    table.count, table.titles, table.bare_na = count - above, layout.titles, layout.bare_na
     if layout.titles:
         table.notes.append(
             f"The lines above the table were skipped, from {layout.titles[0][:80]!r}."
         )
     if not layout.header:
-        table.notes.append("The first row holds only numbers, so it was not taken as the header.")
+        table.notes.append(
+            "The first row looks like the others, so it was not taken as the header."
+        )
     names = _names(db, table, layout)
     fields = [f"nullif(ltrim({sql}), '')" if layout.spaced else sql for sql in fields[: len(names)]]
     firsts = _first_values(db, table, fields)
     forms = _forms(db, table, dict(zip(fields, firsts, strict=True)))
     for title, sql, form, values in zip(names, fields, forms, firsts, strict=True):
-        table.columns.append(_column(title, sql, form))
+        table.columns.append(_column(title, sql, form, layout.bare_na))
         if form == "thousands or decimals":
             table.notes.append(
                 f"{title!r} is compared as text: the comma in 1,234 may be a decimal mark or not."
@@ -193,8 +189,12 @@ def _names(db: Database, table: Table, layout: Layout) -> list[str]:
     return names
 
 
-def _present(sql: str) -> str:
+def present(sql: str) -> str:
     return f"CASE WHEN trim({sql}) NOT IN {BLANKS} THEN trim({sql}) END"
+
+
+def without_na(sql: str) -> str:
+    return f"nullif({sql}, 'NA')"
 
 
 def _first_values(db: Database, table: Table, fields: list[str]) -> list[list[str]]:
@@ -217,29 +217,28 @@ def _forms(db: Database, table: Table, firsts: dict[str, list[str]]) -> list[str
     }
     doubtful = [sql for sql in firsts if possible[sql] and table.count > FIRST_ROWS]
     while doubtful:
-        verdicts: list[bool | None] = []
-        for group in in_groups(doubtful):
-            tests = (
-                f"bool_and(regexp_full_match({_present(sql)}, '{FORMS[possible[sql][0]]}'))"
-                for sql in group
-            )
-            verdicts += first_row(db, f"SELECT {', '.join(tests)} FROM {table.rows}")
+        tests = (
+            f"regexp_full_match({present(sql)}, '{FORMS[possible[sql][0]]}')" for sql in doubtful
+        )
+        verdicts: dict[int, bool | None] = {}
+        for cells in stacked(table.rows, enumerate(tests)):
+            verdicts |= db.execute(f"SELECT i, bool_and(v) FROM {cells} GROUP BY i").fetchall()
         tried, doubtful = doubtful, []
-        for sql, holds in zip(tried, verdicts, strict=True):
-            if not holds:
+        for place, sql in enumerate(tried):
+            if not (holds := verdicts[place]):
                 possible[sql] = ["empty"] if holds is None else possible[sql][1:]
                 doubtful += [sql] if holds is False and possible[sql] else []
     return [forms[0] if forms else "text" for forms in possible.values()]
 
 
-def _column(name: str, sql: str, form: str) -> Column:
+def _column(name: str, sql: str, form: str, bare_na: bool) -> Column:
     if form in ("integer", "number", "decimal comma"):
         plain = f"replace({sql}, ',', '.')" if form == "decimal comma" else sql
         kind, sql_type = ("integer", "BIGNUM") if form == "integer" else ("number", "DOUBLE")
-        value = f"({_present(plain)})::{sql_type}"
+        value = f"({present(plain)})::{sql_type}"
         return Column(name, kind, sql, f"trim({plain})", value, is_number=True)
     if form in ("text", "thousands or decimals"):
         # A file's line ends are also those within its values.
         text = f"replace({sql}, chr(13) || chr(10), chr(10))"
-        return Column(name, "text", text, text, text)
-    return Column(name, form, sql, sql, _present(sql))
+        return Column(name, "text", text, text, without_na(text) if bare_na else text)
+    return Column(name, form, sql, sql, present(sql))
