@@ -61,5 +61,5 @@ def browser_findings(config: BrowserSection) -> Iterator[Finding]:
         try:
             detail = find()
         except OrcaError as error:
-            detail = error.message
+            detail = f"Optional, and not set up. {error.message}"
         yield Finding(subject=subject, level="ok", detail=detail)

@@ -98,6 +98,11 @@ def _run(words: list[str], as_json: bool) -> int:
     if isinstance(operation, Approve):
         return _approve(operation, result)
     _show(operation, result, sys.stdout)
+    if operation.operation in ("race.start", "race.wait"):
+        from jupyter_orca.client.race_text import next_steps
+
+        for step in next_steps(result):
+            _say(step)
     if operation.operation == "worktree.wait" or (wait and operation.operation == "worktree.retry"):
         return int("failed" in (result["state"], result["setup"]))
     return int(_tells_of_failure(operation.result_type(), result))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from jupyter_orca.api.results.agents import Agent, Question
+from jupyter_orca.api.results.agents import Agent, Question, how_to_answer
 from jupyter_orca.api.results.common import Status
 from jupyter_orca.client.page import (
     DIM,
@@ -28,9 +28,10 @@ def _status(agent: Agent) -> Cell:
 
 def _agents(page: Page, agents: list[Agent]) -> None:
     rows = (
-        [a["id"], a["name"], _status(a), a["terminal"] or "", brief(a["detail"])] for a in agents
+        [a["id"], a["name"], a.get("worktree_name", ""), _status(a), brief(a["detail"])]
+        for a in agents
     )
-    page.table(("ID", "AGENT", "STATUS", "TERMINAL", "DETAIL"), rows)
+    page.table(("ID", "AGENT", "WORKTREE", "STATUS", "DETAIL"), rows)
 
 
 def _agent(page: Page, agent: Agent) -> None:
@@ -41,22 +42,17 @@ def _agent(page: Page, agent: Agent) -> None:
     if text := question["text"] if question else agent["detail"]:
         page.add(f"\n{text}")
     if question:
-        _ways_to_answer(page, agent["id"], question)
+        ways_to_answer(page, agent["id"], question)
     if agent["stalled"]:
         page.notes(["It seems to have stalled. Look at its terminal, or interrupt it."])
     if agent["can_resume"] and (agent["stalled"] or agent["status"] != "done"):
         page.add(f"\nCarry on with: jupyter-orca agent resume --id {agent['id']}", DIM)
 
 
-def _ways_to_answer(page: Page, agent: str, question: Question) -> None:
+def ways_to_answer(page: Page, agent: str, question: Question) -> None:
     for number, choice in enumerate(question["choices"], 1):
         page.add(f"  {number}. {choice}")
-    asked = "--choice N (or --text T)" if question["choices"] else "--text T"
-    way = "--approve (or --deny)" if question["kind"] == "permission" else asked
-    command = f"jupyter-orca agent answer --id {agent} --question {question['id']} {way}"
-    page.add(
-        f"\nAnswer with: {command}" if question["answerable"] else "\nAnswer in its terminal.", DIM
-    )
+    page.add(how_to_answer(agent, question), DIM)
 
 
 LAYOUTS: dict[Any, Callable[[Page, Any], None]] = {

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import races
-from jupyter_orca.api.operations.agents import AnswerAgent, ListAgents
+from jupyter_orca.api.operations.agents import AnswerAgent
 from jupyter_orca.api.operations.diffs import DiffWorktree
 from jupyter_orca.api.operations.reviews import AddComment, ListComments, SendComments
 from jupyter_orca.api.results.races import Lane as LaneView
@@ -63,9 +63,7 @@ class Lane(Fields):
     @property
     def question(self) -> Any:
         """The dialog that the agent shows, with its `text` and `choices`, or None."""
-        lane = self._record()
-        agents = self._race._ask(ListAgents(lane["path"])) if lane["status"] == "needs_you" else []
-        return next((agent.question for agent in agents if agent.id == lane["agent"]), None)
+        return self._record().get("question")
 
     def diff(
         self,

@@ -1,5 +1,6 @@
 """Races as text."""
 
+import shlex
 import textwrap
 import time
 from collections.abc import Callable
@@ -7,7 +8,7 @@ from typing import Any
 
 from jupyter_orca.api.results.boards import Report
 from jupyter_orca.api.results.races import Lane, Plot, Race, Result, Score, SentPrompt
-from jupyter_orca.client.agent_text import badge
+from jupyter_orca.client.agent_text import badge, ways_to_answer
 from jupyter_orca.client.page import BOLD, DIM, GREEN, STYLES, Cell, Page, brief
 from jupyter_orca.widgets import labels
 
@@ -70,6 +71,11 @@ def _race(page: Page, race: Race) -> None:
         for lane in explained:
             _quote(page, lane["name"], lane["explanation"].strip())
         page.add()
+    for lane in race["lanes"]:
+        if question := lane.get("question"):
+            _quote(page, f"{lane['name']} asks", question["text"])
+            ways_to_answer(page, lane["agent"], question)
+            page.add()
     page.add(race["summary"])
     if (landing := race["landing"]) and landing["message"] not in race["summary"]:
         page.add(landing["message"])
@@ -79,6 +85,17 @@ def _race(page: Page, race: Race) -> None:
     commands = race["install_commands"]
     if commands and not any(commands[0] in note for note in race["notes"]):
         _quote(page, f"It installed {', '.join(race['packages'])}", "\n".join(commands))
+
+
+def next_steps(race: Race) -> list[str]:
+    name = race["name"]
+    steps = {}
+    if race["state"] == "running":
+        steps["Follow it"] = ["race", "wait", "--race", name]
+    elif race["state"] == "finished" and (lane := race["best"]):
+        steps["Read it"] = ["diff", "--worktree", f"{name}/{lane}"]
+        steps["Land it"] = ["race", "pick", "--race", name, "--lane", lane]
+    return [f"{aim}: jupyter-orca {shlex.join(words)}" for aim, words in steps.items()]
 
 
 def _plots(page: Page, plots: list[Plot]) -> None:

@@ -88,7 +88,9 @@ def _worktrees(page: Page, worktrees: list[Worktree]) -> None:
     more = {
         "PORTS": [_ports(each) for each in worktrees],
         "ID": [each["id"] for each in worktrees],
-        "PATH": [each["path"] for each in worktrees],
+        "PATH": [
+            each["path"] * (each["state"] not in ("removed", "archived")) for each in worktrees
+        ],
     }
     _tree(page, worktrees, more)
 

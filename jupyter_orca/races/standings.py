@@ -162,6 +162,7 @@ def lane_view(store: Store, race: RaceRecord, lane: LaneRecord) -> Lane:
         tokens=spent_tokens(lane, record),
         digest=score.digest if score else None,
         history=lane.history,
+        question=agent["question"] if status == "needs_you" else None,
     )
 
 

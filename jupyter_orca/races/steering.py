@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from jupyter_orca.agents.manager import Agents
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.results.agents import how_to_answer
 from jupyter_orca.api.results.races import Race
 from jupyter_orca.git.files import listed
 from jupyter_orca.races.folders import BASELINE
@@ -79,6 +80,7 @@ class Steering:
             failed = baseline["detail"] if baseline and not baseline["passed"] else ""
             return {
                 f"{lane['name']} {WAITS[lane['status']]}: {lane['detail']}"
+                + (f"\n  {how_to_answer(lane['agent'], q)}" if (q := lane.get("question")) else "")
                 for lane in view["lanes"]
                 if lane["status"] in WAITS and lane["detail"]
             } | ({f"Baseline: {failed}"} if failed else set())

@@ -166,3 +166,32 @@ def test_a_wait_prints_who_needs_you(home, repo, capsys):
     assert "asker needs you: Install xgboost?" in capsys.readouterr().out
     orca.terminals.send(race["asker"], "y", enter=True)
     assert race.wait()["asker"].status == "done"
+
+
+def test_a_lane_s_question_says_how_it_is_answered(home, repo):
+    ask = "printf '\\033]7501;state=blocked:kind=permission\\007'; read a; echo $a > answer"
+    shell_agents(home, asker=ask)
+    race = orca.race("Lower it", "asker", name="r")
+    lane = race["asker"]
+    question = wait_for(lambda: lane.question)
+    assert f"agent answer --id {lane.agent} --question {question.id} --approve" in repr(race)
+    assert orca.agents.list()[0].worktree_name == "r/asker"
+    lane.answer(question, approve=True)
+    race.wait()
+    assert (Path(lane.path, "answer").read_text(), lane.question) == ("y\n", None)
+
+
+def test_a_script_that_is_run_again_pays_for_nothing(home, repo, tmp_path):
+    shell_agents(home, a=f"echo >> {tmp_path}/paid; echo 'ERROR = 1' > model.py")
+    (script := tmp_path / "day.py").write_text("""import jupyter_orca as orca
+race = orca.race("Lower it", "a").wait()
+race["a"].comment("model.py", "Why?", line=1)
+race["a"].send_comments()
+race.wait().pick("a")
+race = race.again().wait()
+race = race.again().wait()
+print(race.name)""")
+    for _ in range(2):
+        assert subprocess.check_output([sys.executable, script], text=True).endswith("lower-it-3\n")
+        assert (tmp_path / "paid").read_text() == "\n" * 4
+    assert [race.state for race in orca.races.list()] == ["picked", "finished", "finished"]

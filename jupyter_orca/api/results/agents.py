@@ -1,6 +1,6 @@
 """Results about agents."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from jupyter_orca.api.results.common import Status, Trust
 
@@ -35,6 +35,14 @@ class Question(TypedDict):
     answerable: bool
 
 
+def how_to_answer(agent: str, question: Question) -> str:
+    if not question["answerable"]:
+        return "Answer in its terminal."
+    asked = "--choice N (or --text T)" if question["choices"] else "--text T"
+    way = "--approve (or --deny)" if question["kind"] == "permission" else asked
+    return f"Answer with: jupyter-orca agent answer --id {agent} --question {question['id']} {way}"
+
+
 class Tokens(TypedDict):
     """`input` includes `cached`. `cost` is in dollars, if it is known."""
 
@@ -48,7 +56,7 @@ class Agent(TypedDict):
     """A CLI in a terminal. `detail` is what it is doing or asking, or its last message.
 
     `since` is when the status began, and `guess` says that the CLI did not report it.
-    `revision` goes up when its conversation changes.
+    `revision` goes up when its conversation changes. `worktree_name` is given in a list.
     """
 
     id: str
@@ -73,3 +81,4 @@ class Agent(TypedDict):
     account: str | None
     tokens: Tokens | None
     revision: int
+    worktree_name: NotRequired[str]

@@ -1,7 +1,8 @@
 """Results about races."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
+from jupyter_orca.api.results.agents import Question
 from jupyter_orca.api.results.common import Status
 from jupyter_orca.api.results.landings import Landing
 
@@ -69,6 +70,7 @@ class Lane(Score):
     tokens: int | None
     digest: str | None
     history: list[ScorePoint]
+    question: NotRequired[Question | None]
 
 
 class Plot(TypedDict):

@@ -37,8 +37,12 @@ def run(engine: Engine, call: Call, op: ops.RunAgent) -> Agent:
 
 @handler
 def list_agents(engine: Engine, call: Call, op: ops.ListAgents) -> list[Agent]:
-    here = {record.id for record in engine.worktrees.select(engine.worktrees.scope(call, op.repo))}
-    return [agent_view(agent) for agent in engine.store.agents.all() if agent.worktree in here]
+    worktrees = engine.worktrees.select(engine.worktrees.scope(call, op.repo))
+    here = {record.id: record.name for record in worktrees}
+    agents = [agent_view(agent) for agent in engine.store.agents.all() if agent.worktree in here]
+    for agent in agents:
+        agent["worktree_name"] = here[agent["worktree"]]
+    return agents
 
 
 @handler

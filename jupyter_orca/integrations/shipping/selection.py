@@ -17,6 +17,7 @@ from jupyter_orca.integrations.shipping.secrets import Secrets
 from jupyter_orca.integrations.shipping.work import Work
 
 ENTANGLED = Finding("own", "builds on uncommitted work from your own checkout")
+OWN_EDITS = "your uncommitted edits; the rest of its change is shipped"
 MIXED = Finding("own", "has uncommitted work from your own checkout")
 
 
@@ -138,7 +139,7 @@ class Selector:
                 if path in own.edited and version == own.began.get(path):
                     self._expose(path, Finding("own", "is your own uncommitted work"), "cleaned")
                 elif own.is_in(path, version):
-                    self._expose(path, MIXED, "cleaned")
+                    self._expose(path, Finding("own", OWN_EDITS), "cleaned")
                 version = bare
             if version != before.get(path):
                 result[path] = version

@@ -34,7 +34,8 @@ def _decoded(report: str | bytes) -> object:
 def _misread(line: str, file: Path | None, metric: str) -> str:
     example = json.dumps({metric: 0.5})
     if not file:
-        return f"must end with a line of JSON like {example}, but ended with {line[:200]!r}"
+        advice = ". Print the dict with json.dumps" if line.startswith("{'") else ""
+        return f"must end with a line of JSON like {example}, but ended with {line[:200]!r}{advice}"
     if not file.is_file():
         return f"did not write {file.name}. A file from before the check never counts"
     return f"must write JSON like {example}, of at most 1 MB, to {file.name}"
@@ -48,6 +49,8 @@ def judge(
     readable = file and file.is_file() and file.stat().st_size <= TAIL_BYTES
     reported = _decoded(file.read_bytes() if file and readable else "" if file else line)
     values = reported if isinstance(reported, dict) else {}
+    # R's jsonlite writes a number as a list of one.
+    values = {k: v[0] if isinstance(v, list) and len(v) == 1 else v for k, v in values.items()}
     metrics = {k: v for k, v in values.items() if isinstance(v, float) and math.isfinite(v)}
     if code:
         cause = f"failed with exit code {code}. {(last_line(stderr) or line)[:300]}".strip()

@@ -8,6 +8,7 @@ from typing import Any
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.reviews import Comment, Element, Side
+from jupyter_orca.git.files import listed
 from jupyter_orca.review.changes import Changes
 from jupyter_orca.review.comments.delivery import Delivery, announce, digest
 from jupyter_orca.review.comments.places import Sheet, checked_place, find_quote, text_at
@@ -78,7 +79,11 @@ class Comments:
     ) -> CommentRecord:
         text, tracker = _checked_text(text), self._tracker(changes)
         if not (quote or tracker.has(side, path) or (place == Place() and changes.find(path))):
-            raise OrcaError("not_found", f"There is no file {path!r} on the {side} side.")
+            raise OrcaError(
+                "not_found",
+                f"There is no file {path!r} on the {side} side. Paths start at the top of the "
+                f"repository. Changed are: {listed(changes.files, 5) or 'none'}.",
+            )
         sheet = tracker.sheet(side, path)
         if (place := _located(path, sheet, place, quote)) == Place():
             sheet = None

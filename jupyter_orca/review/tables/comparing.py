@@ -147,10 +147,10 @@ def _find_unmatched(db: Database, old: Table, new: Table, shared: list[Shared]) 
         ("old_hashes", old, [column.old for column in shared]),
         ("new_hashes", new, [column.new for column in shared]),
     ):
-        row = as_list([f"coalesce({sql}, chr(30)) || chr(31)" for sql in fields])
+        row = as_list([f"coalesce({sql}, chr(30))" for sql in fields])
         db.execute(
             f"CREATE TABLE {name} AS "
-            f"SELECT n, md5_number_lower({row}::VARCHAR) AS h FROM {table.rows}"
+            f"SELECT n, md5_number_lower(array_to_string({row}, chr(31))) AS h FROM {table.rows}"
         )
     # A row that is the same in the same place is settled, which tells repeated rows apart.
     db.execute("""

@@ -241,4 +241,5 @@ def _column(name: str, sql: str, form: str, bare_na: bool) -> Column:
         # A file's line ends are also those within its values.
         text = f"replace({sql}, chr(13) || chr(10), chr(10))"
         return Column(name, "text", text, text, without_na(text) if bare_na else text)
-    return Column(name, form, sql, sql, present(sql))
+    value = f"lower({present(sql)})" if form == "boolean" else present(sql)
+    return Column(name, form, sql, sql, value)

@@ -33,7 +33,14 @@ def repository_paths(paths: Iterable[str], root: Path, folder: Path, what: str) 
                 "Move it there, or link to it from there.",
             )
         if not absolute.exists():
-            raise OrcaError("invalid_argument", f"{what} {given!r} does not exist: {absolute}.")
+            advice = (
+                " Paths start from the working folder: give `repo` to start from another."
+                if (root / given).exists()
+                else ""
+            )
+            raise OrcaError(
+                "invalid_argument", f"{what} {given!r} does not exist: {absolute}.{advice}"
+            )
         found.add(absolute.relative_to(ancestor).as_posix())
     return sorted(path for path in found if not is_within(path, found - {path}))
 

@@ -1201,7 +1201,7 @@ export interface IAccount {
   notes: string[];
 }
 
-/** A CLI in a terminal. `detail` is what it is doing or asking, or its last message. `since` is when the status began, and `guess` says that the CLI did not report it. `revision` goes up when its conversation changes. */
+/** A CLI in a terminal. `detail` is what it is doing or asking, or its last message. `since` is when the status began, and `guess` says that the CLI did not report it. `revision` goes up when its conversation changes. `worktree_name` is given in a list. */
 export interface IAgent {
   id: string;
   name: string;
@@ -1225,6 +1225,7 @@ export interface IAgent {
   account: string | null;
   tokens: ITokens | null;
   revision: number;
+  worktree_name?: string;
 }
 
 /** An agent that can be asked for by name. It can't be held to less than `least_trust`. `efforts` is empty if it takes none, and `accounts` is null if it can't have any. */
@@ -1949,6 +1950,7 @@ export interface ILane {
   tokens: number | null;
   digest: string | null;
   history: IScorePoint[];
+  question?: IQuestion | null;
 }
 
 /** What one lane did to a file. Lanes of one `group` have the same result; 0 is the base's. */
