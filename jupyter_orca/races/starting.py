@@ -105,7 +105,7 @@ class Starter:
         self, call: Call, race: RaceRecord, name: str | None, step: str | None
     ) -> tuple[RaceRecord, list[str]]:
         """A cell's `step` has a race of its own. Otherwise it takes the old one's place."""
-        name = race.name if name is None else checked_name(name, "A race")
+        name = self._stem(race) if name is None else checked_name(name, "A race")
         key = digest(step, race.arguments) if step else race.key
         with self._locks[race.checkout]:
             checkout = Checkout.at(race.checkout)
@@ -113,6 +113,12 @@ class Starter:
                 return same, [f"{ATTACHED.format(same.name)} For another, give a new `name`."]
             call, request, env = self._first_call(call, race)
             return self._start(call, checkout, request, env, name, key, race.arguments), []
+
+    def _stem(self, race: RaceRecord) -> str:
+        """So that tune-2 is followed by tune-3, and not by tune-2-2."""
+        stem, _, number = race.name.rpartition("-")
+        names = (other.name for other in self._store.races.all() if other.repo == race.repo)
+        return stem if number.isdecimal() and stem in names else race.name
 
     def _started_by(self, key: str | None, checkout: Checkout) -> RaceRecord | None:
         for race in reversed(self._store.races.all()):

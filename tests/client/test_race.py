@@ -169,7 +169,9 @@ def test_a_wait_prints_who_needs_you(home, repo, capsys):
 
 
 def test_a_lane_s_question_says_how_it_is_answered(home, repo):
-    ask = "printf '\\033]7501;state=blocked:kind=permission\\007'; read a; echo $a > answer"
+    ask = (
+        "printf '\\033]7501;state=blocked:kind=permission:msg=T0s/\\007'; read a; echo $a > answer"
+    )
     shell_agents(home, asker=ask)
     race = orca.race("Lower it", "asker", name="r")
     lane = race["asker"]
