@@ -79,6 +79,7 @@ def attend(holder: "Holder", idle_seconds: float, stopped: threading.Event) -> N
         idle = service and time.monotonic() - service.last_used > idle_seconds
         if idle or not (holder.home / "engine.lock").exists():
             holder.release()
+    holder.await_answers()
 
 
 def serve(home: Path, variables: dict[str, str]) -> None:
@@ -135,8 +136,6 @@ def main(foreground: bool) -> None:
         while holder:
             attend(holder, IDLE_SECONDS, stopped)
             holder = hold(home, kept) if holder.wants_successor and not stopped.is_set() else None
-    # Let the answer to `shutdown` go out.
-    time.sleep(0.05)
 
 
 if __name__ == "__main__":

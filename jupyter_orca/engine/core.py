@@ -260,3 +260,4 @@ class Engine:
         self.repositories.close()
         self.host.close()
         self.store.close()
+        self.events.close()

@@ -69,6 +69,12 @@ class Events:
             with self._store.changed:
                 self._subscribers.discard(subscriber)
 
+    def close(self) -> None:
+        """After the store, so that each subscriber sees at once that the engine is gone."""
+        with self._store.changed:
+            for subscriber in self._subscribers:
+                subscriber.wake.set()
+
     def has_subscribers(self) -> bool:
         return bool(self._subscribers)
 

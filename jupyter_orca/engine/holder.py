@@ -24,6 +24,7 @@ from jupyter_orca.store import room
 
 # It tells `serve` that it was asked to make way, and not to end.
 YIELD_FILE = "engine.yield"
+ANSWER_SECONDS = 3.0
 ROOM_SECONDS = 1.0
 # Or else a full disk other than the home's could keep engines restarting.
 SHORTEST_LIFE = 10.0
@@ -88,6 +89,7 @@ class Holder:
         self.wants_successor = False
         self._headless = headless
         self._held = ExitStack()
+        self._listener: Listener | None = None
         self._guard = threading.Lock()
 
     def try_hold(self, on_shutdown: Callable[[], None] = lambda: None) -> bool:
@@ -114,7 +116,7 @@ class Holder:
             held.enter_context(closing(RequestFolders(service)))
             # Not under TMPDIR or the home: a socket's path must be short, and on a local disk.
             path = Path(tempfile.mkdtemp(prefix="orca-", dir="/tmp"), "engine")
-            listener = held.enter_context(Listener(path, service))
+            listener = self._listener = held.enter_context(Listener(path, service))
             held.callback(_remove_socket, str(path))
             serve = threading.Thread(target=_accept, args=[listener], name="orca", daemon=True)
             serve.start()
@@ -131,6 +133,11 @@ class Holder:
             self._held.close()
             self.service = None
             self.released.set()
+
+    def await_answers(self) -> None:
+        """Between `release` and the end of the process, so that the last answers go out."""
+        if self._listener:
+            self._listener.await_answers(ANSWER_SECONDS)
 
     def _await_room(self) -> None:
         self.released.wait(SHORTEST_LIFE)

@@ -39,6 +39,7 @@ class EngineLink:
         self._stopped.set()
         if holder := self._holder:
             holder.release(STOP_PATIENCE)
+            holder.await_answers()
 
     def is_busy(self) -> bool:
         service = (holder := self._holder) and holder.service
