@@ -8,10 +8,8 @@ from pathlib import Path
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git import linked
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.command import GitFolder
-from jupyter_orca.git.commits import set_entries
+from jupyter_orca.git.command import GitFolder, with_settings
 from jupyter_orca.git.index import allow_own_settings
-from jupyter_orca.git.raw import Version
 
 # Settings that name a program which git starts in the worktree, where it finds that one's files.
 PROGRAMS = r"^(filter\..*\.(clean|smudge|process|required)|diff\..*\.(textconv|command))$"
@@ -21,15 +19,6 @@ DISARMED = {"core.hooksPath": os.devnull, "core.fsmonitor": "false"}
 
 def store_blob(git: GitFolder, content: bytes) -> str:
     return git.line("hash-object", "-w", "--no-filters", "--stdin", stdin=content)
-
-
-def tree_with(checkout: Checkout, base: str, versions: Mapping[str, Version | None]) -> str:
-    if not versions:
-        return checkout.tree(base)
-    with checkout.scratch_index(copy=False) as git:
-        git.run("read-tree", base)
-        set_entries(git, versions)
-        return git.line("write-tree")
 
 
 def staged_tree(checkout: Checkout) -> str:
@@ -66,7 +55,7 @@ def commit_aside(
         linked.check_out(aside.with_env(env), tree, None)
         # Hooks in a folder that git ignores, such as husky's, are only in the user's checkout.
         hooks = hooks_folder(repo)
-        _commit(aside, message, _with_setting(env, "core.hooksPath", str(hooks)))
+        _commit(aside, message, with_settings(env, {"core.hooksPath": str(hooks)}))
         return aside.head()
     finally:
         linked.drop_passing(folder)
@@ -83,12 +72,6 @@ def advance_by_merge(
     cautious = ("--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash")
     git.run("merge", "--quiet", *cautious, commit)
     return commit
-
-
-def _with_setting(env: Mapping[str, str], key: str, value: str) -> dict[str, str]:
-    index = int(env.get("GIT_CONFIG_COUNT") or 0)
-    entry = {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-    return {**env, **entry, "GIT_CONFIG_COUNT": str(index + 1)}
 
 
 def move_branch(git: GitFolder, branch: str, new: str, old: str | None) -> None:

@@ -50,6 +50,19 @@ def _nameless_file() -> IO[bytes]:
     return TemporaryFile()
 
 
+def line_joined(items: Iterable[str]) -> bytes:
+    return "".join(f"{item}\n" for item in items).encode()
+
+
+def with_settings(env: Mapping[str, str], settings: Mapping[str, str]) -> dict[str, str]:
+    """The variables, with these of git's settings after any that they give already."""
+    first = int(env.get("GIT_CONFIG_COUNT") or 0)
+    env = {**env, "GIT_CONFIG_COUNT": str(first + len(settings))}
+    for index, (key, value) in enumerate(settings.items(), first):
+        env |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    return env
+
+
 def _wait(process: subprocess.Popen[bytes], cancelled: Cancelled) -> None:
     if cancelled is None:
         process.wait()

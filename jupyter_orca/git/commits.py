@@ -33,16 +33,12 @@ def edited_submodules(checkout: Checkout) -> list[str]:
     return [entry[8] for entry in entries if entry[0] == "1" and entry[2][2:] != ".."]
 
 
-def staged(checkout: Checkout) -> set[str]:
+def staged_paths(checkout: Checkout) -> set[str]:
     return set(checkout.fields("diff-index", "-z", "--cached", "--name-only", "HEAD"))
 
 
 def has_deletions(checkout: Checkout) -> bool:
     return bool(checkout.fields("diff-index", "-z", "--name-only", "--diff-filter=D", "HEAD", "--"))
-
-
-def differing(checkout: Checkout, tree: str, other: str) -> set[str]:
-    return set(checkout.fields("diff-tree", "-r", "-z", "--name-only", tree, other))
 
 
 def commit_paths(
@@ -86,15 +82,6 @@ def abandon_merge(checkout: Checkout, merged: str) -> None:
 def rewind(checkout: Checkout, commit: str) -> None:
     """Move the branch back to before its newest commit, unless it has moved meanwhile."""
     checkout.run("update-ref", "-m", "jupyter-orca: undo", "HEAD", f"{commit}^", commit)
-
-
-def index_versions(checkout: Checkout, paths: Collection[str]) -> dict[str, Version]:
-    wanted, versions = set(paths), {}
-    for entry in checkout.fields("ls-files", "-z", "--stage"):
-        header, path = entry.split("\t", 1)
-        if path in wanted:
-            versions[path] = Version(*header.split()[:2])
-    return versions
 
 
 def export_staged(checkout: Checkout, paths: Collection[str], folder: Path) -> None:

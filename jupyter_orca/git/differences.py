@@ -1,4 +1,4 @@
-"""What two trees hold where they differ."""
+"""Where two trees differ, and what they hold there."""
 
 from jupyter_orca.git.command import GitFolder
 from jupyter_orca.git.raw import Version
@@ -20,3 +20,7 @@ def changed_versions(
             None if new_mode == ABSENT else Version(new_mode, new_id),
         )
     return changes
+
+
+def differing(git: GitFolder, tree: str, other: str) -> set[str]:
+    return set(git.fields("diff-tree", "-r", "-z", "--name-only", tree, other))

@@ -29,6 +29,12 @@ def is_within(path: str, folders: Container[str]) -> bool:
     return path in folders or any(parent in folders for parent in parents(path))
 
 
+def outermost(paths: Iterable[str]) -> list[str]:
+    """In order, without those that are inside another."""
+    every = set(paths)
+    return sorted(path for path in every if every.isdisjoint(parents(path)))
+
+
 class Region:
     """Some paths with all that is beneath them, and any file or link where their folders go."""
 

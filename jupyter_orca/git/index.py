@@ -16,23 +16,33 @@ def staged(git: GitFolder) -> dict[str, Version]:
     return {path: Version(*header.split()[:2]) for header, path in entries}
 
 
+def admin_of(root: Path | str) -> str:
+    """Git's own folder for a linked worktree, as the worktree names it."""
+    with open(f"{root}/.git", "rb", buffering=0) as pointer:
+        text = os.fsdecode(pointer.read())
+    return os.path.join(root, text.removeprefix("gitdir: ").removesuffix("\n"))
+
+
 def tracked_links(root: Path) -> list[str]:
     """A linked worktree's. Most have none, which the index's bytes tell without a process."""
-    pointer = os.fsdecode((root / ".git").read_bytes())
-    admin = root / pointer.removeprefix("gitdir: ").removesuffix("\n")
+    admin = Path(admin_of(root))
     parts = [*admin.glob("index"), *admin.glob("sharedindex.*")]
     if not any(int(LINK, 8).to_bytes(4) in part.read_bytes() for part in parts):
         return []
     return [path for path, version in staged(GitFolder(root)).items() if version.mode == LINK]
 
 
-def ignored_among(git: GitFolder, paths: Iterable[str]) -> set[str]:
-    # `./` keeps a leading colon from being read as a pattern. Git won't look behind a link.
-    asked = [f"./{path}" for path in paths if not blocking_parent(git.path, path)]
-    if not asked:
+def check_ignore(git: GitFolder, paths: Iterable[str], *options: str) -> set[str]:
+    # `./` keeps a leading colon from being read as a pattern.
+    if not (asked := nul_joined(f"./{path}" for path in paths)):
         return set()
-    answer = git.attempt("check-ignore", "-z", "--stdin", stdin=nul_joined(asked)).stdout
+    answer = git.attempt("check-ignore", *options, "-z", "--stdin", stdin=asked).stdout
     return {path.removeprefix("./") for path in os.fsdecode(answer).split("\0")[:-1]}
+
+
+def ignored_among(git: GitFolder, paths: Iterable[str]) -> set[str]:
+    # Git won't look behind a link.
+    return check_ignore(git, (path for path in paths if not blocking_parent(git.path, path)))
 
 
 def ignored_entries(git: GitFolder) -> list[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import Cancelled, GitFolder
 from jupyter_orca.git.files import delete_tree
+from jupyter_orca.git.index import admin_of
 
 
 def add_detached(repo: Checkout, path: Path, commit: str, env: Mapping[str, str]) -> None:
@@ -22,8 +23,8 @@ def drop_passing(path: Path) -> None:
 
     Git's folder for it goes first, since only the checkout tells the next engine where that is.
     """
-    if (pointer := path / ".git").is_file():
-        admin = path / os.fsdecode(pointer.read_bytes()).removeprefix("gitdir: ").rstrip("\n")
+    if (path / ".git").is_file():
+        admin = Path(admin_of(path))
         if admin.parent.name == "worktrees" and admin.name.startswith(path.name):
             delete_tree(admin)
     delete_tree(path)

@@ -2,14 +2,14 @@
 
 import os
 import tempfile
-from collections.abc import Collection
 from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import PRIVATE_IDENTITY, Checkout
 from jupyter_orca.git.command import GitFolder, Outcome
-from jupyter_orca.git.commits import differing, set_entries, stored_version
-from jupyter_orca.git.snapshot import Snapshot, tree_files
+from jupyter_orca.git.differences import differing
+from jupyter_orca.git.rewriting import graft
+from jupyter_orca.git.snapshot import Snapshot
 
 OUR_LABEL, THEIR_LABEL = "target branch", "this worktree"
 OPENING, DIVIDER, CLOSING = f"{'<' * 7} {OUR_LABEL}", "=" * 7, f"{'>' * 7} {THEIR_LABEL}"
@@ -52,27 +52,6 @@ def union_text(base: bytes, ours: bytes, theirs: bytes) -> bytes:
 
 def has_markers(content: bytes) -> bool:
     return OPENING.encode() in content or CLOSING.encode() in content
-
-
-def graft(checkout: Checkout, base: Snapshot, donor: Snapshot, paths: Collection[str]) -> Snapshot:
-    """The base, but as the donor has it at these paths."""
-    if not (paths := set(paths)):
-        return base
-    versions = tree_files(checkout, donor.tree)
-    with checkout.scratch_index(copy=False) as git:
-        git.run("read-tree", base.tree)
-        set_entries(git, {path: versions.get(path) for path in paths})
-        tree = git.line("write-tree")
-    raw = {path: version for path, version in base.raw.items() if path not in paths}
-    return Snapshot(tree, raw | {path: donor.raw[path] for path in paths & donor.raw.keys()})
-
-
-def with_files(checkout: Checkout, snapshot: Snapshot, root: Path, paths: Collection[str]) -> str:
-    """The snapshot's tree with these files from under `root`, filtered as git would stage them."""
-    with checkout.scratch_index(copy=False) as git:
-        git.run("read-tree", snapshot.tree)
-        set_entries(git, {path: stored_version(checkout, root, path) for path in paths})
-        return git.line("write-tree")
 
 
 def carry(checkout: Checkout, files: Snapshot, old: str, new: str) -> tuple[Snapshot, list[str]]:

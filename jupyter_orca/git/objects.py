@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.command import GitFolder, nul_joined
+from jupyter_orca.git.command import GitFolder, line_joined
+from jupyter_orca.git.index import check_ignore
 
 Item = TypeVar("Item")
 
@@ -26,8 +27,7 @@ def batches(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> I
 
 def read_blobs(git: GitFolder, digests: Sequence[str]) -> list[bytes]:
     """The stored bytes, without any filter."""
-    request = "".join(f"{digest}\n" for digest in digests).encode()
-    answer, blobs = io.BytesIO(git.run("cat-file", "--batch", stdin=request)), []
+    answer, blobs = io.BytesIO(git.run("cat-file", "--batch", stdin=line_joined(digests))), []
     for digest in digests:
         size = answer.readline().split()[-1]
         if not size.isdigit():
@@ -38,7 +38,7 @@ def read_blobs(git: GitFolder, digests: Sequence[str]) -> list[bytes]:
 
 
 def blob_sizes(git: GitFolder, digests: Collection[str]) -> dict[str, int]:
-    request = "".join(f"{digest}\n" for digest in digests).encode()
+    request = line_joined(digests)
     answer = git.line("cat-file", "--batch-check", "--buffer", stdin=request) if digests else ""
     entries = (line.split() for line in answer.splitlines())
     # A lost blob counts as empty here, and fails when it is read.
@@ -48,7 +48,4 @@ def blob_sizes(git: GitFolder, digests: Collection[str]) -> dict[str, int]:
 def ignored_under(checkout: Checkout, rules: Path, paths: Collection[str]) -> set[str]:
     """The untracked paths that the `.gitignore` files in the folder `rules` would hide."""
     git = GitFolder(rules, {"GIT_DIR": str(checkout.git_dir), "GIT_WORK_TREE": str(rules)})
-    # With ./ in front, no name is taken for a pathspec's magic.
-    request = nul_joined(f"./{path}" for path in paths)
-    hidden = set(git.attempt("check-ignore", "-z", "--stdin", stdin=request).stdout.split(b"\0"))
-    return {path for path in paths if nul_joined([f"./{path}"])[:-1] in hidden}
+    return check_ignore(git, paths)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from jupyter_orca.git.checkout import PRIVATE_IDENTITY, Checkout
-from jupyter_orca.git.command import GitFolder
+from jupyter_orca.git.command import GitFolder, line_joined
 from jupyter_orca.git.raw import Version
 
 # A push sends the real objects, whatever `git replace` shows in their place.
@@ -35,14 +35,10 @@ class Outgoing(NamedTuple):
     boundary: list[str]
 
 
-def _lines(items: Iterable[str]) -> bytes:
-    return "".join(f"{item}\n" for item in items).encode()
-
-
-def present(git: GitFolder, ids: Iterable[str]) -> set[str]:
+def present_commits(git: GitFolder, ids: Iterable[str]) -> set[str]:
     """Those that this repository has. A partial clone must not fetch the others."""
     asked = git.with_env({"GIT_NO_LAZY_FETCH": "1"})
-    answer = asked.line("cat-file", "--batch-check", stdin=_lines(set(ids)))
+    answer = asked.line("cat-file", "--batch-check", stdin=line_joined(set(ids)))
     return set(re.findall(r"(?m)^(\w+) commit ", answer))
 
 
@@ -52,7 +48,7 @@ def outgoing(git: GitFolder, head: str, excluded: Iterable[str]) -> Outgoing:
         "log",
         *options,
         "--format=%m%H%n%an%n%ae%n%B",
-        stdin=_lines([head, *(f"^{id}" for id in excluded)]),
+        stdin=line_joined([head, *(f"^{id}" for id in excluded)]),
     )
     commits = [Commit(*entry[1:].split("\n", 3)) for entry in entries if entry[0] != "-"]
     boundary = [entry[1:].partition("\n")[0] for entry in entries if entry[0] == "-"]
@@ -67,7 +63,7 @@ def independent(git: GitFolder, commits: list[str]) -> list[str]:
 def written(git: GitFolder, commits: Iterable[str]) -> Iterator[tuple[str, str, Version | None]]:
     """Each commit with each path and version that none of its parents has."""
     options = ("--stdin", "-r", "-c", "-z", "--raw", "--root", "--no-renames", "--no-abbrev")
-    fields = iter(git.with_env(AS_STORED).fields("diff-tree", *options, stdin=_lines(commits)))
+    fields = iter(git.with_env(AS_STORED).fields("diff-tree", *options, stdin=line_joined(commits)))
     for field in fields:
         if not field.startswith(":"):
             commit = field

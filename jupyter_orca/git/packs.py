@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.command import line_joined
 
 HELD = "refs/orca/held/"
 
@@ -18,13 +19,14 @@ def hold(repo: Checkout, tip: str) -> None:
 
 
 def present(repo: Checkout, ids: Iterable[str]) -> list[str]:
-    asked = "".join(f"{id}\n" for id in ids).encode()
-    lines = repo.line("cat-file", "--batch-check=%(objectname)", stdin=asked).splitlines()
+    lines = repo.line(
+        "cat-file", "--batch-check=%(objectname)", stdin=line_joined(ids)
+    ).splitlines()
     return [line for line in lines if " " not in line]
 
 
 def write_pack(repo: Checkout, tip: str, known: Iterable[str], folder: Path) -> Path:
-    revisions = "".join([f"{tip}\n", *(f"^{id}\n" for id in present(repo, known))]).encode()
+    revisions = line_joined([tip, *(f"^{id}" for id in present(repo, known))])
     options = ("--revs", "--delta-base-offset", "--quiet", str(folder / "pack"))
     return folder / f"pack-{repo.line('pack-objects', *options, stdin=revisions)}.pack"
 

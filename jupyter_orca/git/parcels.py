@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from jupyter_orca.git.checkout import PRIVATE_IDENTITY
-from jupyter_orca.git.command import GitFolder, nul_joined
+from jupyter_orca.git.command import GitFolder, line_joined, nul_joined
 
 # A tree has the same commit on every machine, and nobody's settings alter a file on its way.
 NEUTRAL = PRIVATE_IDENTITY | {
@@ -71,8 +71,7 @@ class Depot(GitFolder):
         return self.line(*command, stdin=b"".join(map(_quoted, files))).split() if files else []
 
     def lacking(self, blobs: Collection[str]) -> list[str]:
-        asked = "".join(f"{blob}\n" for blob in blobs).encode()
-        answers = self.line("cat-file", "--batch-check", stdin=asked) if blobs else ""
+        answers = self.line("cat-file", "--batch-check", stdin=line_joined(blobs)) if blobs else ""
         return sorted({line.split()[0] for line in answers.splitlines() if "missing" in line})
 
     def pack_blobs(self, blobs: Iterable[str], bundle: Path) -> None:

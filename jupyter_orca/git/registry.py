@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.command import GitFolder, nul_joined
+from jupyter_orca.git.command import GitFolder
 from jupyter_orca.git.configuration import configuration
 from jupyter_orca.git.files import Region
+from jupyter_orca.git.index import check_ignore
 from jupyter_orca.git.snapshot import UNTRACKED
 
 # Where refs are kept in a table, every HEAD file names this branch.
@@ -100,13 +101,9 @@ def ignored_paths(checkout: Checkout) -> set[str]:
     """Ignored files, and the folders in which any file would be ignored."""
     options = ("--others", "--ignored", "--exclude-standard", "--directory")
     paths = checkout.fields("ls-files", "-z", *options)
-    ignored = {path for path in paths if not path.endswith("/")}
     # A folder is also listed when all that it holds so far is ignored.
-    if folders := [f"./{path[:-1]}" for path in paths if path.endswith("/")]:
-        command = ("check-ignore", "--no-index", "-z", "--stdin")
-        found = os.fsdecode(checkout.attempt(*command, stdin=nul_joined(folders)).stdout)
-        ignored.update(path.removeprefix("./") for path in found.split("\0")[:-1])
-    return ignored
+    folders = check_ignore(checkout, (p[:-1] for p in paths if p.endswith("/")), "--no-index")
+    return folders | {path for path in paths if not path.endswith("/")}
 
 
 def recent_branches(repo: Checkout, most: int) -> list[str]:

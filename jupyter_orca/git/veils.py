@@ -8,6 +8,7 @@ import os
 from collections.abc import Collection, Iterable
 
 from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.command import line_joined
 from jupyter_orca.git.raw import blob_id
 from jupyter_orca.git.snapshot import LARGE_FILE
 
@@ -43,7 +44,7 @@ def weave(checkout: Checkout, pin: str, hidden: set[str], tree: str) -> bytes:
     checkout.pin(pin, checkout.line("mktree", stdin=f"100644 blob {note}\tnote\n".encode()), [])
     shown = checkout.line("ls-tree", "-r", "-t", "--object-only", tree).split()
     ids = sorted(hidden - {nothing, blob, note, *shown})
-    asked = "".join(f"{id}\n" for id in ids).encode()
+    asked = line_joined(ids)
     kinds = checkout.line("cat-file", "--batch-check=%(objecttype)", stdin=asked).splitlines()
     return "".join(
         f"update {REFS}{id} {nothing if kind == 'tree' else note}\n"

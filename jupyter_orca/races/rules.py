@@ -13,7 +13,7 @@ from jupyter_orca.config.approval import describe, require
 from jupyter_orca.config.commands import named_paths, path_candidates, split_command
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import is_within, parents
+from jupyter_orca.git.files import is_within, outermost, parents
 from jupyter_orca.git.index import ignored_among
 from jupyter_orca.git.snapshot import UNTRACKED
 from jupyter_orca.store.provisions import Provisions
@@ -186,7 +186,7 @@ def settle_rules(
         folder=folder,
         metric=minimize or maximize,
         goal="minimize" if minimize else "maximize" if maximize else None,
-        protected=sorted(path for path in protected if not is_within(path, protected - {path})),
+        protected=outermost(protected),
         provisions=provisions,
         metrics_file=metrics_file,
         check_command=command,

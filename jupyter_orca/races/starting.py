@@ -14,7 +14,7 @@ from jupyter_orca.api.wording import listed
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.git import veils
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.commits import differing
+from jupyter_orca.git.differences import differing
 from jupyter_orca.git.rewriting import without
 from jupyter_orca.git.snapshot import Snapshot, tree_files
 from jupyter_orca.races.checks import Checks

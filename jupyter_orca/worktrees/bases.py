@@ -4,8 +4,9 @@ from itertools import takewhile
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.commits import differing
-from jupyter_orca.git.merge import carry, graft
+from jupyter_orca.git.differences import differing
+from jupyter_orca.git.merge import carry
+from jupyter_orca.git.rewriting import graft
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.history import Merged
 from jupyter_orca.store.records import WorktreeRecord

@@ -11,6 +11,7 @@ from typing import Any
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.index import admin_of
 from jupyter_orca.git.snapshot import ChangeStatus, Snapshot, Snapshots
 from jupyter_orca.store.records import RepositoryRecord, WorktreeRecord
 from jupyter_orca.store.tables import Store
@@ -32,11 +33,9 @@ NOT_READY = {
 def _git_folder(record: WorktreeRecord) -> str | None:
     """Git's own folder for a worktree that is ready, if both are still there."""
     try:
-        with open(f"{record.path}/.git", "rb", buffering=0) as pointer:
-            admin = os.fsdecode(pointer.read()).removeprefix("gitdir: ").removesuffix("\n")
+        admin = admin_of(record.path)
     except OSError:
         return None
-    admin = os.path.join(record.path, admin)
     return admin if record.state == "ready" and os.path.isdir(admin) else None
 
 

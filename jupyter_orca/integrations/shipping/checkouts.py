@@ -9,6 +9,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.pulls import CheckOutPull
 from jupyter_orca.git import authoring, linked, publishing
 from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.differences import differing
 from jupyter_orca.integrations.services.forge import Project, Pull
 from jupyter_orca.integrations.services.links import parse_link
 from jupyter_orca.integrations.shipping.destination import base_remote, no_remote
@@ -197,7 +198,7 @@ class Checkouts:
             note(self._store, record.id, fetched=head)
             self._store.worktrees.update(record.id, base_commit=fork)
             self._set_trust(repo, record, git, trust)
-        changed = git.fields("diff-tree", "-r", "-z", "--name-only", here, head)
+        changed = differing(git, here, head)
         self._editors.reload([Path(record.path, path) for path in changed])
         return [f"{record.name} now has the pull request's latest commit.", *notes]
 

@@ -4,7 +4,8 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.shipping import ShippedFile
 from jupyter_orca.git import authoring, linked
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.commits import align_index, differing, set_entries
+from jupyter_orca.git.commits import align_index, set_entries
+from jupyter_orca.git.differences import differing
 from jupyter_orca.git.files import is_within
 from jupyter_orca.git.outgoing import outgoing
 from jupyter_orca.git.snapshot import tree_files

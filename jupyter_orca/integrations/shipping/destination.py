@@ -6,7 +6,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.wording import listed
 from jupyter_orca.git import publishing
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.outgoing import present
+from jupyter_orca.git.outgoing import present_commits
 from jupyter_orca.git.publishing import Heads, without_login
 from jupyter_orca.integrations.services.links import parse_remote
 from jupyter_orca.integrations.shipping.work import Work
@@ -71,7 +71,7 @@ def _checked_branch(git: Checkout, name: str | None) -> str | None:
 
 def _published(git: Checkout, heads: Heads, fetched: Heads) -> set[str]:
     """A branch that has moved on since the last fetch still has what it had then."""
-    here = present(git, heads.tips.values())
+    here = present_commits(git, heads.tips.values())
     moved = (name for name, id in heads.tips.items() if id not in here)
     return here | {fetched.tips[name] for name in moved if name in fetched.tips}
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache, cached_property
 
 from jupyter_orca.git.authoring import store_blob
-from jupyter_orca.git.commits import differing
+from jupyter_orca.git.differences import differing
 from jupyter_orca.git.files import Region
 from jupyter_orca.git.merge import merge_text
 from jupyter_orca.git.objects import blob_sizes, read_blobs

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.shipping import Shipment, Shipped, ShippedCommit
 from jupyter_orca.git import publishing
-from jupyter_orca.git.commits import differing
+from jupyter_orca.git.differences import differing
 from jupyter_orca.git.outgoing import outgoing
 from jupyter_orca.git.publishing import without_login
 from jupyter_orca.integrations.shipping.committing import Committer, files_between

@@ -11,7 +11,7 @@ from jupyter_orca.api.wording import count, listed
 from jupyter_orca.git import publishing
 from jupyter_orca.git.authoring import staged_tree
 from jupyter_orca.git.commits import edited_submodules
-from jupyter_orca.git.outgoing import Outgoing, independent, outgoing, present
+from jupyter_orca.git.outgoing import Outgoing, independent, outgoing, present_commits
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.integrations.shipping.destination import Destination
 from jupyter_orca.integrations.shipping.inspection import history_exposures
@@ -146,7 +146,9 @@ def survey(
             f"The history of {name} has a private snapshot of your files, which is never pushed. "
             "Ship the lane that it started from, or move its commits with `git rebase --onto`.",
         )
-    diverged = bool(to.tip and not (present(git, [to.tip]) and git.is_ancestor(to.tip, parent)))
+    diverged = bool(
+        to.tip and not (present_commits(git, [to.tip]) and git.is_ancestor(to.tip, parent))
+    )
     exposures = [
         *_at_the_remote(work, to, diverged and force),
         *_carried_along(work, out, published),

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.commits import differing
-from jupyter_orca.git.merge import with_files
+from jupyter_orca.git.differences import differing
+from jupyter_orca.git.rewriting import tree_with_files
 from jupyter_orca.git.snapshot import Snapshot, Snapshots, tree_files
 from jupyter_orca.store.pulls import PullRecord, pull_id
 from jupyter_orca.store.races import LaneRecord, RaceRecord
@@ -42,7 +42,7 @@ def with_raw(snapshots: Snapshots, git: Checkout, files: Snapshot, paths: set[st
     """With these raw copies in its tree, as git would stage them."""
     with tempfile.TemporaryDirectory(prefix="orca-ship-", ignore_cleanup_errors=True) as folder:
         snapshots.export(git, files, paths & files.raw.keys(), Path(folder))
-        return Snapshot(with_files(git, files, Path(folder), paths), files.raw)
+        return Snapshot(tree_with_files(git, files.tree, Path(folder), paths), files.raw)
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Work:
             return now
         if kept:
             return with_raw(worktrees.snapshots, self.git, now, paths)
-        return Snapshot(with_files(self.git, now, self.git.path, paths), now.raw)
+        return Snapshot(tree_with_files(self.git, now.tree, self.git.path, paths), now.raw)
 
 
 def work_of(

@@ -11,7 +11,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.wording import listed
 from jupyter_orca.config.commands import named_paths, split_command
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import is_within, parents, require_room
+from jupyter_orca.git.files import is_within, outermost, parents, require_room
 from jupyter_orca.races.folders import RaceFolder
 from jupyter_orca.races.rules import mentioned, prompts_of, require_relative, shell_form
 from jupyter_orca.store.provisions import Provisions
@@ -58,8 +58,7 @@ def _own_files(request: RaceRequest, rules: Rules, command: str, root: Path) -> 
             "only the holdout names. If agents are to work on it, move its name from the holdout's "
             "command into the holdout's script. If not, list it in `holdout_data`.",
         )
-    paths = named | set(data)
-    return {path for path in paths if not is_within(path, paths - {path})}
+    return set(outermost([*named, *data]))
 
 
 def _withhold(provisions: Provisions, paths: set[str]) -> Provisions:

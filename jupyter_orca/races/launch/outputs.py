@@ -7,9 +7,8 @@ from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.merge import graft
 from jupyter_orca.git.raw import EXECUTABLE, REGULAR
-from jupyter_orca.git.rewriting import with_files
+from jupyter_orca.git.rewriting import graft, with_files
 from jupyter_orca.git.snapshot import Snapshot, Snapshots
 from jupyter_orca.notebooks.document import BrokenNotebook
 from jupyter_orca.notebooks.stripping import likeness, restore_outputs, strip_outputs

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.commits import set_entries, stored_version
+from jupyter_orca.git.commits import stored_version
 from jupyter_orca.git.differences import changed_versions
 from jupyter_orca.git.files import file_stat, parents
 from jupyter_orca.git.raw import SUBMODULE, Version
+from jupyter_orca.git.rewriting import tree_with
 from jupyter_orca.git.snapshot import Snapshot, Snapshots, tree_files
 from jupyter_orca.worktrees.landing.file_merge import Clash, Conflict, Sides, merge_into
 from jupyter_orca.worktrees.landing.handover import write_versions
@@ -98,10 +99,7 @@ class _Draft:
         if both := sorted(files):
             raise OrcaError("conflict", f"One has a file and another a folder at {listed(both)}.")
         if self._unwritten:
-            with self._repo.scratch_index(copy=False) as git:
-                git.run("read-tree", self._tree)
-                set_entries(git, self._unwritten)
-                self._tree, self._unwritten = git.line("write-tree"), {}
+            self._tree, self._unwritten = tree_with(self._repo, self._tree, self._unwritten), {}
         return Snapshot(self._tree, dict(self._raw))
 
     def _is_submodule(self, path: str) -> bool:

@@ -12,6 +12,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.wording import count, listed
 from jupyter_orca.git import commits
 from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.differences import differing
 from jupyter_orca.git.files import (
     PARTIAL,
     blocking_parent,
@@ -82,7 +83,7 @@ class Journal:
         if record.merged:
             commits.abandon_merge(checkout, record.merged)
         head = checkout.head()
-        moved = commits.differing(checkout, record.head, head).intersection(record.paths)
+        moved = differing(checkout, record.head, head).intersection(record.paths)
         if record.state == "committing" and moved and checkout.branch() == record.branch:
             commits.align_index(checkout, moved)
             record = self._adopt_commit(record, checkout, head)
@@ -172,7 +173,7 @@ class Journal:
             raise OrcaError(getattr(error, "code", "refused"), cause) from error
         head = checkout.head()
         if head != record.head:
-            commits.align_index(checkout, commits.differing(checkout, record.head, head))
+            commits.align_index(checkout, differing(checkout, record.head, head))
         return head
 
     def _roll_back(

@@ -11,6 +11,7 @@ from jupyter_orca.api.results.landings import Conflict, Landing, Part
 from jupyter_orca.api.wording import count, listed
 from jupyter_orca.git import commits
 from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.differences import differing
 from jupyter_orca.git.files import file_stat
 from jupyter_orca.git.raw import SUBMODULE
 from jupyter_orca.git.snapshot import LARGE_FILE, Snapshot, tree_files
@@ -97,7 +98,7 @@ class Landings(Journal):
             paths, renamed = self._lay_out(checkout, change, left_out, scratch)
             edited = commits.uncommittable(checkout, paths)
             differed = set(paths) if private_base else set()
-            differed &= commits.differing(checkout, change[0].tree, "HEAD") if differed else set()
+            differed &= differing(checkout, change[0].tree, "HEAD") if differed else set()
             settlement = Settlement(resolved)
             plan = partial(_plan, checkout.path, paths, renamed, scratch, settlement)
             try:
@@ -196,7 +197,7 @@ class Landings(Journal):
         source, commit = self.folder(landing.id), landing.commit
         with self._session(checkout, landing.branch) as notes, self.workspace(id) as scratch:
             newest = commit and checkout.head() == commit and not checkout.is_pushed(commit)
-            if newest and (staged := commits.staged(checkout).intersection(landing.paths)):
+            if newest and (staged := commits.staged_paths(checkout).intersection(landing.paths)):
                 raise OrcaError(
                     "refused",
                     f"Nothing was changed: you have staged edits in {listed(sorted(staged))}. "

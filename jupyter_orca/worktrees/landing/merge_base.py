@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.commits import stashed
-from jupyter_orca.git.merge import graft
+from jupyter_orca.git.rewriting import graft
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.history import HandedOver, Merged
 from jupyter_orca.store.records import WorktreeRecord

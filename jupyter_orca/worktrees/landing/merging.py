@@ -15,6 +15,7 @@ from jupyter_orca.api.wording import listed
 from jupyter_orca.git import commits, linked
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.commits import edited_submodules
+from jupyter_orca.git.differences import differing
 from jupyter_orca.git.files import Region
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.history import Merged, Pending
@@ -246,7 +247,7 @@ class Merges:
         loose: Loose,
     ) -> list[str]:
         """What its commits change and ours would lack, which rules out a second parent."""
-        touched, left_out = commits.differing(target, *span), Region(record.provisions.left_out)
+        touched, left_out = differing(target, *span), Region(record.provisions.left_out)
         waiting = touched & {path for _, paths in loose for path in paths}
         uncommitted = commits.uncommittable(target, waiting) if waiting else []
         return sorted({path for path in touched if path in left_out}.union(uncommitted))

@@ -12,8 +12,8 @@ from jupyter_orca.api.results.landings import Part, Selection
 from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import file_stat, is_within
-from jupyter_orca.git.merge import graft, with_files
 from jupyter_orca.git.raw import pair_version
+from jupyter_orca.git.rewriting import graft, tree_with_files
 from jupyter_orca.git.snapshot import Snapshot, Snapshots
 from jupyter_orca.worktrees.landing.choices import Selected
 from jupyter_orca.worktrees.landing.file_merge import Conflict, Sides, merge_into
@@ -239,4 +239,5 @@ class Parts:
         # What git's tree would alter or miss in the whole file, it would in a part of it.
         raw = paths & (self._files.raw.keys() | self._shown.raw.keys() | snapshot.raw.keys())
         kept = {path: self._snapshots.raw.keep(root / path, (root / path).stat()) for path in raw}
-        return Snapshot(with_files(self._checkout, snapshot, root, paths), snapshot.raw | kept)
+        tree = tree_with_files(self._checkout, snapshot.tree, root, paths)
+        return Snapshot(tree, snapshot.raw | kept)

@@ -12,6 +12,7 @@ from jupyter_orca.api.wording import listed
 from jupyter_orca.git import commits
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import file_stat
+from jupyter_orca.git.index import staged
 from jupyter_orca.git.raw import Version
 from jupyter_orca.store.records import LandingRecord
 from jupyter_orca.worktrees.landing.plan import Conflicts, plan_landing
@@ -21,7 +22,8 @@ def note_index(record: LandingRecord, source: Path, checkout: Checkout) -> None:
     """So that `undo` can tell what was staged later, and so holds the change."""
     folder = source / "index"
     folder.mkdir(parents=True)
-    entries = commits.index_versions(checkout, record.paths)
+    versions = staged(checkout)
+    entries = {path: versions[path] for path in record.paths if path in versions}
     (folder / "entries").write_text(json.dumps(msgspec.to_builtins(entries)))
 
 
@@ -33,14 +35,14 @@ def plan_unstaging(
         return None
     noted = json.loads((source / "index/entries").read_text())
     then = msgspec.convert(noted, dict[str, Version])
-    now = commits.index_versions(checkout, landing.paths)
-    paths = commits.staged(checkout) & {p for p in landing.paths if now.get(p) != then.get(p)}
+    now = staged(checkout)
+    paths = commits.staged_paths(checkout) & {p for p in landing.paths if now.get(p) != then.get(p)}
     unlike_disk = set(checkout.fields("diff", "-z", "--name-only", "--no-renames")) & paths
     unlike_disk |= {p for p in paths - now.keys() if file_stat(checkout.path, p)}
-    staged, result = scratch / "staged", scratch / "unstaged"
-    commits.export_staged(checkout, unlike_disk & now.keys(), staged)
+    exported, result = scratch / "staged", scratch / "unstaged"
+    commits.export_staged(checkout, unlike_disk & now.keys(), exported)
     try:
-        plan_landing(staged, unlike_disk, source / "after", source / "before", result)
+        plan_landing(exported, unlike_disk, source / "after", source / "before", result)
     except Conflicts as error:
         raise OrcaError(
             "conflict",

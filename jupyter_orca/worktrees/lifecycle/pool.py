@@ -6,7 +6,6 @@ runs no hook, and can be deleted at any time.
 
 import hashlib
 import logging
-import os
 import shutil
 import threading
 import time
@@ -16,8 +15,9 @@ from pathlib import Path
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.git import linked
+from jupyter_orca.git.authoring import DISARMED
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.command import Cancelled, GitFolder
+from jupyter_orca.git.command import Cancelled, GitFolder, with_settings
 from jupyter_orca.git.configuration import attribute_files, configuration
 from jupyter_orca.git.files import GIGABYTE, delete_tree
 from jupyter_orca.store.records import new_id
@@ -210,14 +210,8 @@ class Pool:
         files, index = spare.folder / "files", spare.folder / "index"
         files.mkdir(parents=True)
         places = {"GIT_DIR": repo.git_dir, "GIT_WORK_TREE": files, "GIT_INDEX_FILE": index}
-        no_hooks = {
-            "GIT_CONFIG_COUNT": "2",
-            "GIT_CONFIG_KEY_0": "core.hooksPath",
-            "GIT_CONFIG_VALUE_0": os.devnull,
-            "GIT_CONFIG_KEY_1": "core.fsmonitor",
-            "GIT_CONFIG_VALUE_1": "false",
-        }
-        git = GitFolder(files, {name: str(path) for name, path in places.items()} | no_hooks)
+        env = {name: str(path) for name, path in places.items()}
+        git = GitFolder(files, with_settings(env, DISARMED))
         linked.check_out(git, spare.commit, lambda: self._closed)
         # Git reads every file again that is as young as its index, to the second. Settle that now.
         time.sleep(max(0, int(index.stat().st_mtime) + 1.05 - time.time()))

@@ -11,7 +11,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.common import DataMode
 from jupyter_orca.config.schema import data_modes
 from jupyter_orca.git.command import Cancelled
-from jupyter_orca.git.files import COPY_LIMIT, format_size, is_within, listed, parents
+from jupyter_orca.git.files import COPY_LIMIT, format_size, is_within, listed, outermost, parents
 from jupyter_orca.git.raw import LINK, Version
 from jupyter_orca.store.provisions import Provisions
 from jupyter_orca.worktrees.calls import Call
@@ -42,7 +42,7 @@ def repository_paths(paths: Iterable[str], root: Path, folder: Path, what: str) 
                 "invalid_argument", f"{what} {given!r} does not exist: {absolute}.{advice}"
             )
         found.add(absolute.relative_to(ancestor).as_posix())
-    return sorted(path for path in found if not is_within(path, found - {path}))
+    return outermost(found)
 
 
 def requested_modes(
@@ -59,7 +59,7 @@ def requested_modes(
                     "Give each part of the folder its own mode.",
                 )
         modes[path] = mode
-    return {path: modes[path] for path in sorted(modes) if modes.keys().isdisjoint(parents(path))}
+    return {path: modes[path] for path in outermost(modes)}
 
 
 def choose_modes(

@@ -7,7 +7,7 @@ from pathlib import Path
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import Region, is_within, parents
+from jupyter_orca.git.files import Region, is_within, outermost, parents
 from jupyter_orca.git.index import ignored_among, ignored_entries
 from jupyter_orca.git.snapshot import LITTER
 
@@ -66,8 +66,7 @@ def shared_directories(
         f"Not shared: {listed(sorted(paths - usable))}. A shared directory must exist in the "
         "repository, be ignored by git, and not overlap `data`."
     )
-    outermost = sorted(path for path in usable if usable.isdisjoint(parents(path)))
-    return outermost, [note] if paths - usable else []
+    return outermost(usable), [note] if paths - usable else []
 
 
 def absent_entries(source: Checkout, provided: Iterable[str]) -> list[str]:
@@ -83,7 +82,7 @@ def absent_entries(source: Checkout, provided: Iterable[str]) -> list[str]:
             pending += [f"{path}/{name}" for name in os.listdir(source.path / path)]
         elif not is_environment(source.path / path):
             absent.add(path)
-    return sorted(path for path in absent if absent.isdisjoint(parents(path)))
+    return outermost(absent)
 
 
 def absent_data_notes(source: Checkout, provided: Iterable[str]) -> list[str]:
