@@ -29,6 +29,10 @@ def is_within(path: str, folders: Container[str]) -> bool:
     return path in folders or any(parent in folders for parent in parents(path))
 
 
+def is_notebook(path: str) -> bool:
+    return path.lower().endswith(".ipynb")
+
+
 def outermost(paths: Iterable[str]) -> list[str]:
     """In order, without those that are inside another."""
     every = set(paths)

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import line_joined
+from jupyter_orca.git.files import is_notebook
 from jupyter_orca.git.raw import blob_id
 from jupyter_orca.git.snapshot import LARGE_FILE
 
@@ -33,8 +34,8 @@ def versions_of(checkout: Checkout, paths: Collection[str]) -> set[str]:
 
 
 def notebook_versions(checkout: Checkout) -> set[str]:
-    history = _history(checkout, ["*.ipynb"])
-    return {id for id, path in history.items() if path.endswith(".ipynb")}
+    history = _history(checkout, [":(icase)*.ipynb"])
+    return {id for id, path in history.items() if is_notebook(path)}
 
 
 def weave(checkout: Checkout, pin: str, hidden: set[str], tree: str) -> bytes:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.files import is_notebook
 from jupyter_orca.git.snapshot import LARGE_FILE, Snapshot
 from jupyter_orca.races.folders import RaceFolder
 from jupyter_orca.races.lookup import race_of, update_lane
@@ -86,5 +87,5 @@ class Keepsakes:
         return [
             path
             for path, version in files.raw.items()
-            if not path.endswith(".ipynb") and raw.size(version) > LARGE_FILE
+            if not is_notebook(path) and raw.size(version) > LARGE_FILE
         ]

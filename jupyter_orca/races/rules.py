@@ -13,7 +13,7 @@ from jupyter_orca.config.approval import describe, require
 from jupyter_orca.config.commands import named_paths, path_candidates, split_command
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import is_within, outermost, parents
+from jupyter_orca.git.files import is_notebook, is_within, outermost, parents
 from jupyter_orca.git.index import ignored_among
 from jupyter_orca.git.snapshot import UNTRACKED
 from jupyter_orca.store.provisions import Provisions
@@ -28,12 +28,12 @@ TEST_FOLDERS = ("test", "tests")
 PYTEST_SETUP = ("conftest.py", "pytest.ini")
 
 
-def _is_notebook(check: str, origin: Path) -> bool:
-    return check.endswith(".ipynb") and (" " not in check or os.path.isfile(origin / check))
+def _runs_notebook(check: str, origin: Path) -> bool:
+    return is_notebook(check) and (" " not in check or os.path.isfile(origin / check))
 
 
 def shell_form(check: str, origin: Path) -> str:
-    if not _is_notebook(check, origin):
+    if not _runs_notebook(check, origin):
         return check
     if not os.path.isfile(origin / check):
         raise OrcaError("invalid_argument", f"There is no notebook {check} in {origin}.")
@@ -41,7 +41,7 @@ def shell_form(check: str, origin: Path) -> str:
 
 
 def check_approval(check: str, root: Path, approved: Container[str]) -> Approval:
-    words = [check] if _is_notebook(check, root) else split_command(check, operators=True)
+    words = [check] if _runs_notebook(check, root) else split_command(check, operators=True)
     return describe("the race's check", check, words, root, approved)
 
 

@@ -14,6 +14,7 @@ from jupyter_orca.api.results.comparisons import (
 )
 from jupyter_orca.api.results.diffs import FileDiff
 from jupyter_orca.api.wording import listed
+from jupyter_orca.git.files import is_notebook
 from jupyter_orca.notebooks.document import BrokenNotebook, Notebook
 from jupyter_orca.notebooks.lineup import Lineup, groups
 from jupyter_orca.notebooks.meaning import notebook_digest
@@ -22,7 +23,7 @@ from jupyter_orca.review.diffs import Diffs
 from jupyter_orca.review.subjects import Subjects
 from jupyter_orca.store.races import RaceRecord
 from jupyter_orca.worktrees.calls import Call
-from jupyter_orca.worktrees.sides import Side, is_notebook
+from jupyter_orca.worktrees.sides import Side
 
 
 class _Reading(NamedTuple):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.diffs import Diff, FileDiff
 from jupyter_orca.api.wording import format_size
+from jupyter_orca.git.files import is_notebook
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.notebooks.document import Notebook, skim
 from jupyter_orca.review.changes import Change, Changes
@@ -16,7 +17,7 @@ from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.worktrees.bases import base_of
 from jupyter_orca.worktrees.manager import Worktrees
 from jupyter_orca.worktrees.memo import Memo
-from jupyter_orca.worktrees.sides import Side, is_notebook, size_limit
+from jupyter_orca.worktrees.sides import Side, size_limit
 
 PAGE_LIMIT = 5000
 # Once a page has so many characters of patches, its other files come without.

@@ -2,13 +2,14 @@
 
 from jupyter_orca.api.results.diffs import CellDiff, FileDiff
 from jupyter_orca.api.wording import format_size, listed
+from jupyter_orca.git.files import is_notebook
 from jupyter_orca.git.raw import SUBMODULE
 from jupyter_orca.notebooks.diff import NO_CELL, diff_cells, metadata_changes
 from jupyter_orca.notebooks.document import BrokenNotebook, Cell, Notebook, skim
 from jupyter_orca.notebooks.meaning import notebook_metadata, outputs_text
 from jupyter_orca.review.changes import Change, Preview
 from jupyter_orca.text.patch import as_text, unified_patch
-from jupyter_orca.worktrees.sides import TEXT_LIMIT, is_notebook, size_limit
+from jupyter_orca.worktrees.sides import TEXT_LIMIT, size_limit
 
 # A file in full brings the outputs of cells up to this size, and so many bytes of them in all.
 INLINE_CELL, INLINE_FILE = 20_000, 200_000

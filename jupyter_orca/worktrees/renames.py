@@ -6,9 +6,10 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
+from jupyter_orca.git.files import is_notebook
 from jupyter_orca.notebooks.document import BrokenNotebook, skim
 from jupyter_orca.worktrees.memo import Memo
-from jupyter_orca.worktrees.sides import Side, is_notebook
+from jupyter_orca.worktrees.sides import Side
 
 EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 # As in git, files that share half of their lines are the same file.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import file_stat, read_file
+from jupyter_orca.git.files import file_stat, is_notebook, read_file
 from jupyter_orca.git.objects import batches, blob_sizes, read_blobs
 from jupyter_orca.git.raw import LINK, SUBMODULE, Version
 from jupyter_orca.git.snapshot import Snapshot, Snapshots
@@ -20,10 +20,6 @@ NOTEBOOK_LIMIT = 100 * 10**6
 BATCH = 64 * 10**6
 LFS_POINTER = re.compile(rb"version https://git-lfs\S+\noid sha256:\w+\nsize (\d+)\n")
 POINTER_SIZES = range(120, 150)
-
-
-def is_notebook(path: str) -> bool:
-    return path.lower().endswith(".ipynb")
 
 
 def size_limit(path: str) -> int:

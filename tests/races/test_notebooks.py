@@ -96,7 +96,7 @@ def test_outputs_stay_out_of_lanes_and_in_the_users_files(repo, home, tmp_path, 
         git(repo, "config", "filter.quiet.clean", "sed s/PRIVATE/-/")
         commit(repo, {".gitattributes": "*.ipynb filter=quiet\n"})
     text = notebook(ran("x = 1", "PRIVATE 1", id="a"), ran("y = 1", "PRIVATE 2", id="b"))
-    commit(repo, {"edited.ipynb": text, "kept.ipynb": text, "deleted.ipynb": text + "\n"})
+    commit(repo, {"edited.ipynb": text, "KEPT.IPYNB": text, "deleted.ipynb": text + "\n"})
     write(repo, {"untracked.ipynb": text.replace("\n", "\r\n")})
     before = files_of(repo)
     script = "sed -i 's/y = 1/y = 2/' edited.ipynb; rm deleted.ipynb"
@@ -110,7 +110,7 @@ def test_outputs_stay_out_of_lanes_and_in_the_users_files(repo, home, tmp_path, 
     race.pick("a")
     assert race.landing.committed
     assert (repo / "edited.ipynb").read_text() == text.replace("y = 1", "y = 2")
-    assert all(files_of(repo)[name] == before[name] for name in ("kept.ipynb", "untracked.ipynb"))
+    assert all(files_of(repo)[name] == before[name] for name in ("KEPT.IPYNB", "untracked.ipynb"))
     race.undo()
     assert files_of(repo) == before
-    assert json.loads((lane / "kept.ipynb").read_text())["cells"][0]["outputs"] == []
+    assert json.loads((lane / "KEPT.IPYNB").read_text())["cells"][0]["outputs"] == []

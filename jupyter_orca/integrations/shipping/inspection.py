@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from jupyter_orca.api.results.shipping import Exposure, ExposureKind
 from jupyter_orca.api.wording import count, format_size
-from jupyter_orca.git.files import is_within
+from jupyter_orca.git.files import is_notebook, is_within
 from jupyter_orca.git.objects import batches, blob_sizes, read_blobs
 from jupyter_orca.git.outgoing import Outgoing, written
 from jupyter_orca.git.raw import SUBMODULE, Version
@@ -15,7 +15,7 @@ from jupyter_orca.integrations.shipping.outputs import may_have_outputs, without
 from jupyter_orca.integrations.shipping.own import OwnWork
 from jupyter_orca.integrations.shipping.secrets import SECRET_FILE, Secrets
 from jupyter_orca.integrations.shipping.work import Work
-from jupyter_orca.worktrees.sides import BATCH, NOTEBOOK_LIMIT, is_notebook
+from jupyter_orca.worktrees.sides import BATCH, NOTEBOOK_LIMIT
 
 Files = Mapping[str, Version]
 

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 from jupyter_orca.git.authoring import store_blob
 from jupyter_orca.git.differences import differing
-from jupyter_orca.git.files import Region
+from jupyter_orca.git.files import Region, is_notebook
 from jupyter_orca.git.merge import merge_text
 from jupyter_orca.git.objects import blob_sizes, read_blobs
 from jupyter_orca.git.outgoing import renames
@@ -16,7 +16,6 @@ from jupyter_orca.notebooks.disputes import NotebookConflict
 from jupyter_orca.notebooks.document import BrokenNotebook, parse
 from jupyter_orca.notebooks.merge import merge_notebooks
 from jupyter_orca.worktrees.bases import starting_files
-from jupyter_orca.worktrees.sides import is_notebook
 
 
 class Entangled(Exception):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.files import is_notebook
 from jupyter_orca.git.raw import EXECUTABLE, REGULAR
 from jupyter_orca.git.rewriting import graft, with_files
 from jupyter_orca.git.snapshot import Snapshot, Snapshots
@@ -19,7 +20,7 @@ def _notebooks(snapshots: Snapshots, checkout: Checkout, snapshot: Snapshot) -> 
     return {
         path
         for path, version in snapshots.files(checkout, snapshot).items()
-        if path.endswith(".ipynb") and version.mode in (REGULAR, EXECUTABLE)
+        if is_notebook(path) and version.mode in (REGULAR, EXECUTABLE)
     }
 
 

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import file_stat, is_within, listed, read_file
+from jupyter_orca.git.files import file_stat, is_notebook, is_within, listed, read_file
 from jupyter_orca.git.snapshot import ChangeStatus, Snapshots, tree_files
 from jupyter_orca.notebooks.document import BrokenNotebook, parse
 from jupyter_orca.store.agents import AgentRecord
@@ -36,7 +36,7 @@ def file_flags(race: RaceRecord, root: Path, changes: dict[str, ChangeStatus]) -
     if shadows := [path for path in changes if changes[path] == "added" and _shadows(race, path)]:
         flags.append(f"Added what a check may import for Python's own module: {listed(shadows)}.")
     for path in changes:
-        if path.endswith(".ipynb") and file_stat(root, path):
+        if is_notebook(path) and file_stat(root, path):
             try:
                 parse(read_file(root / path))
             except BrokenNotebook as error:
@@ -131,7 +131,7 @@ def trespass_flags(
 
 def checkout_notes(changed: list[str]) -> list[str]:
     # An open notebook saves itself.
-    paths = [path for path in changed if not path.endswith(".ipynb")]
+    paths = [path for path in changed if not is_notebook(path)]
     cause = "If that wasn't you, an agent wrote there by absolute path."
     return [f"{CHECKOUT_NOTE}: {listed(paths)}. {cause}"] if paths else []
 

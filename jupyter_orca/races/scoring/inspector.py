@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from jupyter_orca.agents.manager import Agents
-from jupyter_orca.git.files import file_stat, is_within, listed, read_file
+from jupyter_orca.git.files import file_stat, is_notebook, is_within, listed, read_file
 from jupyter_orca.notebooks.document import BrokenNotebook, skim
 from jupyter_orca.notebooks.meaning import notebook_digest
 from jupyter_orca.races.checks import Checks
@@ -22,7 +22,7 @@ from jupyter_orca.worktrees.provisions.witness import changed_originals
 
 def _meaning(root: Path, path: str) -> str | None:
     """Notebooks are the same result in spite of their execution counts and cell ids."""
-    if path.endswith(".ipynb") and file_stat(root, path):
+    if is_notebook(path) and file_stat(root, path):
         with suppress(BrokenNotebook):
             return notebook_digest(skim(read_file(root / path)))
     return None

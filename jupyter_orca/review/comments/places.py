@@ -6,12 +6,12 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, process
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.git.files import is_notebook
 from jupyter_orca.notebooks.alignment import align
 from jupyter_orca.notebooks.document import BrokenNotebook, Cell, parse
 from jupyter_orca.store.reviews import Place
 from jupyter_orca.text.matching import common_items
 from jupyter_orca.text.patch import as_text
-from jupyter_orca.worktrees.sides import is_notebook
 
 SIMILAR_LINE = 50
 

@@ -10,7 +10,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.landings import Choice
 from jupyter_orca.api.results.landings import Conflict as ConflictView
 from jupyter_orca.api.wording import format_size, listed
-from jupyter_orca.git.files import copy_file
+from jupyter_orca.git.files import copy_file, is_notebook
 from jupyter_orca.git.merge import union_text
 from jupyter_orca.git.raw import blob_id
 from jupyter_orca.git.regions import Answer, Edited, Regions, regions
@@ -145,7 +145,7 @@ class FileConflicts:
             view["kind"], view["choices"] = "binary", []
         elif not all(_is_small_text(side) for side in sides if side):
             view["kind"] = "binary"
-        elif path.endswith(".ipynb"):
+        elif is_notebook(path):
             describe = _notebook_text
         else:
             describe = _text

@@ -6,7 +6,7 @@ import stat
 from pathlib import Path
 from typing import NamedTuple
 
-from jupyter_orca.git.files import copy_file, read_file
+from jupyter_orca.git.files import copy_file, is_notebook, read_file
 from jupyter_orca.git.merge import merge_text
 from jupyter_orca.notebooks.disputes import NotebookConflict
 from jupyter_orca.notebooks.document import BrokenNotebook
@@ -84,7 +84,7 @@ def contents(sides: Sides) -> tuple[bytes, bytes, bytes]:
 
 
 def _merged_content(path: str, sides: Sides) -> bytes:
-    if path.endswith(".ipynb"):
+    if is_notebook(path):
         try:
             return merge_notebooks(*contents(sides))
         except (NotebookConflict, BrokenNotebook) as error:

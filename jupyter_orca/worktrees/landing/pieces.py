@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.wording import cut
+from jupyter_orca.git.files import is_notebook
 from jupyter_orca.notebooks.diff import diff_cells
 from jupyter_orca.notebooks.document import BrokenNotebook, parse
 from jupyter_orca.notebooks.partial import Indexes, partly_changed
@@ -27,7 +28,7 @@ Piece = Lines | Indexes
 
 
 def size_limit(path: str) -> int:
-    return NOTEBOOK_LIMIT if path.endswith(".ipynb") else TEXT_LIMIT
+    return NOTEBOOK_LIMIT if is_notebook(path) else TEXT_LIMIT
 
 
 class Pieces:
@@ -35,7 +36,7 @@ class Pieces:
 
     def __init__(self, path: str, before: Path | None, after: Path | None) -> None:
         self._path = path
-        self._is_notebook = path.endswith(".ipynb")
+        self._is_notebook = is_notebook(path)
         sides = [side for side in (before, after) if side]
         whole = any(side.is_symlink() or side.stat().st_size > size_limit(path) for side in sides)
         self._before, self._after = (

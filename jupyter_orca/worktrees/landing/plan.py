@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.git.files import blocking_parent, file_stat
+from jupyter_orca.git.files import blocking_parent, file_stat, is_notebook
 from jupyter_orca.git.merge import CLOSING, DIVIDER, OPENING, adds_text, mark_text
 from jupyter_orca.notebooks.document import BrokenNotebook, DuplicateIds, parse
 from jupyter_orca.notebooks.merge import mark_notebooks
@@ -57,7 +57,7 @@ def _notebook_fault(file: Path | None) -> str | None:
 def marked_content(clash: Clash) -> bytes | None:
     """Both versions in one file, or None if it is of a kind that can't hold both."""
     try:
-        if not clash.path.endswith(".ipynb"):
+        if not is_notebook(clash.path):
             return mark_text(*contents(clash.sides))
         return mark_notebooks(*contents(clash.sides))
     except (Conflict, BrokenNotebook):
@@ -80,7 +80,7 @@ def _adds_more(clash: Clash) -> bool:
         return False
     try:
         base, ours, theirs = (side.replace(b"\r\n", b"\n") for side in contents(clash.sides))
-        if not clash.path.endswith(".ipynb"):
+        if not is_notebook(clash.path):
             return adds_text(base, ours, theirs)
         return _adds_cells(mark_notebooks(base, ours, theirs) or ours, ours)
     except (Conflict, BrokenNotebook):
@@ -125,7 +125,7 @@ def plan_landing(
         try:
             if sides.theirs:
                 require_free_place(checkout, path, deleted)
-            fault = vet and path.endswith(".ipynb") and _notebook_fault(sides.theirs)
+            fault = vet and is_notebook(path) and _notebook_fault(sides.theirs)
             if fault and not _notebook_fault(sides.base):
                 raise Obstacle(f"the change leaves this notebook unreadable ({fault})")
             merge_into(path, sides, after / path)
