@@ -8,8 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.api.wording import format_size as format_size
-from jupyter_orca.api.wording import listed as listed
+from jupyter_orca.api.wording import format_size
 
 PARTIAL = ".orca-partial"
 GIGABYTE = 10**9

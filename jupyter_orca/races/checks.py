@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.races import Plot
-from jupyter_orca.git.files import delete_tree, listed
+from jupyter_orca.api.wording import listed
+from jupyter_orca.git.files import delete_tree
 from jupyter_orca.git.raw import Version
 from jupyter_orca.notebooks.run import PLOTS_VARIABLE
 from jupyter_orca.races.folders import RaceFolder

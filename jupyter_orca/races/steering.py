@@ -6,7 +6,7 @@ from jupyter_orca.agents.manager import Agents
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.agents import how_to_answer
 from jupyter_orca.api.results.races import Race
-from jupyter_orca.git.files import listed
+from jupyter_orca.api.wording import listed
 from jupyter_orca.races.folders import BASELINE
 from jupyter_orca.races.lookup import find_lane, open_race, race_of, update_lane
 from jupyter_orca.races.referee import Referee

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.shipping import Exposure, ShippedFile, Treatment
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.authoring import store_blob
 from jupyter_orca.git.commits import stored_version
-from jupyter_orca.git.files import Region, file_stat, is_within, listed, parents
+from jupyter_orca.git.files import Region, file_stat, is_within, parents
 from jupyter_orca.git.raw import Version
 from jupyter_orca.git.rewriting import tree_with
 from jupyter_orca.git.snapshot import LARGE_FILE, Snapshot, tree_files

@@ -7,8 +7,9 @@ import re
 import sys
 from pathlib import Path
 
+from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import file_stat, is_notebook, is_within, listed, read_file
+from jupyter_orca.git.files import file_stat, is_notebook, is_within, read_file
 from jupyter_orca.git.snapshot import ChangeStatus, Snapshots, tree_files
 from jupyter_orca.notebooks.document import BrokenNotebook, parse
 from jupyter_orca.store.agents import AgentRecord

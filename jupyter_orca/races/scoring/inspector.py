@@ -6,7 +6,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from jupyter_orca.agents.manager import Agents
-from jupyter_orca.git.files import file_stat, is_notebook, is_within, listed, read_file
+from jupyter_orca.api.wording import listed
+from jupyter_orca.git.files import file_stat, is_notebook, is_within, read_file
 from jupyter_orca.notebooks.document import BrokenNotebook, skim
 from jupyter_orca.notebooks.meaning import notebook_digest
 from jupyter_orca.races.checks import Checks

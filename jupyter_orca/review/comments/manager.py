@@ -8,7 +8,7 @@ from typing import Any
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.reviews import Comment, Element, Side
-from jupyter_orca.git.files import listed
+from jupyter_orca.api.wording import listed
 from jupyter_orca.review.changes import Changes
 from jupyter_orca.review.comments.delivery import Delivery, announce, digest
 from jupyter_orca.review.comments.places import Sheet, checked_place, find_quote, text_at

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.common import DataMode
+from jupyter_orca.api.wording import format_size, listed
 from jupyter_orca.config.schema import data_modes
 from jupyter_orca.git.command import Cancelled
-from jupyter_orca.git.files import COPY_LIMIT, format_size, is_within, listed, outermost, parents
+from jupyter_orca.git.files import COPY_LIMIT, is_within, outermost, parents
 from jupyter_orca.git.raw import LINK, Version
 from jupyter_orca.store.provisions import Provisions
 from jupyter_orca.worktrees.calls import Call
