@@ -18,9 +18,10 @@ from jupyter_orca.config.browser import BrowserSection
 from jupyter_orca.config.fleet import FleetSection
 from jupyter_orca.config.machines import MachineRecipe
 from jupyter_orca.config.sections import Section, SharedSection
-from jupyter_orca.config.trackers import TrackersSection
+from jupyter_orca.config.trackers import ForgeKind, TrackersSection
 
 SIZE_LIMIT = 256 * 1024
+CHOICES = {".trust": Trust, ".data": DataMode, ".hosts": ForgeKind}
 
 
 class ProjectSection(Section, frozen=True):
@@ -178,7 +179,10 @@ def read_config(path: Path) -> tuple[Config, list[str]]:
         raise invalid(f"not valid YAML: {' '.join(str(error).split())}") from error
     except msgspec.ValidationError as error:
         cause = str(error).replace("Object contains unknown field", "unknown key")
-        raise invalid(cause.replace("`$.", "`")) from error
+        for key, choices in CHOICES.items():
+            if cause.startswith("Invalid enum") and key in cause.rpartition(" - at ")[2]:
+                cause += f", which takes {', '.join(get_args(choices))}"
+        raise invalid(cause.replace("`$.", "`").replace(" enum value", " value")) from error
     if config.race.minimize and config.race.maximize:
         raise invalid("`race` has both `minimize` and `maximize`")
     names = [agent.name for agent in config.agents]

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from jupyter_orca.config.sections import Section
 
+ForgeKind = Literal["github", "gitlab", "bitbucket"]
 GITHUB_TOKENS = ("GH_TOKEN", "GITHUB_TOKEN")
 GITHUB_SERVER_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 GITLAB_TOKENS = ("GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN", "OAUTH_TOKEN", "CI_JOB_TOKEN")
@@ -44,7 +45,7 @@ class BitbucketSection(Section, frozen=True):
 
 class TrackersSection(Section, frozen=True):
     hosts: Annotated[
-        dict[str, Literal["github", "gitlab", "bitbucket"]],
+        dict[str, ForgeKind],
         "Forges of your own, by host; only in config.yaml",
     ] = {}
     linear: LinearSection = LinearSection()

@@ -38,7 +38,7 @@ def test_values_are_read_as_typed(tmp_path, saved):
         ("race: {chek: x}", "unknown key `chek`.*`race`"),
         ("worktree: {data: {a: lnk}}", "'lnk'.*worktree.data"),
         ("race: {check: a}\nrace: {check: b}", "`race` appears twice.*line 2"),
-        ("agents: [{name: a, trust: all}]", r"'all'.*agents\[0\]\.trust"),
+        ("agents: [{name: a, trust: all}]", r"'all'.*agents\[0\]\.trust.*takes suggest,"),
         ("agents: [{name: a, command: [x, {prompt}]}]", r"agents\[0\]\.command\[1\]"),
         ("agents: [{name: a}, {name: a}]", "`a` appears twice"),
         ("race: {minimize: a, maximize: b}", "both"),

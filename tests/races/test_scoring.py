@@ -188,3 +188,12 @@ def test_reading_metrics(code, stdout, passed, detail):
     assert detail in verdict.detail
     if passed:
         assert verdict.metrics == {"rmse": 2}
+
+
+def test_a_metrics_file_from_r_counts_and_a_broken_one_is_explained(tmp_path):
+    def verdict(text):
+        (file := tmp_path / "metrics.json").write_text(text)
+        return judge("The check", 0, "", "", "rmse", file)
+
+    assert verdict('{"rmse":[0.41],"folds":[1,2]}').metrics == {"rmse": 0.41}
+    assert "line 1 column" in verdict('{"rmse": 0.41,}').detail

@@ -21,6 +21,7 @@ SAVED = {
     "empty rows": "\n" + CLEAN.replace("\n", "\n\n,,,\n"),
     "title rows": f"Prices, 2024\n\n{CLEAN}",
     "a spreadsheet's title": f"Prices,,,\nExported:,today,,\n,,,\n{CLEAN}",
+    "merged cells as a title": f"Customer,,Order,\n{CLEAN}",
     "comments as a title": f"# by, me, on, Monday\n# in EUR\n{CLEAN}",
     "a row of no-break spaces": f"{CLEAN}\xa0,,,\n",
     "separators at the ends": CLEAN.replace("\n", ",\n"),
@@ -104,6 +105,11 @@ def test_what_is_ambiguous_stays_text_and_says_so(diff):
     assert list(statuses(table)) == ["a", "a (column 2)", "size", "day"]
     assert [column["after"]["type"] for column in table["columns"][2:]] == ["text", "text"]
     assert [note.split("'")[1] for note in table["notes"]] == ["a", "size", "day"]
+
+
+def test_dates_with_the_month_s_name_stay_text_and_say_so(diff):
+    notes = diff(None, 'a,b\n15 Jan 2024,"March 5, 2024"\n')["notes"]
+    assert [note.split("'")[3] for note in notes] == ["15 Jan 2024", "March 5, 2024"]
 
 
 def test_a_late_value_decides_the_type(diff):

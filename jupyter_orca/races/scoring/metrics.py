@@ -38,7 +38,14 @@ def _misread(line: str, file: Path | None, metric: str) -> str:
         return f"must end with a line of JSON like {example}, but ended with {line[:200]!r}{advice}"
     if not file.is_file():
         return f"did not write {file.name}. A file from before the check never counts"
-    return f"must write JSON like {example}, of at most 1 MB, to {file.name}"
+    if file.stat().st_size > TAIL_BYTES:
+        return f"wrote more than 1 MB to {file.name}"
+    cause = "no object"
+    try:
+        json.loads(file.read_bytes())
+    except (ValueError, RecursionError) as error:
+        cause = f"no JSON ({error})"
+    return f"must write JSON like {example}, but {file.name} holds {cause}"
 
 
 def judge(

@@ -113,11 +113,22 @@ def _start(rows: list[Row]) -> int:
     for index, row in enumerate(rows if width > 1 else ()):
         is_sparse = not any(row[1:]) or (not any(row[2:]) and _has_names(rows[index + 1 :], width))
         is_comment = row[0].startswith("# ") and _has_names(rows[index + 1 :], width)
-        if not (is_sparse or is_comment) and (
+        if not (is_sparse or is_comment or _names_groups(rows[index : index + 3], width)) and (
             len(row) >= width or (len(row) == width - 1 and width > 3)
         ):
             return index
     return 0
+
+
+def _names_groups(rows: list[Row], width: int) -> bool:
+    """A spreadsheet's merged cells above the header are saved as a label followed by gaps."""
+    return (
+        len(rows) == 3
+        and not all(rows[0][1:])
+        and not any(map(_is_figure, rows[0]))
+        and _has_names(rows[1:2], width)
+        and any(map(_is_figure, rows[2]))
+    )
 
 
 def _has_names(rows: list[Row], width: int) -> bool:

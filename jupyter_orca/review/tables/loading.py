@@ -26,7 +26,9 @@ FORMS = {
     "date": DAY,
     "timestamp": rf"{DAY}([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d(:?\d\d)?)?)?",
 }
-FIGURE = re.compile(r"[-+$€£]? ?\d[\d\s.,/:'-]* ?[^\d\s]{0,3}")
+FIGURE = re.compile(
+    r"[-+$€£]? ?\d[\d\s.,/:'-]* ?[^\d\s]{0,3}|(\d\d?[ -]\w{3,9}|\w{3,9} \d\d?,)[ -]\d{2,4}"
+)
 NUMERIC = re.compile(r"u?(tiny|small|big|huge)?int(eger)?|float|double|decimal\(\d+,\d+\)")
 NESTED = re.compile(r"(struct|map|union)\(.*|.*\]|blob", re.DOTALL)
 
