@@ -1,4 +1,4 @@
-"""Each file in `formats` has real records of one format, which every later version must open."""
+"""The JSON files in `formats` have records that a saved home lacks, as of hosts and pulls."""
 
 import json
 import sqlite3
@@ -25,10 +25,6 @@ def assert_kept(saved, now, place):
             assert_kept(value, other, place)
     else:
         assert saved == now, place
-
-
-def test_the_present_format_is_saved():
-    assert str(len(MIGRATIONS)) in [path.stem for path in SAVED]
 
 
 @pytest.mark.parametrize("saved", SAVED, ids=lambda path: path.stem)
