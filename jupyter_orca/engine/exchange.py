@@ -1,8 +1,10 @@
 """One request and its answer, whichever way they travel."""
 
+import errno
 import json
 import logging
 import os
+import re
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -31,6 +33,11 @@ QUIET_SECONDS = 0.5
 RETRY = {"retry": True}
 UNANSWERED = OrcaError(
     "unavailable", "Contact was lost, so the outcome is unknown. Check it before you repeat this."
+)
+# As JSON spells them. A prompt may have these, so they are refused only where they do harm.
+UNFIT_CHARACTER = re.compile(rb"\\u(0000|[dD][89a-fA-F])")
+UNFIT_TEXT = OrcaError(
+    "invalid_argument", "An argument has a NUL or a broken Unicode character. Take that out."
 )
 
 log = logging.getLogger(__name__)
@@ -96,6 +103,11 @@ class Exchange:
         except Exception as error:
             if isinstance(failure := blame(error) or error, OrcaError):
                 return failure.envelope()
+            unfit = isinstance(error, UnicodeEncodeError) or "embedded null" in str(error)
+            if unfit and UNFIT_CHARACTER.search(line):
+                return UNFIT_TEXT.envelope()
+            if getattr(error, "errno", None) == errno.ENAMETOOLONG:
+                return OrcaError("invalid_argument", f"{error}.").envelope()
             log.exception("An operation failed")
             if isinstance(error, OSError):
                 return OrcaError("refused", f"The system refused: {error}.").envelope()
@@ -113,7 +125,13 @@ class Exchange:
                     "both, then run `jupyter-orca shutdown` and restart Jupyter and its kernels.",
                 )
             return msgspec.convert(message, Request)
-        except (ValueError, LookupError, TypeError, msgspec.ValidationError) as error:
+        except (
+            ValueError,
+            LookupError,
+            TypeError,
+            RecursionError,
+            msgspec.ValidationError,
+        ) as error:
             raise OrcaError("invalid_argument", f"The request is malformed: {error}.") from error
 
     def _perform(self, request: Request) -> Mapping[str, Any]:
