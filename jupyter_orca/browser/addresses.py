@@ -38,7 +38,9 @@ def shown(site: Site, url: str) -> str:
 
 def resolve(site: Site, typed: str, cwd: Path) -> str:
     typed = typed.strip()
-    if not typed or len(typed) > URL_LIMIT or "\0" in typed:
+    if len(typed) > URL_LIMIT:
+        raise OrcaError("too_large", f"A URL has at most {URL_LIMIT:,} characters. Open a file.")
+    if not typed or "\0" in typed:
         raise OrcaError("invalid_argument", "Give a URL, a port or the path of an HTML file.")
     if typed == BLANK or re.match(r"https?://|data:", typed, re.IGNORECASE):
         return typed

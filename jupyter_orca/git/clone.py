@@ -16,8 +16,10 @@ QUERY = re.compile(r"(://[^\s?]*)\?[^\s']*")
 
 def checked_url(url: str) -> str:
     url = url.strip()
+    if len(url) > URL_LIMIT:
+        raise OrcaError("too_large", f"A URL to clone has at most {URL_LIMIT:,} characters.")
     # `helper::address` would have git start a program of that name.
-    if not 0 < len(url) <= URL_LIMIT or re.search(r"^-|^[\w+.-]*::|[\x00-\x1f\x7f]", url):
+    if not url or re.search(r"^-|^[\w+.-]*::|[\x00-\x1f\x7f]", url):
         raise OrcaError(
             "invalid_argument",
             "That is not a URL to clone. Give one such as https://host/owner/name.git or "

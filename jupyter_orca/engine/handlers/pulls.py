@@ -69,6 +69,7 @@ def _description(engine: Engine, found: Survey, op: ops.CreatePull) -> Descripti
 @handler
 def create(engine: Engine, call: Call, op: ops.CreatePull) -> PullRequest:
     call.refuse_agents("open a pull request")
+    checked(Description(op.title or "To be found", op.body, op.draft))
     shipping = engine.shipping
     with pushing(engine, call, op) as work:
         found = surveyed(engine, call, work, op)

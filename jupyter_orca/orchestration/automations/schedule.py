@@ -40,7 +40,9 @@ def settled(timing: Timing, now: float) -> Timing:
     from cronsim import CronSimError
 
     trigger = timing.trigger.strip()
-    if not 0 < len(trigger) <= TRIGGER_LIMIT:
+    if len(trigger) > TRIGGER_LIMIT:
+        raise invalid(f"A `trigger` has at most {TRIGGER_LIMIT} characters.")
+    if not trigger:
         raise invalid(f"Give a `trigger`: {', '.join(PRESETS)}, five cron fields or an RRULE.")
     try:
         zone = ZoneInfo(timing.timezone)
