@@ -23,6 +23,7 @@ from jupyter_orca.config.schema import AgentSection, Config
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.store.agents import Launch
 from jupyter_orca.worktrees.calls import Call
+from jupyter_orca.worktrees.manager import Worktrees
 
 DEFAULT_AGENT = "claude"
 DEFAULT_TRUST: Trust = "auto-edit"
@@ -83,7 +84,7 @@ def _require_harmless(name: str, entry: AgentSection) -> None:
 
 class Catalog:
     def __init__(self, settings: Settings, root: Path, approved: Container[str]) -> None:
-        self._home = settings.home
+        self.settings = settings
         self._root = root
         self._approved = approved
         self._user = _sections(settings.user)
@@ -208,7 +209,7 @@ class Catalog:
 
     def _accounts(self, launch: Launch) -> list[str] | None:
         if launch.preset and presets()[launch.preset].account_variable:
-            return list(accounts.listed(self._home, launch.preset))
+            return list(accounts.listed(self.settings.home, launch.preset))
         return None
 
     def _named(self, name: str) -> str:
@@ -221,7 +222,7 @@ class Catalog:
         if not (launch.preset and preset and preset.account_variable):
             message = f"The agent {launch.name} has no accounts. Leave the account out."
             raise OrcaError("invalid_argument", message)
-        folder = accounts.account_folder(self._home, launch.preset, account)
+        folder = accounts.account_folder(self.settings.home, launch.preset, account)
         return replace(launch, account=account, account_folder=str(folder))
 
     def _approvals(self, name: str, chosen_trust: Trust | None) -> list[Approval]:
@@ -245,3 +246,7 @@ class Catalog:
         if "/" in program:
             return call.which(str(self._root / program))
         return call.which(program) or call.which(str(Path(call.python).with_name(program)))
+
+
+def catalog_of(worktrees: Worktrees, repo: str | Path) -> Catalog:
+    return Catalog(Settings(worktrees.home, Path(repo)), Path(repo), worktrees.approved(repo))

@@ -149,7 +149,7 @@ class Screens:
         if output is None:
             path = self._own_folder(site) / "screenshot.png"
         elif output.lower().endswith(".png") and "\0" not in output:
-            path = call.cwd / Path(output).expanduser()
+            path = call.path(output)
         else:
             raise OrcaError("invalid_argument", "The picture is a PNG: end `output` with .png.")
         write_inside(site.folder if call.sandboxed else Path("/"), path, png)

@@ -72,7 +72,7 @@ def _of(record: WorktreeRecord) -> Site:
 
 def _named(worktrees: Worktrees, call: Call, name: str | None, repo: str | None) -> Site:
     if name is None or os.path.isabs(name):
-        folder = (call.cwd / os.path.expanduser(name or repo or ".")).resolve()
+        folder = call.path(name or repo).resolve()
         around = [r for r in worktrees.select(None) if folder.is_relative_to(r.path)]
         if not around:
             # A viewer asks with each picture, so git isn't run when the answer is plain.

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from jupyter_orca.agents.status import agent_view
 from jupyter_orca.api.events import Changes, Event
-from jupyter_orca.api.results.worktrees import Repository
 from jupyter_orca.api.wording import listed
 from jupyter_orca.integrations.shipping.views import pull_views
 from jupyter_orca.integrations.tickets.links import link_view
@@ -21,6 +20,7 @@ from jupyter_orca.store.records import Record, new_id
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.environment.shells import terminal_view
 from jupyter_orca.worktrees.manager import LISTED
+from jupyter_orca.worktrees.overview.repositories import repository_view
 from jupyter_orca.worktrees.views import worktree_view
 
 SAVE_PATIENCE = 10
@@ -120,7 +120,7 @@ class Events:
         store = self._store
         return Changes(
             repositories=[
-                Repository(path=record.id, name=Path(record.id).name)
+                repository_view(record.id)
                 for record in store.repositories.select(ids)
                 if not record.hidden
             ],

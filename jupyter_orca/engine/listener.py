@@ -59,9 +59,8 @@ class Connection(socketserver.StreamRequestHandler):
 
     def _sandboxed_agent(self) -> AgentRecord | None:
         engine = self.server.service.engine
-        if not (terminal := sandbox_terminal(self.connection, engine.home)):
-            return None
-        return next((each for each in engine.store.agents.all() if each.terminal == terminal), None)
+        terminal = sandbox_terminal(self.connection, engine.home)
+        return engine.store.agent_at(terminal) if terminal else None
 
     def _is_gone(self) -> bool:
         with selectors.PollSelector() as selector:

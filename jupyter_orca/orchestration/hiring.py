@@ -203,7 +203,7 @@ class Hiring:
         self, member: Member, run: RunRecord, worktree: WorktreeRecord, launch: Launch
     ) -> None:
         """A sandbox guards its own CLI's settings in a worktree, and no other's."""
-        agents = [agent for agent in self._store.agents.all() if agent.worktree == worktree.id]
+        agents = self._store.agents_in(worktree.id)
         if not agents or not all(
             agent.launch.name == launch.name
             and (agent.id == member.agent or self._hired_by(member, agent.id))

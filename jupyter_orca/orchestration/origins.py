@@ -5,11 +5,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from jupyter_orca.agents.catalog import PLAIN_MODEL, Catalog
+from jupyter_orca.agents.catalog import PLAIN_MODEL, catalog_of
 from jupyter_orca.agents.presets import least
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.common import Trust
-from jupyter_orca.config.settings import Settings
 from jupyter_orca.config.trackers import without_tokens
 from jupyter_orca.store.agents import AgentRecord, Launch
 from jupyter_orca.store.records import new_id
@@ -70,13 +69,7 @@ class Origins:
     def call(self, origin: Origin, repo: str) -> Call:
         """After the terminal host has restarted, our own variables stand in for the caller's."""
         env = self._host.recall(origin.key) or inheritable(dict(os.environ)) | origin.kept_variables
-        return Call(
-            cwd=Path(repo),
-            env=env,
-            given_python=origin.python,
-            progress=lambda _: None,
-            abandoned=lambda: False,
-        )
+        return Call(Path(repo), env, origin.python)
 
     def launch(
         self,
@@ -89,9 +82,7 @@ class Origins:
         trust: Trust | None = None,
         host: str | None = None,
     ) -> Launch:
-        root, known = Path(run.repo), self._store.repositories.get(run.repo)
-        settings = Settings(self._worktrees.home, root)
-        catalog = Catalog(settings, root, known.approved if known else [])
+        catalog = catalog_of(self._worktrees, run.repo)
         if most := origin.trust:
             if trust and least(trust, most) != trust:
                 raise OrcaError("forbidden", f"You can give a worker no more trust than {most}.")
@@ -100,7 +91,7 @@ class Origins:
             trust = least(trust or run.trust or most, most, usual)
         call = self._worktrees.sites.seen_from(self.call(origin, run.repo), host)
         launch = catalog.launch(call, name, trust or run.trust, model, effort)
-        offered = launch.preset or launch.name in (*run.agents, *settings.user.fleet.agents)
+        offered = launch.preset or launch.name in (*run.agents, *catalog.settings.user.fleet.agents)
         if origin.sandboxed and origin.preset and not offered:
             raise OrcaError(
                 "forbidden",

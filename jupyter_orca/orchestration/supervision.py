@@ -74,7 +74,7 @@ class Supervisor:
             case MessageRecord(acknowledged=False, nudged=False):
                 agents = [self._members.reader_of(record.box)]
             case WorktreeRecord(state="removed" | "archived"):
-                agents = [a.id for a in self._store.agents.all() if a.worktree == record.id]
+                agents = [agent.id for agent in self._store.agents_in(record.id)]
             case _:
                 return
         for id in filter(None, agents):

@@ -208,12 +208,7 @@ class Races(Steering):
         race = self._store.races[id]
         if race.state not in ("picking", "undoing"):
             return self._close(race, call) if race.closing else []
-        landing = self._store.landings.get(
-            (race.landing if race.state == "picking" else race.reversal) or ""
-        )
-        if landing and landing.state != "done":
-            self._landings.recover(landing)
-            landing = self._store.landings.get(landing.id)
+        landing = self._landings.settled(race.landing if race.state == "picking" else race.reversal)
         if race.state == "undoing":
             if landing:
                 return self._reopen(race)

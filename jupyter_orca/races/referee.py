@@ -15,7 +15,6 @@ from msgspec.structs import asdict, replace
 from jupyter_orca.agents.manager import Agents
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.races import ScorePoint
-from jupyter_orca.config.scripts import require_script
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.races.briefing import baseline_sentence
 from jupyter_orca.races.checks import Checks
@@ -35,6 +34,7 @@ from jupyter_orca.worktrees.environment.environments import RaceVariables
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
 from jupyter_orca.worktrees.overview.activity import AT_ONCE
 from jupyter_orca.worktrees.provisions.provisioning import configured_script
+from jupyter_orca.worktrees.provisions.scripts import require_approved
 from jupyter_orca.worktrees.sites import Check
 
 RESCORED = (
@@ -128,9 +128,7 @@ class Referee:
         try:
             script = configured_script(Settings(self._worktrees.home, repo), "archive")
             if script and (site := self._worktrees.sites.for_check(race, None)):
-                if script.subject:
-                    approved = self._store.repositories[race.repo].approved
-                    require_script(script.subject, script.text, repo, repo, approved)
+                require_approved(self._store, script, race.repo, repo)
                 overrides = self.checks.variables(race).overrides
                 check = Check(race, None, race.base, overrides, lambda: False, 0, False)
                 site.tear_down_baseline(check, script)

@@ -168,7 +168,7 @@ class Rounds:
             bar = scores[before] if before else race.baseline
             if best and ranking.compare(race.rules, scores[best], bar) == "better":
                 env = inheritable(dict(os.environ))
-                call = Call(Path(race.checkout), env, None, lambda _: None, lambda: False)
+                call = Call(Path(race.checkout), env, None)
                 try:
                     self._begin_round(call, race, best, "", [], None)
                     return

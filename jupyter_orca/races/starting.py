@@ -5,13 +5,12 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from jupyter_orca.agents.catalog import Catalog
+from jupyter_orca.agents.catalog import catalog_of
 from jupyter_orca.agents.manager import Agents
 from jupyter_orca.agents.prompts import checked_prompt
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.races import Entrant
 from jupyter_orca.api.wording import listed
-from jupyter_orca.config.settings import Settings
 from jupyter_orca.git import veils
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.differences import differing
@@ -95,11 +94,13 @@ class Starter:
     def rehearse(self, call: Call, checkout: Checkout, request: RaceRequest) -> None:
         """Refuse now the agents, data and check with which a later start would fail."""
         repo = self._worktrees.main_checkout(checkout)
-        settings, catalog = self._catalog(repo)
+        catalog = catalog_of(self._worktrees, repo.path)
         entrants = entrants_of(self._store, call, catalog, str(repo.path), request)[0]
         lanes.plan_entries(call, catalog, self._worktrees.sites, request, entrants)
         given = self._provisioner.plan(call, checkout, request.folder, request.data, copies=1)[0]
-        settle_rules(request, checkout, settings, self._worktrees.approved(repo), given)
+        settle_rules(
+            request, checkout, catalog.settings, self._worktrees.approved(repo.path), given
+        )
 
     def again(
         self, call: Call, race: RaceRecord, name: str | None, step: str | None
@@ -156,7 +157,7 @@ class Starter:
         source = self._store.worktrees[parent.worktree]
         call, env = self.environments.original_call(call, source)
         if entrants:
-            catalog = self._catalog(Checkout.at(race.repo))[1]
+            catalog = catalog_of(self._worktrees, race.repo)
             entries = lanes.plan_entries(
                 call, catalog, self._worktrees.sites, race.request, entrants
             )
@@ -204,10 +205,6 @@ class Starter:
             notes.append(f"Changed since it began: {listed(changed, 10)}.")
         return notes
 
-    def _catalog(self, repo: Checkout) -> tuple[Settings, Catalog]:
-        settings = Settings(self._worktrees.home, repo.path)
-        return settings, Catalog(settings, repo.path, self._worktrees.approved(repo))
-
     def _start(
         self,
         call: Call,
@@ -221,7 +218,7 @@ class Starter:
         home, repo = self._worktrees.home, self._worktrees.main_checkout(checkout)
         head, notes = checkout.head(), self._editors.save(checkout.path)
         require_trusted_start(self._store, repo, checkout, head)
-        settings, catalog = self._catalog(repo)
+        catalog = catalog_of(self._worktrees, repo.path)
         entrants, reasons = entrants_of(self._store, call, catalog, str(repo.path), request)
         entries = lanes.plan_entries(call, catalog, self._worktrees.sites, request, entrants)
         lanes.require_lane_room(len(entries) * request.rounds)
@@ -236,14 +233,14 @@ class Starter:
             if site := self._worktrees.sites.get(host):
                 launches = [entry.launch for entry in entries if entry.lane.host == host]
                 notes += site.vet_race(request, provisions, launches)
-        approved = self._worktrees.approved(repo)
-        rules = settle_rules(request, checkout, settings, approved, provisions)
+        approved = self._worktrees.approved(repo.path)
+        rules = settle_rules(request, checkout, catalog.settings, approved, provisions)
         rules, holdout_notes = with_holdout(rules, request, checkout, home)
         probe(call.python)
         absent = absent_data_notes(
             checkout, [*rules.provisions.left_out, *dvc_outputs(checkout, [])]
         )
-        notes += reasons + settings.notes() + provision_notes + absent + holdout_notes
+        notes += reasons + catalog.settings.notes() + provision_notes + absent + holdout_notes
 
         taken = {race.name for race in self._store.races.all() if race.repo == str(repo.path)}
         folder = self._checks.folder(id := new_id("race"))

@@ -234,9 +234,7 @@ class Hosts:
             problem = "is a short-lived machine" if old.machine else "has its folder already"
             raise OrcaError("refused", f"{old.name} {problem}. Remove it first.")
         config = old.target.config if old else None
-        if op.ssh_config and not os.path.isfile(
-            config := str(call.cwd / os.path.expanduser(op.ssh_config))
-        ):
+        if op.ssh_config and not os.path.isfile(config := str(call.path(op.ssh_config))):
             raise OrcaError("not_found", f"There is no file {config}.")
         destination = op.destination or (old.target.destination if old else op.name)
         id = old.id if old else new_id("host")

@@ -135,7 +135,7 @@ class Overflow:
                 store.races.update(race.id, notes=[*race.notes, MIXED])
         if worktree.provisions.script:
             env = self._environments.inherited(worktree)
-            call = Call(Path(worktree.path), env, worktree.python, lambda _: None, lambda: False)
+            call = Call(Path(worktree.path), env, worktree.python)
             self._provisioner.set_up(call, worktree)
 
     def _start_machine(self, repo: Path, own: list[HostRecord], like: WorktreeRecord) -> None:

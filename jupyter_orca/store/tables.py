@@ -95,6 +95,12 @@ class Table(Generic[R]):
         with self._store.transaction():
             return self.put(msgspec.structs.replace(self[id], **changes))
 
+    def amend(self, id: str, part: str, **changes: Any) -> R:
+        """Update the struct that a record has in this field."""
+        with self._store.transaction():
+            amended = msgspec.structs.replace(getattr(self[id], part), **changes)
+            return self.update(id, **{part: amended})
+
     def delete(self, id: str) -> None:
         with self._store.transaction():
             if record := self.get(id):
@@ -185,6 +191,17 @@ class Store:
         if repository := self.repositories.get(id):
             return not repository.hidden
         return any(table.get(id) for table in vars(self).values() if isinstance(table, Table))
+
+    def approved(self, repo: str) -> list[str]:
+        known = self.repositories.get(repo)
+        return known.approved if known else []
+
+    def agents_in(self, worktree: str | None) -> list[AgentRecord]:
+        """Oldest first, so that the last is one which took over from another."""
+        return [agent for agent in self.agents.all() if agent.worktree == worktree]
+
+    def agent_at(self, terminal: str) -> AgentRecord | None:
+        return next((agent for agent in self.agents.all() if agent.terminal == terminal), None)
 
     def note(self, record: Record, undo: Callable[[], object]) -> None:
         assert self._pending is not None

@@ -36,9 +36,9 @@ class Call:
     cwd: Path
     env: dict[str, str]
     given_python: str | None
-    progress: Callable[[str], None]
+    progress: Callable[[str], None] = lambda _: None
     # True once the client has gone, so that waiting for it can end.
-    abandoned: Callable[[], bool]
+    abandoned: Callable[[], bool] = lambda: False
     # True once the user has cancelled the work. Long steps ask, and raise `cancelled`.
     cancelled: Callable[[], bool] = lambda: False
     # The terminal of ours that the caller runs in.
@@ -51,6 +51,13 @@ class Call:
     def agent(self) -> str | None:
         """The id of the agent that asks, if one does."""
         return self.env.get(AGENT_VARIABLE)
+
+    def path(self, given: str | None) -> Path:
+        """A path as the caller means it; without one, their working folder."""
+        return self.cwd / os.path.expanduser(given or ".")
+
+    def real_path(self, given: str | None) -> Path:
+        return Path(os.path.realpath(self.path(given)))
 
     def which(self, program: str) -> str | None:
         return shutil.which(program, path=self.env.get("PATH", os.defpath))

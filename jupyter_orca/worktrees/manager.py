@@ -59,7 +59,7 @@ class Worktrees:
 
     def repository(self, call: Call, repo: str | None) -> Checkout:
         """The main checkout of the repository around a folder."""
-        return self.main_checkout(Checkout.containing(call.cwd / os.path.expanduser(repo or ".")))
+        return self.main_checkout(Checkout.containing(call.path(repo)))
 
     def main_checkout(self, checkout: Checkout) -> Checkout:
         if checkout.git_dir == checkout.common_dir:
@@ -158,17 +158,13 @@ class Worktrees:
             stem, lambda leaf: str(folder / leaf) in taken or os.path.lexists(folder / leaf)
         )
 
-    def approved(self, repo: Checkout) -> list[str]:
-        known = self._store.repositories.get(str(repo.path))
-        return known.approved if known else []
+    def approved(self, repo: str | Path) -> list[str]:
+        return self._store.approved(str(repo))
 
     def register(self, repo: Checkout) -> RepositoryRecord:
         with self._store.transaction():
-            known = self._store.repositories.get(str(repo.path))
-            approved = known.approved if known else []
-            return self._store.repositories.put(
-                RepositoryRecord(id=str(repo.path), approved=approved)
-            )
+            record = RepositoryRecord(id=str(repo.path), approved=self.approved(repo.path))
+            return self._store.repositories.put(record)
 
     def files(self, record: WorktreeRecord, base: Snapshot, *, keep: bool) -> Snapshot:
         """The worktree's files now, committed or not, apart from the data that we put there."""

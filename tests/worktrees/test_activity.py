@@ -137,7 +137,7 @@ def test_without_enough_watches_counts_are_still_right(home, repo, watches):
     orca.shutdown()
     store = Store(home / "state.sqlite")
     activity = Activity(store, Worktrees(home, store), Watcher(limit=watches))
-    asking = Call(repo, {}, None, lambda _: None, lambda: False)
+    asking = Call(repo, {}, None)
     try:
         for number, folder in enumerate("abcdef", 1):
             write(Path(worktree.path), {f"{folder}/file": "2"})

@@ -68,7 +68,7 @@ def _view(engine: Engine, call: Call, vendor: str, name: str, folder: Path) -> A
 def add(engine: Engine, call: Call, op: ops.AddAccount) -> Account:
     call.refuse_agents("add an account")
     vendor = _vendor(op.agent)
-    given = Path(os.path.abspath(call.cwd / os.path.expanduser(op.folder))) if op.folder else None
+    given = Path(os.path.abspath(call.path(op.folder))) if op.folder else None
     return _view(engine, call, vendor, op.name, accounts.add(engine.home, vendor, op.name, given))
 
 

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from jupyter_orca.agents.catalog import Catalog
+from jupyter_orca.agents.catalog import catalog_of
 from jupyter_orca.agents.keyboard import Answer
 from jupyter_orca.agents.prompts import checked_prompt
 from jupyter_orca.agents.status import agent_view
@@ -10,11 +10,9 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import agents as ops
 from jupyter_orca.api.operations.races import SendToLane
 from jupyter_orca.api.results.agents import Agent
-from jupyter_orca.config.settings import Settings
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.handlers import races
-from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.worktrees.calls import Call
 
 
@@ -24,8 +22,7 @@ def run(engine: Engine, call: Call, op: ops.RunAgent) -> Agent:
     if worktree.race:
         raise OrcaError("refused", f"{worktree.name} is a lane. Give its own agent a prompt.")
     engine.worktrees.checkout(worktree)
-    repo = Checkout.at(worktree.repo)
-    catalog = Catalog(Settings(engine.home, repo.path), repo.path, engine.worktrees.approved(repo))
+    catalog = catalog_of(engine.worktrees, worktree.repo)
     there = engine.worktrees.sites.seen_from(call, worktree.host)
     launch = catalog.launch(there, op.agent, op.trust, op.model, op.effort, op.account)
     given = engine.tickets.agent_prompt(worktree.id, op.prompt)

@@ -1,6 +1,5 @@
 """Scoreboards and reports."""
 
-import os
 import re
 from contextlib import suppress
 from functools import partial
@@ -42,7 +41,7 @@ def report(engine: Engine, call: Call, op: ops.WriteReport) -> Report:
     ask = partial(engine.perform, call)
     race = ask(ShowRace(op.race))
     name = op.output or _default_name(call.cwd, race)
-    path = Path(os.path.realpath(call.cwd / os.path.expanduser(name)))
+    path = call.real_path(name)
     content = report_html(race, ask, call.progress).encode(errors="replace")
     try:
         _write(path, content)

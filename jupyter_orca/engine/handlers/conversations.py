@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from jupyter_orca.agents.catalog import Catalog
+from jupyter_orca.agents.catalog import catalog_of
 from jupyter_orca.agents.presets import least
 from jupyter_orca.agents.status import agent_view
 from jupyter_orca.api.errors import OrcaError
@@ -10,10 +10,8 @@ from jupyter_orca.api.operations import conversations as ops
 from jupyter_orca.api.results.agents import Agent
 from jupyter_orca.api.results.common import Nothing
 from jupyter_orca.api.results.conversations import Conversation, ConversationSummary
-from jupyter_orca.config.settings import Settings
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
-from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.worktrees.calls import Call
 
 
@@ -42,8 +40,7 @@ def hand_off(engine: Engine, call: Call, op: ops.HandOff) -> Agent:
     first, worktree = source.launch, engine.store.worktrees[source.worktree]
     engine.races.require_place(source.id)
     engine.worktrees.checkout(worktree)
-    repo = Checkout.at(worktree.repo)
-    catalog = Catalog(Settings(engine.home, repo.path), repo.path, engine.worktrees.approved(repo))
+    catalog = catalog_of(engine.worktrees, worktree.repo)
     trust = op.trust or least(first.trust, catalog.unasked_trust(op.agent))
     if trust != least(trust, first.trust):
         raise OrcaError(

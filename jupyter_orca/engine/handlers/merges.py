@@ -11,7 +11,6 @@ from jupyter_orca.api.results.landings import Landing, Part
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.handlers import trash
-from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.worktrees.bases import base_of
 from jupyter_orca.worktrees.calls import Call
@@ -27,10 +26,6 @@ STATES = {
     "pin": LISTED,
     "unpin": LISTED,
 }
-
-
-def _latest_agent(engine: Engine, record: WorktreeRecord) -> AgentRecord | None:
-    return next((a for a in reversed(engine.store.agents.all()) if a.worktree == record.id), None)
 
 
 @handler
@@ -67,8 +62,9 @@ def touch(engine: Engine, call: Call, op: ops.TouchLink) -> Nothing:
 
 
 def _ask_agent(engine: Engine, call: Call, record: WorktreeRecord, conflicts: list[str]) -> str:
-    if not (agent := _latest_agent(engine, record)):
+    if not (agents := engine.store.agents_in(record.id)):
         return "It has no agent to ask: resolve them yourself, or run one there."
+    agent = agents[-1]
     try:
         engine.agents.send(call, agent.id, instructions(conflicts))
     except OrcaError as error:

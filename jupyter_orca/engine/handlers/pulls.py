@@ -9,7 +9,7 @@ from jupyter_orca.api.results.common import Nothing, Text
 from jupyter_orca.api.results.pulls import PullComment, PullDetails, PullRequest
 from jupyter_orca.api.results.worktrees import Removal, Worktree
 from jupyter_orca.engine.core import Engine
-from jupyter_orca.engine.dispatch import HANDLERS, handler
+from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.handlers.shipping import (
     default_title,
     find,
@@ -132,7 +132,7 @@ def log(engine: Engine, call: Call, op: ops.ReadPullLog) -> Text:
 def send(engine: Engine, call: Call, op: ops.SendFeedback) -> Agent:
     call.refuse_agents("pass a pull request's feedback on")
     record = engine.worktrees.find(call, op.worktree, op.repo)
-    agents = [agent for agent in engine.store.agents.all() if agent.worktree == record.id]
+    agents = engine.store.agents_in(record.id)
     if not agents and record.provisions.untrusted:
         raise OrcaError(
             "refused",
@@ -149,7 +149,7 @@ def send(engine: Engine, call: Call, op: ops.SendFeedback) -> Agent:
         comments = feedback.chosen_comments(forge, pull, op.comments or [])
     prompt = feedback.feedback_prompt(forge, pull, checks, comments)
     request = SendToAgent(agents[-1].id, prompt) if agents else RunAgent(record.id, prompt=prompt)
-    agent: Agent = HANDLERS[type(request)](engine, call, request)
+    agent: Agent = engine.perform(call, request)
     return agent
 
 
@@ -183,7 +183,7 @@ def clean(engine: Engine, call: Call, op: ops.CleanUpPull) -> Removal:
         engine.checkpoints.require_rest(record)
         found = survey(call, engine.worktrees, work, Choice())
         engine.shipping.merger.require_finished(call, found)
-        removal: Removal = HANDLERS[RemoveWorktree](engine, call, RemoveWorktree(record.id))
+        removal: Removal = engine.perform(call, RemoveWorktree(record.id))
         if work.replayed and work.repo.tip(work.branch) == work.head:
             work.repo.attempt("branch", "-D", work.branch)
     if held := exposure_lines([e for e in found.exposures if e["treatment"] == "left_out"]):

@@ -1,8 +1,5 @@
 """Races."""
 
-import os
-from pathlib import Path
-
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import LANE_VARIABLE
 from jupyter_orca.api.operations import races as ops
@@ -83,7 +80,7 @@ def start(engine: Engine, call: Call, op: ops.StartRace) -> Race:
     if op.trust == "full":
         call.refuse_agents("grant full trust")
     # The checkout where the caller stands, even if it is one of ours: that is what they see.
-    folder = Path(os.path.realpath(call.cwd / os.path.expanduser(op.repo or ".")))
+    folder = call.real_path(op.repo)
     checkout = Checkout.containing(folder)
     host, check_host = _hosts(call, op)
     usual_checks = MOST["max_checks"] if is_cluster(check_host or host) else 1
@@ -112,7 +109,7 @@ def start(engine: Engine, call: Call, op: ops.StartRace) -> Race:
         threads=op.threads,
         gpus=list(map(str, op.gpus)),
         context=op.context,
-        context_files=[str(call.cwd / os.path.expanduser(file)) for file in op.context_files],
+        context_files=[str(call.path(file)) for file in op.context_files],
         strip_outputs=op.strip_outputs,
         rounds=op.rounds,
         tags=_texts(op.tags),

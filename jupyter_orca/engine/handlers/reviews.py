@@ -12,7 +12,7 @@ from jupyter_orca.api.operations.races import SendToLane
 from jupyter_orca.api.results.common import Nothing, Text
 from jupyter_orca.api.results.reviews import Comment, Element, Review
 from jupyter_orca.engine.core import Engine
-from jupyter_orca.engine.dispatch import HANDLERS, handler
+from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.handlers.diffs import span_of, subjects_of
 from jupyter_orca.review.comments.delivery import announce
 from jupyter_orca.review.diffs import WHOLE, Span, require_change
@@ -69,7 +69,7 @@ def _earlier(
 
 
 def _addressee(engine: Engine, record: WorktreeRecord, id: str | None) -> AgentRecord:
-    agents = [agent for agent in engine.store.agents.all() if agent.worktree == record.id]
+    agents = engine.store.agents_in(record.id)
     if chosen := [agent for agent in agents if id in (None, agent.id)]:
         return chosen[-1]
     raise OrcaError(
@@ -147,9 +147,9 @@ def send(engine: Engine, call: Call, op: ops.SendComments) -> list[Comment]:
         _finish(engine, record)
         if race := engine.store.races.get(record.race or ""):
             lane = next(lane for lane in race.lanes if lane.worktree == record.id)
-            HANDLERS[SendToLane](engine, call, SendToLane(race.id, lane.name, prompt))
+            engine.perform(call, SendToLane(race.id, lane.name, prompt))
         else:
-            HANDLERS[SendToAgent](engine, call, SendToAgent(agent.id, prompt))
+            engine.perform(call, SendToAgent(agent.id, prompt))
         return prompt
 
     sent = engine.comments.send(record.id, changes, agent.id, deliver)

@@ -5,13 +5,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from jupyter_orca.agents.catalog import Catalog
+from jupyter_orca.agents.catalog import catalog_of
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import shipping as ops
 from jupyter_orca.api.operations.pulls import CreatePull
 from jupyter_orca.api.results.common import Text
 from jupyter_orca.api.results.shipping import Shipment, Shipped, ShippedFile
-from jupyter_orca.config.settings import Settings
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.integrations.shipping.destination import destination_of, no_remote, push_remote
@@ -103,9 +102,8 @@ def default_message(engine: Engine, found: Survey) -> str:
 
 
 def _drafted(engine: Engine, call: Call, found: Survey, name: str | None) -> str:
-    repo, worktree = found.work.repo, found.work.record.id
-    catalog = Catalog(Settings(engine.home, repo.path), repo.path, engine.worktrees.approved(repo))
-    used = [agent.launch for agent in engine.store.agents.all() if agent.worktree == worktree]
+    catalog = catalog_of(engine.worktrees, found.work.repo.path)
+    used = [agent.launch for agent in engine.store.agents_in(found.work.record.id)]
     if used and not name:
         launch = catalog.launch(call, used[-1].name, None, used[-1].model, None, used[-1].account)
     else:

@@ -21,7 +21,7 @@ from jupyter_orca.worktrees.calls import Call
 @handler
 def approve(engine: Engine, call: Call, op: ops.Approve) -> list[Approval]:
     repo = engine.worktrees.repository(call, op.repo)
-    settings, approved = Settings(engine.home, repo.path), engine.worktrees.approved(repo)
+    settings, approved = Settings(engine.home, repo.path), engine.worktrees.approved(repo.path)
     items = Catalog(settings, repo.path, approved).approvals()
     if check := settings.repository.race.check:
         items.append(check_approval(check, repo.path, approved))

@@ -20,7 +20,6 @@ from jupyter_orca.api.results.terminals import (
 )
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
-from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.records import TerminalRecord, new_id
 from jupyter_orca.terminals import protocol
 from jupyter_orca.terminals.folder import terminal_folder
@@ -44,10 +43,6 @@ def _find(engine: Engine, id: str) -> TerminalRecord:
     if agent and not agent.terminal:
         raise OrcaError("not_found", f"Agent {id} has no terminal: it hasn't been started.")
     return engine.store.terminals[agent.terminal if agent and agent.terminal else id]
-
-
-def _agent_in(engine: Engine, record: TerminalRecord) -> AgentRecord | None:
-    return next((a for a in engine.store.agents.all() if a.terminal == record.id), None)
 
 
 def _folder(engine: Engine, record: TerminalRecord) -> Path:
@@ -109,7 +104,7 @@ def read_terminal(engine: Engine, call: Call, op: terminals.ReadTerminal) -> Ter
 @handler
 def send_keys(engine: Engine, call: Call, op: terminals.SendToTerminal) -> TerminalAt:
     record = _find(engine, op.terminal)
-    if _agent_in(engine, record):
+    if engine.store.agent_at(record.id):
         call.refuse_agents("type into an agent's terminal")
     cursor = end_position(_folder(engine, record))
     presses = [b"\x03" * op.interrupt, op.text.encode(errors="replace"), b"\r" * op.enter]
@@ -165,7 +160,7 @@ def wait_for_terminal(engine: Engine, call: Call, op: terminals.WaitForTerminal)
 
 
 def _typable(call: Call, given: str) -> Path:
-    path = Path(os.path.abspath(call.cwd / os.path.expanduser(given)))
+    path = Path(os.path.abspath(call.path(given)))
     if not os.path.exists(path):
         raise OrcaError("not_found", f"There is no file {str(path)!r}.")
     path = path.parent.resolve() / path.name
@@ -182,7 +177,7 @@ def attach(engine: Engine, call: Call, op: terminals.AttachToTerminal) -> Attach
         raise OrcaError("invalid_argument", "Give the `paths` or `cells` to attach.")
     if not (record.worktree and (state := engine.host.inspect(record.id))):
         raise protocol.ended(record.id)
-    agent = _agent_in(engine, record)
+    agent = engine.store.agent_at(record.id)
     if agent and (question := agent_view(agent)["question"]) and question["kind"] != "question":
         raise OrcaError("refused", "The agent's dialog would take that for keys. Answer it first.")
     worktree = engine.store.worktrees[record.worktree]

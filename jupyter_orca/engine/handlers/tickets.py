@@ -1,6 +1,5 @@
 """Tickets, and worktrees made from them."""
 
-import os
 import re
 
 from jupyter_orca.api.errors import OrcaError
@@ -116,7 +115,7 @@ def from_ticket(engine: Engine, call: Call, op: ops.FromTicket) -> TicketWorktre
         raise OrcaError("invalid_argument", "Give `agent` or `background`, not both.")
     desk = engine.tickets.desk(call, op.repo)
     repo = _repository(desk)
-    if op.repo and not (call.cwd / os.path.expanduser(op.repo)).exists():
+    if op.repo and not call.path(op.repo).exists():
         op.repo = str(repo.path)
     call.progress("Reading the ticket")
     details = desk.get(op.ticket, op.service)

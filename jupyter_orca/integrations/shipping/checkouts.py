@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.pulls import CheckOutPull
 from jupyter_orca.git import authoring, linked, publishing
@@ -207,6 +205,4 @@ class Checkouts:
     ) -> None:
         with self._worktrees.lock(repo):
             (authoring.rearm if trust else authoring.disarm)(repo, git)
-        with self._store.transaction():
-            provisions = replace(self._store.worktrees[record.id].provisions, untrusted=not trust)
-            self._store.worktrees.update(record.id, provisions=provisions)
+        self._store.worktrees.amend(record.id, "provisions", untrusted=not trust)

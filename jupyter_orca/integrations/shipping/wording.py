@@ -20,7 +20,7 @@ def first_line(text: str) -> str:
 def task_of(store: Store, work: Work) -> str:
     if work.race:
         return work.race.request.prompt
-    tasks = (agent.task for agent in store.agents.all() if agent.worktree == work.record.id)
+    tasks = (agent.task for agent in store.agents_in(work.record.id))
     return next(filter(None, tasks), work.record.name)
 
 

@@ -67,8 +67,7 @@ class Tickets:
     def first_prompt(self, worktree: str) -> str | None:
         """What an agent that is given no prompt gets, if it is the worktree's first."""
         link = self.links.of(worktree)
-        is_first = link and not any(each.worktree == worktree for each in self._store.agents.all())
-        return link.prompt if link and is_first else None
+        return link.prompt if link and not self._store.agents_in(worktree) else None
 
     def agent_prompt(self, worktree: str, given: str | None) -> str | None:
         """An empty prompt declines the ticket's."""
@@ -79,7 +78,7 @@ class Tickets:
     def desk(self, call: Call, repo: str | None) -> Desk:
         """`repo` is a folder, or else a forge's OWNER/NAME, whose clone is used if we know one."""
         home = self._worktrees.home
-        is_folder = (call.cwd / os.path.expanduser(repo or ".")).exists()
+        is_folder = call.path(repo).exists()
         wanted = repo if repo and not is_folder and re.fullmatch(PATH, repo, re.ASCII) else None
         scope = self._worktrees.scope(call, None if wanted else repo)
         here = Desk(home, call, Checkout.at(scope) if scope else None, wanted)
@@ -98,7 +97,7 @@ class Tickets:
 
     def clone_of(self, call: Call, repo: str) -> str:
         """The folder that `repo` means, if it is the OWNER/NAME of a clone that we know."""
-        if (call.cwd / os.path.expanduser(repo)).exists() or not re.fullmatch(PATH, repo, re.ASCII):
+        if call.path(repo).exists() or not re.fullmatch(PATH, repo, re.ASCII):
             return repo
         desk = self.desk(call, repo)
         if desk.repo and desk.remote_for(repo):

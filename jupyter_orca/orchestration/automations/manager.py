@@ -1,8 +1,6 @@
 """Create, change, find and run automations."""
 
-import os
 import time
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -77,7 +75,7 @@ class Automations:
         return [record for record in self._store.automations.all() if repo in (None, record.repo)]
 
     def create(self, call: Call, op: CreateAutomation) -> AutomationRecord:
-        folder = Path(os.path.realpath(call.cwd / os.path.expanduser(op.repo or ".")))
+        folder = call.real_path(op.repo)
         here = Checkout.containing(folder)
         repo, inside = self._worktrees.main_checkout(here), here.relative(folder)
         blank = AutomationRecord(

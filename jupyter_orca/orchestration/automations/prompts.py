@@ -2,12 +2,11 @@
 
 from msgspec.structs import replace
 
-from jupyter_orca.agents.catalog import Catalog
+from jupyter_orca.agents.catalog import catalog_of
 from jupyter_orca.agents.prompts import checked_prompt
 from jupyter_orca.agents.status import has_conversation
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.worktrees import CreateWorktree
-from jupyter_orca.config.settings import Settings
 from jupyter_orca.git.remotes import remote_branch
 from jupyter_orca.races.pacing.queue import Queue
 from jupyter_orca.store.agents import AgentRecord, Launch
@@ -79,8 +78,7 @@ class Prompts:
 
     def _launch(self, call: Call, job: Job) -> Launch:
         repo, sites = self._worktrees.repository(call, None), self._worktrees.sites
-        settings = Settings(self._worktrees.home, repo.path)
-        catalog = Catalog(settings, repo.path, self._worktrees.approved(repo))
+        catalog = catalog_of(self._worktrees, repo.path)
         workspace = self._workspace(job)
         there = sites.seen_from(call, sites.admit(call, workspace.host if workspace else job.host))
         launch = catalog.launch(there, job.provider, job.trust, job.model, job.effort, job.account)

@@ -56,7 +56,7 @@ class Tidying:
         workspaces = {one.job.workspace for one in self._store.automations.all()}
         if worktree.id in workspaces:
             return False
-        agents = [agent for agent in self._store.agents.all() if agent.worktree == worktree.id]
+        agents = self._store.agents_in(worktree.id)
         terminals = {
             t.id for t in self._store.terminals.all() if t.worktree == worktree.id and t.running
         }

@@ -41,5 +41,5 @@ class Variables:
         ambient = {k: v for k, v in inheritable(self.ambient).items() if k not in STORED}
         env = remembered or ambient | record.kept_variables
         folder = Path(record.repo, record.folder)
-        call = Call(folder, env, record.python, lambda _: None, lambda: False)
+        call = Call(folder, env, record.python)
         return call, [] if remembered else [FORGOTTEN]

@@ -67,7 +67,7 @@ class Checking:
         """Raises if the check can't be used, or is a repository's and not approved."""
         source, repo = Checkout.containing(Path(plan.folder)), Checkout.at(plan.repo)
         settings = Settings(self._worktrees.home, repo.path)
-        approved = self._worktrees.approved(repo)
+        approved = self._worktrees.approved(repo.path)
         own = plan.check is not None and not plan.check_at_root
         folder = source.relative(Path(plan.folder)) if own else ""
         protect = plan.protect and [os.path.join(plan.folder, path) for path in plan.protect]

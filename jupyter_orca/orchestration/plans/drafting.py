@@ -1,8 +1,6 @@
 """Make a plan from an objective or a recipe, and change it before it starts."""
 
-import os
 import time
-from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
@@ -158,7 +156,7 @@ class Drafting:
             id=new_id("plan"),
             name=name or name_for(objective),
             repo=str(repo.path),
-            folder=str(Path(os.path.realpath(call.cwd / os.path.expanduser(op.repo or ".")))),
+            folder=str(call.real_path(op.repo)),
             objective=objective.strip(),
             created_at=time.time(),
             since=time.time(),

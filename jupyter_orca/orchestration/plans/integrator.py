@@ -256,19 +256,14 @@ class Integrator:
         if merge.fixing:
             self.reclaim(plan)
             self.note(plan.id, task, state="checking", fixing=False)
-        elif merge.state == "merging" and self._is_done(merge.landing):
+        elif merge.state == "merging" and self._landings.settled(merge.landing):
             self._landed(plan, task)
         elif merge.state == "merging":
             self.merge(caller(plan), plan, task, None)
-        elif merge.state == "undoing" and self._is_done(merge.reversal):
+        elif merge.state == "undoing" and self._landings.settled(merge.reversal):
             self.leave_out(plan.id, task)
         elif merge.state == "undoing":
             self.note(plan.id, task, state="checking", reversal=None)
-
-    def _is_done(self, landing: str | None) -> bool:
-        if record := self._store.landings.get(landing or ""):
-            self._landings.recover(record)
-        return self._store.landings.get(landing or "") is not None
 
     def _landed(self, plan: PlanRecord, task: str) -> None:
         self._borrow_installs(plan)

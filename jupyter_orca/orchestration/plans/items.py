@@ -1,5 +1,6 @@
 """A plan's tasks: reading them from a file, vetting them, and editing them."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -119,7 +120,7 @@ def edited(items: list[Item], edit: EditPlan, folder: Path) -> list[Item]:
     if len(ways) != 1 or (edit.task is None and (changes or edit.remove)):
         raise invalid("Give either `task` with what is to change, or a `file`, or `tasks`.")
     if edit.file is not None:
-        path = folder / Path(edit.file).expanduser()
+        path = folder / os.path.expanduser(edit.file)
         return items_of(converted(tasks_in(read_document(path)), list[Proposal], path.name), items)
     if edit.task is None:
         return items_of(edit.tasks or [], items)

@@ -5,12 +5,11 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from jupyter_orca.agents.catalog import Catalog
+from jupyter_orca.agents.catalog import catalog_of
 from jupyter_orca.agents.manager import Agents
 from jupyter_orca.agents.status import UNDER_WAY, status_of
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.worktrees import CreateWorktree
-from jupyter_orca.config.settings import Settings
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.agents import AgentRecord, Launch
@@ -25,9 +24,7 @@ from jupyter_orca.worktrees.manager import Worktrees
 
 
 def agent_in(store: Store, worktree: str | None) -> AgentRecord | None:
-    """The latest, so that one which took over from another counts."""
-    agents = reversed(store.agents.all()) if worktree else ()
-    return next((agent for agent in agents if agent.worktree == worktree), None)
+    return next(reversed(store.agents_in(worktree)), None) if worktree else None
 
 
 def is_at_work(agent: AgentRecord | None) -> bool:
@@ -51,9 +48,7 @@ class Places:
 
     def launch(self, call: Call, plan: PlanRecord, name: str | None) -> Launch:
         """Raises unless the agent is installed and approved."""
-        repo = Checkout.at(plan.repo)
-        settings = Settings(self._worktrees.home, repo.path)
-        catalog = Catalog(settings, repo.path, self._worktrees.approved(repo))
+        catalog = catalog_of(self._worktrees, Checkout.at(plan.repo).path)
         there = self._worktrees.sites.seen_from(call, plan.host)
         return catalog.launch(there, name or next(iter(plan.agents), None), plan.trust, None)
 
@@ -113,5 +108,5 @@ class Places:
         """With no caller at hand, in the environment that it had."""
         worktree = self._store.worktrees[agent.worktree]
         env = self._environments.inherited(worktree)
-        call = Call(Path(worktree.path), env, worktree.python, lambda _: None, lambda: False)
+        call = Call(Path(worktree.path), env, worktree.python)
         self._agents.send(call, agent.id, text)

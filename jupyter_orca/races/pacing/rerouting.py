@@ -5,16 +5,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from jupyter_orca.agents.catalog import Catalog
+from jupyter_orca.agents.catalog import catalog_of
 from jupyter_orca.agents.manager import CARRY_ON
 from jupyter_orca.agents.own_settings import SETTINGS
 from jupyter_orca.agents.presets import least
 from jupyter_orca.agents.prompts import checked_prompt
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.wording import listed
-from jupyter_orca.config.settings import Settings
 from jupyter_orca.conversations.moves import Moves
-from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.races.pacing.claims import Seat
 from jupyter_orca.races.pacing.places import with_login
@@ -97,10 +95,9 @@ class Rerouting:
         if seat.agent == first.name:
             return with_login(home, first, seat)
         worktree = self._store.worktrees[agent.worktree]
-        repo = Checkout.at(worktree.repo)
-        catalog = Catalog(Settings(home, repo.path), repo.path, self._worktrees.approved(repo))
+        catalog = catalog_of(self._worktrees, worktree.repo)
         path = {"PATH": self._environments.variables(worktree.id)["PATH"]}
-        call = Call(Path(worktree.path), path, worktree.python, lambda _: None, lambda: False)
+        call = Call(Path(worktree.path), path, worktree.python)
         trust = least(first.trust, catalog.unasked_trust(seat.agent))
         launch = catalog.launch(call, seat.agent, trust, None, None, seat.login)
         if Seat.of(launch) != seat:

@@ -6,7 +6,6 @@ import shutil
 from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.config.scripts import require_script
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder
@@ -26,7 +25,11 @@ from jupyter_orca.worktrees.manager import Worktrees
 from jupyter_orca.worktrees.provisions.ignored import absent_entries
 from jupyter_orca.worktrees.provisions.large_files import check_out_dvc, dvc_outputs
 from jupyter_orca.worktrees.provisions.provisioning import configured_script
-from jupyter_orca.worktrees.provisions.scripts import ARCHIVE_SECONDS, script_command
+from jupyter_orca.worktrees.provisions.scripts import (
+    ARCHIVE_SECONDS,
+    require_approved,
+    script_command,
+)
 
 SETUP_SECONDS = 3600
 # The most that is copied to learn whether a failed baseline only lacks the user's ignored files.
@@ -136,9 +139,7 @@ class Baseline:
 
     def _run(self, trial: Trial, script: Script, log: str, limit: float) -> None:
         race, (venv, root), name = self._race, self._layer, f"The {script.title.lower()} script"
-        if script.subject:
-            approved = self._store.repositories[race.repo].approved
-            require_script(script.subject, script.text, Path(race.repo), root, approved)
+        require_approved(self._store, script, race.repo, root)
         env = self._environments.for_scratch(self._like(), trial.own_variables, root, venv, None)
         stdout, stderr = (
             self._folder.output(log, kind, holdout=trial.holdout) for kind in ("stdout", "stderr")

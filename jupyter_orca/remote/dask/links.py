@@ -28,7 +28,7 @@ ADDRESS = re.compile(r"[a-z]+://[^\s\0]{1,500}")
 def scheduler_address(call: Call, given: str) -> str:
     """From an address, `host:port` or a scheduler file."""
     address = given.strip()
-    if "://" not in address and (file := call.cwd / os.path.expanduser(address)).is_file():
+    if "://" not in address and (file := call.path(address)).is_file():
         with suppress(ValueError, LookupError, TypeError):
             address = str(json.loads(file.read_bytes())["address"])
     elif re.fullmatch(r"[\w.\[\]:-]+:\d+", address):

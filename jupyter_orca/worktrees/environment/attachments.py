@@ -10,8 +10,6 @@ import re
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.wording import format_size
 from jupyter_orca.store.records import WorktreeRecord
@@ -90,10 +88,7 @@ class Attachments:
         if folder.is_symlink() or folder.is_file():
             raise OrcaError("refused", f"{folder} is in the way of attachments. Remove it.")
         # Our snapshots leave it out by the record, and the agent's own git by the rule.
-        with self._store.transaction():
-            provisions = self._store.worktrees[self._worktree.id].provisions
-            provisions = replace(provisions, attachments=[FOLDER])
-            self._store.worktrees.update(self._worktree.id, provisions=provisions)
+        self._store.worktrees.amend(self._worktree.id, "provisions", attachments=[FOLDER])
         folder.mkdir(exist_ok=True)
         write_inside(self._root, folder / ".gitignore", b"*\n")
         return folder

@@ -3,8 +3,6 @@
 import socket
 import zlib
 
-from msgspec.structs import replace
-
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
 
@@ -37,6 +35,5 @@ def free_ports(store: Store, id: str) -> list[int]:
 
 def with_ports(store: Store, id: str) -> WorktreeRecord:
     with store.transaction():
-        provisions = store.worktrees[id].provisions
-        ports = provisions.ports or free_ports(store, id)
-        return store.worktrees.update(id, provisions=replace(provisions, ports=ports))
+        ports = store.worktrees[id].provisions.ports or free_ports(store, id)
+        return store.worktrees.amend(id, "provisions", ports=ports)

@@ -186,9 +186,8 @@ class Checkpoints:
     def _busy_agents(self, worktree: str) -> list[AgentRecord]:
         return [
             agent
-            for agent in self._store.agents.all()
-            if agent.worktree == worktree
-            and (agent.turn != "none" or agent.queue or agent.process == "unborn")
+            for agent in self._store.agents_in(worktree)
+            if agent.turn != "none" or agent.queue or agent.process == "unborn"
         ]
 
     def _on_change(self, record: Record) -> None:
@@ -223,9 +222,9 @@ class Checkpoints:
         """Turns that ended unseen share one checkpoint: the files between them are gone."""
         earlier = self._recorded(record.id)
         covered = {(checkpoint.agent, checkpoint.turn) for checkpoint in earlier}
-        for agent in self._store.agents.all():
+        for agent in self._store.agents_in(record.id):
             turn = agent.turns_ended
-            if agent.worktree != record.id or not turn or (agent.id, turn) in covered:
+            if not turn or (agent.id, turn) in covered:
                 continue
             files = self._take(record)
             if not earlier:

@@ -14,9 +14,7 @@ from jupyter_orca.worktrees.landing.journal import Journal
 def intending(store: Store, journal: Journal, worktree: str, pending: Pending) -> Iterator[None]:
     """Around the landing that `pending` names."""
     settle(store, journal, worktree)
-    store.worktrees.update(
-        worktree, merges=replace(store.worktrees[worktree].merges, pending=pending)
-    )
+    store.worktrees.amend(worktree, "merges", pending=pending)
     try:
         yield
     finally:
@@ -27,10 +25,7 @@ def settle(store: Store, journal: Journal, worktree: str) -> None:
     merges = store.worktrees[worktree].merges
     if not (pending := merges.pending):
         return
-    if (landing := store.landings.get(pending.landing)) and landing.state != "done":
-        journal.recover(landing)
-        landing = store.landings.get(pending.landing)
-    if not landing:
+    if not (landing := journal.settled(pending.landing)):
         store.worktrees.update(worktree, merges=replace(merges, pending=None))
         return
     merged = pending.merged

@@ -94,6 +94,12 @@ class Journal:
         ours = [path for path in record.paths if same_file(checkout.path, after, path)]
         self._roll_back(record, checkout, ours)
 
+    def settled(self, id: str | None) -> LandingRecord | None:
+        """The landing once it is done. None if it never began, or had to be rolled back."""
+        if record := self._store.landings.get(id or ""):
+            self.recover(record)
+        return self._store.landings.get(id or "")
+
     def forget(self, id: str) -> None:
         delete_tree(self.folder(id))
         self._store.landings.delete(id)

@@ -63,7 +63,7 @@ class Creator:
         if request.base and request.current_files:
             raise OrcaError("invalid_argument", "Give `base` or `current_files`, not both.")
         host = self._worktrees.sites.admit(call, request.host)
-        folder = call.cwd / os.path.expanduser(request.repo or ".")
+        folder = call.path(request.repo)
         here = Checkout.containing(folder)
         repo = self._worktrees.main_checkout(here)
         if here is not repo:

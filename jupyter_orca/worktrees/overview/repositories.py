@@ -82,7 +82,7 @@ class Repositories:
 
     def hide(self, call: Call, repo: str | None) -> None:
         # By its path first, since the folder may be gone.
-        path = os.path.realpath(call.cwd / os.path.expanduser(repo or "."))
+        path = os.path.realpath(call.path(repo))
         if not self._store.repositories.get(path):
             path = str(self._worktrees.repository(call, repo).path)
         if not self._store.repositories.get(path):

@@ -129,7 +129,9 @@ class Provisioner:
             tabs=[] if race else _tabs(settings),
         )
         links = bool(shared) or (configured and "link" in modes.values())
-        _require_approval(provisions, settings, repo.path, self._worktrees.approved(repo), links)
+        _require_approval(
+            provisions, settings, repo.path, self._worktrees.approved(repo.path), links
+        )
         provisions = choose_modes(call, provisions, modes, copies, home)
         dvc = large_files.dvc_outputs(source, provisions.given)
         notes += unshared + _sharing_notes(provisions)
@@ -201,6 +203,4 @@ class Provisioner:
         """The user may have corrected the script itself."""
         script = configured_script(Settings(self._worktrees.home, Path(record.repo)), "setup")
         script = script or Script(title="Setup", text="echo There is no setup script now.")
-        with self._store.transaction():
-            provisions = self._store.worktrees[record.id].provisions
-            self._store.worktrees.update(record.id, provisions=replace(provisions, script=script))
+        self._store.worktrees.amend(record.id, "provisions", script=script)

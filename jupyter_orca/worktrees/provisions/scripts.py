@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.config.scripts import require_script
 from jupyter_orca.config.trackers import redacted
@@ -23,6 +21,12 @@ from jupyter_orca.worktrees.sites import Program
 ARCHIVE_SECONDS = 120
 SHOWN_LINES = 12
 SHOWN_CHARACTERS = 600
+
+
+def require_approved(store: Store, script: Script, repo: str, folder: Path) -> None:
+    """Before it runs in `folder`. Without a subject it is the user's own."""
+    if script.subject:
+        require_script(script.subject, script.text, Path(repo), folder, store.approved(repo))
 
 
 class Scripts:
@@ -67,7 +71,7 @@ class Scripts:
 
     def archive(self, call: Call | None, record: WorktreeRecord, script: Script) -> list[str]:
         try:
-            self._require_approval(record, script)
+            require_approved(self._store, script, record.repo, Path(record.path))
             if call:
                 call.progress(f"Running the archive script in {record.name}")
                 self._environments.refresh(record, call)
@@ -92,9 +96,7 @@ class Scripts:
         )
 
     def _update(self, id: str, **changes: Any) -> None:
-        with self._store.transaction():
-            provisions = self._store.worktrees[id].provisions
-            self._store.worktrees.update(id, provisions=replace(provisions, **changes))
+        self._store.worktrees.amend(id, "provisions", **changes)
 
     def _fail(self, id: str, cause: str) -> None:
         cause = redacted(cause.strip(), self._tokens.pop(id, {}))
@@ -103,19 +105,13 @@ class Scripts:
     def _begin_again(self, record: WorktreeRecord) -> None:
         with self._store.transaction():
             self._update(record.id, setup="running", setup_failure="")
-            for agent in self._store.agents.all() if record.race else []:
+            for agent in self._store.agents_in(record.id) if record.race else []:
                 # A lane's agent that the failure kept from ever starting gets its turn now.
-                if agent.worktree == record.id and agent.outcome == "failed" and not agent.terminal:
+                if agent.outcome == "failed" and not agent.terminal:
                     self._store.agents.update(agent.id, process="unborn", outcome="idle", detail="")
 
-    def _require_approval(self, record: WorktreeRecord, script: Script) -> None:
-        if script.subject:
-            known = self._store.repositories.get(record.repo)
-            places = Path(record.repo), Path(record.path)
-            require_script(script.subject, script.text, *places, known.approved if known else [])
-
     def _open(self, record: WorktreeRecord, script: Script, terminal: str) -> None:
-        self._require_approval(record, script)
+        require_approved(self._store, script, record.repo, Path(record.path))
         opened = TerminalRecord(id=terminal, worktree=record.id, title=script.title)
         program, tokens = Program(script=script.text), self._tokens.get(record.id, {})
         open_program(self._shells, self._environments, record, opened, program, tokens)
