@@ -32,7 +32,8 @@ WORKER_CODE = (
     "api/errors api/home git/checkout git/command git/files git/parcels notebooks/run "
     "remote/dask/folders remote/dask/messages remote/dask/runner remote/dask/sandbox "
     "remote/dask/workplace terminals/processes worktrees/environment/conda_guard "
-    "worktrees/environment/lane_site worktrees/environment/stand_ins "
+    "worktrees/environment/editables worktrees/environment/lane_site "
+    "worktrees/environment/stand_ins "
     "worktrees/environment/venv_files worktrees/environment/venvs"
 )
 CHECKED_BY_HASH = b"\3\0\0\0"
