@@ -29,7 +29,7 @@ from jupyter_orca.remote.dask.messages import LEASE_SECONDS, State
 PACKAGE = Path(__file__).parents[2]
 # What a runner imports, and a notebook that is a check.
 WORKER_CODE = (
-    "api/errors api/home git/checkout git/command git/files git/parcels notebooks/run "
+    "api/errors api/home api/wording git/checkout git/command git/files git/parcels notebooks/run "
     "remote/dask/folders remote/dask/messages remote/dask/runner remote/dask/sandbox "
     "remote/dask/workplace terminals/processes worktrees/environment/conda_guard "
     "worktrees/environment/editables worktrees/environment/lane_site "
