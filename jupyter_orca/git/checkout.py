@@ -29,6 +29,7 @@ UNFINISHED = {
     "BISECT_LOG": "bisect",
 }
 OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+PLAIN_BRANCH = re.compile(r"refs/heads(/\w[\w-]*)+", re.ASCII)
 
 
 @lru_cache(maxsize=1024)
@@ -82,7 +83,19 @@ class Checkout(GitFolder):
         real = folder.resolve()
         return "" if real == self.path else real.relative_to(self.path).as_posix()
 
+    def _ref_file(self, ref: str) -> str:
+        """What git's file for HEAD or a branch says, which spares a process. Empty if unknown."""
+        if ref == "HEAD" or PLAIN_BRANCH.fullmatch(ref):
+            file = f"{self.git_dir if ref == 'HEAD' else self.common_dir}/{ref}"
+            with suppress(OSError), open(file, "rb", buffering=0) as opened:
+                return os.fsdecode(opened.read()).removesuffix("\n")
+        return ""
+
     def resolve(self, revision: str) -> str | None:
+        if (said := self._ref_file(revision)).startswith("ref: "):
+            said = self._ref_file(said.removeprefix("ref: "))
+        if OBJECT_ID.fullmatch(said):
+            return said
         return self.line_or_none(
             "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
         )
@@ -102,7 +115,11 @@ class Checkout(GitFolder):
         return self.line("rev-parse", f"{commit}^{{tree}}")
 
     def branch(self) -> str | None:
-        ref = self.line_or_none("symbolic-ref", "--quiet", "HEAD")
+        if OBJECT_ID.fullmatch(said := self._ref_file("HEAD")):
+            return None
+        ref: str | None = said.removeprefix("ref: ")
+        if not OBJECT_ID.fullmatch(self._ref_file(ref or "")):
+            ref = self.line_or_none("symbolic-ref", "--quiet", "HEAD")
         return ref.removeprefix("refs/heads/") if ref else None
 
     def branches(self) -> dict[str, str]:

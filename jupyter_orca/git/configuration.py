@@ -47,6 +47,8 @@ def may_convert(checkout: Checkout, paths: Iterable[str]) -> bool:
     return (
         any(key == "core.autocrlf" and v != "input" for key, v, _ in configuration(checkout))
         or bool(attribute_files(checkout))
+        # Git falls back on the checkout's own, where the tree has none.
+        or (checkout.path / ".gitattributes").exists()
         or any(path.endswith(".gitattributes") for path in paths)
     )
 

@@ -11,7 +11,7 @@ def changed_versions(
 ) -> dict[str, tuple[Version | None, Version | None]]:
     """Its time goes by the size of the change, not by that of the trees."""
     options = "--raw", "--no-abbrev", "--ignore-submodules=none"
-    fields = git.fields("diff-tree", "-r", "-z", *options, old, new)
+    fields = git.fields("diff-tree", "-r", "-z", *options, old, new, "--")
     changes = {}
     for header, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, old_id, new_id, _ = header.removeprefix(":").split()

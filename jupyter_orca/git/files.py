@@ -55,7 +55,7 @@ def blocking_parent(root: Path, path: str) -> str | None:
     """The link or file that stands where one of the path's folders should be."""
     for parent in parents(path):
         try:
-            if not stat.S_ISDIR(os.lstat(root / parent).st_mode):
+            if not stat.S_ISDIR(os.lstat(f"{root}/{parent}").st_mode):
                 return parent
         except FileNotFoundError:
             break
@@ -64,13 +64,14 @@ def blocking_parent(root: Path, path: str) -> str | None:
 
 def file_stat(root: Path, path: str) -> os.stat_result | None:
     """The status of the file or link at the path. What lies behind a linked folder isn't there."""
-    if blocking_parent(root, path):
-        return None
     try:
-        status = os.lstat(root / path)
-    except FileNotFoundError:
-        return None
-    return status if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode) else None
+        status = os.lstat(os.path.join(root, path))
+    except OSError as error:
+        if isinstance(error, FileNotFoundError) or blocking_parent(root, path):
+            return None
+        raise
+    is_file = stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)
+    return status if is_file and not blocking_parent(root, path) else None
 
 
 def signature(status: os.stat_result | None) -> tuple[int, ...]:
@@ -94,8 +95,10 @@ def read_file(path: Path) -> bytes:
 
 
 def copy_file(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    target.unlink(missing_ok=True)
+    if os.path.lexists(target):
+        target.unlink()
+    elif not os.path.isdir(folder := os.path.dirname(target)):
+        Path(folder).mkdir(parents=True, exist_ok=True)
     shutil.copy2(source, target, follow_symlinks=False)
 
 
@@ -139,6 +142,10 @@ def write_whole(
 
 def delete_tree(folder: Path) -> None:
     """Delete a folder of ours, read-only parts included."""
+    with suppress(PermissionError):
+        if folder.exists():
+            shutil.rmtree(folder)
+        return
     for parent, names, _ in os.walk(folder):
         for child in (os.path.join(parent, name) for name in names):
             if not os.path.islink(child):

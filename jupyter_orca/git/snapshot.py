@@ -16,6 +16,8 @@ from jupyter_orca.git.configuration import configuration
 from jupyter_orca.git.differences import changed_versions
 from jupyter_orca.git.files import Region, file_stat, parents, require_room
 from jupyter_orca.git.raw import SUBMODULE, RawStore, Version, blob_id
+from jupyter_orca.git.trees import is_large
+from jupyter_orca.git.trees import tree_files as tree_files
 from jupyter_orca.git.warm_index import WarmIndexes
 
 LARGE_FILE = 10 * 10**6
@@ -33,14 +35,6 @@ class Snapshot(Struct, frozen=True):
 
     tree: str
     raw: dict[str, Version] = {}
-
-
-def tree_files(git: GitFolder, tree: str) -> dict[str, Version]:
-    files = {}
-    for entry in git.fields("ls-tree", "-r", "-z", tree):
-        header, path = entry.split("\t", 1)
-        files[path] = Version(header[:6], header.rpartition(" ")[2])
-    return files
 
 
 class IndexEntries(NamedTuple):
@@ -134,6 +128,17 @@ def filtered_among(checkout: Checkout, paths: list[str], git: GitFolder | None =
     return [path for path, name in zip(fields[::3], fields[2::3], strict=True) if name in lossy]
 
 
+def _read_into_index(checkout: Checkout, git: GitFolder, tree: str, paths: list[str]) -> None:
+    """At least these paths of the tree, and the rules by which they are written out."""
+    if is_large(checkout) and len(paths) * 4 < len(files := tree_files(checkout, tree)):
+        rules = (path for path in files if path.endswith(".gitattributes"))
+        wanted = sorted(files.keys() & {*paths, *rules})
+        entries = (f"{files[path].mode} {files[path].digest}\t{path}" for path in wanted)
+        git.run("update-index", "-z", "--index-info", stdin=nul_joined(entries))
+    else:
+        git.run("read-tree", tree)
+
+
 class Snapshots:
     """Takes, compares and writes out snapshots."""
 
@@ -218,7 +223,9 @@ class Snapshots:
         return {path: read(root / path, status) for path, status in present.items()}
 
     def files(self, checkout: Checkout, snapshot: Snapshot) -> dict[str, Version]:
-        return tree_files(checkout, snapshot.tree) | snapshot.raw
+        files = tree_files(checkout, snapshot.tree)
+        files.update(snapshot.raw)
+        return files
 
     def changes(
         self, checkout: Checkout, old: Snapshot, new: Snapshot, left_out: Iterable[str] = ()
@@ -273,7 +280,7 @@ class Snapshots:
         folder.mkdir(parents=True, exist_ok=True)
         if from_tree := [path for path in paths if path not in snapshot.raw]:
             with checkout.scratch_index(copy=False) as git:
-                git.run("read-tree", snapshot.tree)
+                _read_into_index(checkout, git, snapshot.tree, from_tree)
                 command = ["checkout-index", "--force", f"--prefix={folder}/", "-z", "--stdin"]
                 git.run(*command, stdin=nul_joined(from_tree))
         for path in paths:

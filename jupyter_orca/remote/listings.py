@@ -84,6 +84,8 @@ def list_folder(root: Path, digests: RawStore, *, whole: bool) -> Listing:
 
 
 def differences(old: Mapping[str, Version], new: Mapping[str, Version]) -> Changes:
+    if old == new:
+        return {}
     paths = [path for path, version in new.items() if old.get(path) != version]
     return {path: (old.get(path), new.get(path)) for path in (*paths, *old.keys() - new.keys())}
 
@@ -94,8 +96,13 @@ def arrived(changes: Changes, files: Files) -> Changes:
 
 
 def after(files: Mapping[str, Version], changes: Changes) -> Files:
-    merged = {**files, **{path: new for path, (_, new) in changes.items()}}
-    return {path: version for path, version in merged.items() if version}
+    merged = dict(files)
+    for path, (_, new) in changes.items():
+        if new:
+            merged[path] = new
+        else:
+            merged.pop(path, None)
+    return merged
 
 
 class Plan(Struct):

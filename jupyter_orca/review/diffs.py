@@ -54,6 +54,7 @@ class Diffs:
         self._summaries: Memo[FileDiff] = Memo(30_000)
         # A notebook is asked for once for each cell's outputs, and git is slow to unpack it.
         self._notebooks: Memo[bytes] = Memo(110 * 10**6, len)
+        self._skimmed: Memo[tuple[Notebook, int]] = Memo(50 * 10**6, lambda entry: entry[1])
         self.tables = Tables()
         # The latest comparisons, in which a file of a known version is found without git.
         self.recent: Memo[Changes] = Memo(8)
@@ -111,8 +112,15 @@ class Diffs:
 
     def notebook(self, side: Side, path: str) -> Notebook | None:
         """Raises `BrokenNotebook`."""
-        content = self.read(side, path) if is_notebook(path) else None
-        return None if content is None else skim(content)
+        key = side.checkout.common_dir, path, side.versions.get(path), side.live
+        if (known := self._skimmed.get(key)) and side.is_current(path):
+            return known[0]
+        if (content := self.read(side, path) if is_notebook(path) else None) is None:
+            return None
+        notebook = skim(content)
+        if side.is_current(path):
+            self._skimmed.put(key, (notebook, len(content)))
+        return notebook
 
     def listing(self, changes: Changes, some: Sequence[Change] | None = None) -> list[FileDiff]:
         """The files without patches and cells. Only those not seen before are read."""

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.git.configuration import may_convert
 from jupyter_orca.git.files import file_stat, is_notebook, read_file
 from jupyter_orca.git.objects import batches, blob_sizes, read_blobs
 from jupyter_orca.git.raw import LINK, SUBMODULE, Version
@@ -116,11 +117,22 @@ class Side:
         for batch in batches(paths, lambda path: sizes.get(path, 0), BATCH):
             yield from self._read_batch(batch, [path for path in batch if path in sizes])
 
+    def _is_blob(self, path: str) -> bool:
+        """Whether its bytes are just those that git holds, so that it needn't be written out."""
+        return not (self.live or path in self.snapshot.raw or self._may_convert)
+
+    @cached_property
+    def _may_convert(self) -> bool:
+        return may_convert(self.checkout, self.versions)
+
     def _read_batch(self, paths: list[str], readable: list[str]) -> list[bytes | None]:
         contents = {}
         try:
-            with self.folder(readable) as root:
-                for path in readable:
+            if stored := [path for path in readable if self._is_blob(path)]:
+                blobs = read_blobs(self.checkout, [self.versions[path].digest for path in stored])
+                contents = dict(zip(stored, blobs, strict=True))
+            with self.folder(rest := [p for p in readable if p not in contents]) as root:
+                for path in rest:
                     with suppress(OSError):
                         contents[path] = read_file(root / path)
         except (OrcaError, OSError):
