@@ -10,6 +10,7 @@ import io
 import marshal
 import math
 import pickle
+import re
 import secrets
 import sys
 import time
@@ -27,15 +28,12 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.remote.dask.messages import LEASE_SECONDS, State
 
 PACKAGE = Path(__file__).parents[2]
-# What a runner imports, and a notebook that is a check.
+# These go to workers, with what they import: the runner, and what it copies or starts by path.
 WORKER_CODE = (
-    "api/errors api/home api/wording git/checkout git/command git/files git/parcels notebooks/run "
-    "remote/dask/folders remote/dask/messages remote/dask/runner remote/dask/sandbox "
-    "remote/dask/workplace terminals/processes worktrees/environment/conda_guard "
-    "worktrees/environment/editables worktrees/environment/lane_site "
-    "worktrees/environment/stand_ins "
-    "worktrees/environment/venv_files worktrees/environment/venvs"
+    *("remote/dask/runner.py", "notebooks/run.py"),
+    *("worktrees/environment/conda_guard.py", "worktrees/environment/lane_site.py"),
 )
+OUR_IMPORT = re.compile(r"from jupyter_orca\.([\w.]+) import (\([^)]*|.*)")
 CHECKED_BY_HASH = b"\3\0\0\0"
 ANSWER_SECONDS = 10
 BEAT_SECONDS = 1
@@ -48,10 +46,20 @@ class Lost(Exception):
     """The worker has gone, and with it all that the job did there."""
 
 
+def _with_imports(modules: list[Path]) -> list[Path]:
+    for module in modules:  # also those that are added meanwhile
+        for source, names in OUR_IMPORT.findall((PACKAGE / module).read_text("utf-8")):
+            stem = source.replace(".", "/")
+            for name in (stem, *(f"{stem}/{name}" for name in re.findall(r"\w+", names))):
+                if (file := Path(f"{name}.py")) not in modules and (PACKAGE / file).is_file():
+                    modules.append(file)
+    return modules
+
+
 def _worker_code() -> tuple[str, bytes]:
     """Workers get our code from us, so they need no install and can't have another version."""
     archive, digest = io.BytesIO(), hashlib.sha256()
-    modules = [Path(f"{name}.py") for name in WORKER_CODE.split()]
+    modules = _with_imports(list(map(Path, WORKER_CODE)))
     packages = {folder / "__init__.py" for module in modules for folder in module.parents}
     with zipfile.ZipFile(archive, "w") as files:
         for path in sorted(PACKAGE / one for one in (*modules, *packages)):
