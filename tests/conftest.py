@@ -8,7 +8,7 @@ import pytest
 from jupyter_orca.agents.catalog import presets
 from tests.support import commit, forks, git
 from tests.support.homes import private_home
-from tests.support.jupyter import Jupyter
+from tests.support.jupyter import USUAL_PORT, Jupyter
 from tests.support.scheduling import Scheduling, rank
 
 AGENT_PROGRAMS = {preset.program for preset in presets().values()}
@@ -69,7 +69,7 @@ def repo(tmp_path, home, monkeypatch):
 
 @pytest.fixture
 def jupyter(tmp_path, repo):
-    with Jupyter(repo, tmp_path / "jupyter.log") as server:
+    with Jupyter(repo, tmp_path / "jupyter.log", port=USUAL_PORT) as server:
         yield server
 
 

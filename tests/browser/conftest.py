@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.chromium import launch_options, warm_context
 from tests.browser.lab import SCREENSHOTS, Lab, write_settings
 
 PATIENCE_MS = 30_000
@@ -23,9 +24,7 @@ SETTINGS = {
 def browser():
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-3d-apis"]
-        )
+        yield playwright.chromium.launch(**launch_options())
 
 
 @pytest.fixture
@@ -41,9 +40,9 @@ def open_lab(browser, server, test, user_home):
     name = test.removeprefix("test_")
     shutil.rmtree(SCREENSHOTS / name, ignore_errors=True)
     errors = []
-    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+    with warm_context(browser, viewport={"width": 1440, "height": 900}) as context:
         context.set_default_timeout(PATIENCE_MS)
-        page = context.new_page()
+        page = context.pages[0]
         page.on("pageerror", lambda error: errors.append(error.stack or error.message))
         page.on("dialog", lambda dialog: dialog.accept())  # "Leave this page?"
         lab = Lab(page, server, name)

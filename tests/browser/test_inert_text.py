@@ -82,7 +82,6 @@ def test_a_lanes_outputs_do_not_run(lab, jupyter, home, tmp_path):
     expect(shown.nth(6)).to_have_text(MARKUP)
     expect(shown.nth(7)).to_have_text(f"Oops: {MARKUP}")
     expect(shown.last.locator("mjx-container")).to_be_attached()
-    lab.page.wait_for_timeout(15000)
     expect(shown.nth(8)).to_have_text("a diagram")
     expect(shown.nth(9).locator("code")).to_have_text(DIAGRAM)
     lab.shot("outputs")

@@ -3,8 +3,10 @@
 import base64
 import io
 import json
+import shutil
 from contextlib import contextmanager
 
+import pytest
 import segno
 from PIL import Image
 from playwright.sync_api import expect
@@ -17,6 +19,12 @@ from tests.support.races import set_error
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
 MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def browser(browser):
+    """The whole of Chromium: the headless shell neither installs pages nor shows pushes."""
+    return browser.browser_type.launch(executable_path=shutil.which("chromium"), channel="chromium")
 
 
 def plotted(source, colour):

@@ -72,12 +72,12 @@ def refresh():
     """Forget what was read from the server's own variables."""
     time.tzset()
     tempfile.tempdir = None
-    for name in ("jupyterlab.labapp", "send2trash.plat_other"):  # they note HOME as they load
-        if name in sys.modules:
-            importlib.reload(sys.modules[name])
     if commands := sys.modules.get("jupyterlab.commands"):
         # As without Node. Each server would run yarn to find a registry that it never uses.
         commands._yarn_config = lambda _: {"yarn config": {}}
+    for name in ("jupyterlab.labapp", "send2trash.plat_other"):  # they note HOME as they load
+        if name in sys.modules:
+            importlib.reload(sys.modules[name])
 
 
 if __name__ == "__main__":

@@ -13,16 +13,26 @@ from tests.support import forks, wait_for
 BASE_URL = "/user/a%40b/"
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
+# A browser's cache goes by the address, so each worker keeps to one. It lies beneath the ports
+# that worktrees are given, and those that the system hands out.
+USUAL_PORT = 10_100 + os.getpid() % 9_900
+
+
+def free_port(preferred=0):
+    try:
+        with socket.create_server(("127.0.0.1", preferred)) as probe:
+            return probe.getsockname()[1]
+    except OSError:
+        return free_port()
+
 
 class Jupyter:
     """Inherits this process's environment. After `kill` or `stop`, `start` reuses the address."""
 
-    def __init__(self, root, log, *options):
+    def __init__(self, root, log, *options, port=0):
         self.root, self.log, self.options = root, log, options
         self.token = secrets.token_hex(16)
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.port = free_port(port)
         self.origin = f"http://127.0.0.1:{self.port}"
         self.url = self.origin + BASE_URL
         self.ws_url = self.url.replace("http", "ws", 1)
