@@ -1,23 +1,23 @@
-"""The race that a notebook gets inside a lane or a check, so that it still runs to its end."""
+"""What a notebook gets when an agent or a check runs it, so that it still runs to its end."""
 
 import math
 import sys
 from collections import defaultdict
 from collections.abc import Generator
-from typing import Any
+from typing import Any, is_typeddict
 
 from jupyter_orca.api.declaration import Operation
 from jupyter_orca.api.results.common import Text as TextView
 from jupyter_orca.api.results.diffs import Diff as DiffView
 from jupyter_orca.client.lane import Lane
-from jupyter_orca.client.nesting import INSIDE_LANE
+from jupyter_orca.client.nesting import INERT
 from jupyter_orca.client.race import Race
 from jupyter_orca.client.records import Diff, Record, Text
 
 
 def say_inert() -> None:
     # Not on stdout, where a check's last line holds its metrics.
-    print(INSIDE_LANE, file=sys.stderr)
+    print(INERT, file=sys.stderr)
 
 
 def empty_result(operation: Operation[Any]) -> Any:
@@ -28,6 +28,8 @@ def empty_result(operation: Operation[Any]) -> Any:
         return Diff(
             worktree="", name="", files=[], total=0, against_name=None, since=None, until=None
         )
+    if is_typeddict(kind := operation.result_type()):
+        return Record(dict.fromkeys(kind.__annotations__, ""))
     return []
 
 
@@ -75,10 +77,10 @@ class InertRace(Race):
         return Record(
             dict.fromkeys(self._fields),
             state="finished",
-            summary=INSIDE_LANE,
+            summary=INERT,
             metric=self._metric,
             baseline=_no_score(self._metric),
-            holdout=INSIDE_LANE,
+            holdout=INERT,
             lanes=[],
             notes=[],
             artefacts=[],
@@ -102,7 +104,7 @@ class InertRace(Race):
         return self.wait()
 
     def __repr__(self) -> str:
-        return INSIDE_LANE
+        return INERT
 
     def _ipython_display_(self) -> None:
-        print(INSIDE_LANE)
+        print(INERT)

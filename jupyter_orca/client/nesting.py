@@ -8,6 +8,10 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import LANE_VARIABLE
 
 INSIDE_LANE = "This runs inside a race's lane or check, where race calls do nothing."
+INERT = (
+    "This runs inside a lane or a check, or for an agent, where race calls do nothing. "
+    "Nor do those for runs and automations. An agent has the `orca` command for work of its own."
+)
 
 
 def inside_lane() -> bool:

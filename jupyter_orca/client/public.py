@@ -23,10 +23,10 @@ from jupyter_orca.client.context import Parquet, Sample, described
 from jupyter_orca.client.entrants import Agent, entrants
 from jupyter_orca.client.inert import InertRace, empty_result, say_inert
 from jupyter_orca.client.lane import Lane
-from jupyter_orca.client.nesting import inside_lane
 from jupyter_orca.client.race import Race, change
 from jupyter_orca.client.race_table import history_table
 from jupyter_orca.client.records import Records, as_object
+from jupyter_orca.client.reruns import is_inert, run_once
 from jupyter_orca.client.run import Plan, ShownRun, plan_from
 from jupyter_orca.client.session import origin, run, say
 from jupyter_orca.client.steps import with_key
@@ -54,7 +54,7 @@ class Group:
 
 
 def _perform(operation: Operation[Any]) -> Any:
-    if operation.operation.startswith("race.") and inside_lane():
+    if is_inert(operation):
         return _do_nothing(operation)
     for argument in operation.arguments():
         value = getattr(operation, argument.name)
@@ -80,7 +80,7 @@ def _perform(operation: Operation[Any]) -> Any:
     if operation.result_type() is PlanView:
         return plan_from(operation)
 
-    result, result_type = run(operation), operation.result_type()
+    result, result_type = run_once(operation), operation.result_type()
     if isinstance(operation, Approve):
         return _show_approvals(result)
     if result_type == list[RaceView]:

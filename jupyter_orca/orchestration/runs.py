@@ -80,7 +80,7 @@ class Runs:
 
     def create(self, member: Member, ticket: Ticket, op: RunCreate) -> RunRecord:
         if repeat := ticket.redeemed(self._store.runs):
-            return repeat
+            return repeat if member.agent else self.use(member, repeat, None)
         call = member.call
         repo, worktree = self._worktrees.repository(call, op.repo), self.members.worktree_of(member)
         repo.head()  # refuses a repository without commits
