@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.store.agents import Launch
 from jupyter_orca.terminals.hooks import hook_command
-from jupyter_orca.worktrees.environment.venv_files import write_file
+from jupyter_orca.worktrees.environment.venv_files import write_file, write_missing
 from jupyter_orca.worktrees.environment.venvs import write_program
 
 HOOK_EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "Stop"]
@@ -34,6 +34,7 @@ class Place(NamedTuple):
     env: dict[str, str]
     # Its request folder, which its sandbox must let it write to.
     requests: Path
+    beside_dask: bool = False
 
     def out_of_reach(self, variable: str) -> str:
         """A search path without the environment, and with the user's folders for the worktree's."""
@@ -86,6 +87,14 @@ def codex_options(launch: Launch, place: Place) -> list[str]:
     # It counts the tips that it has shown in the user's config.toml.
     settings.append("tui.show_tooltips=false")
     settings += _codex_search_paths(launch, place)
+    if place.beside_dask:
+        # A worker keeps the check's files, and code that it runs, in the temporary folder.
+        write_missing(place.venv, own := place.venv / "tmp", {}, 0)
+        settings += [
+            "sandbox_workspace_write.exclude_slash_tmp=true",
+            "sandbox_workspace_write.exclude_tmpdir_env_var=true",
+            f"shell_environment_policy.set.TMPDIR={json.dumps(str(own), ensure_ascii=False)}",
+        ]
     return codex_settings(launch, settings, [place.venv, place.requests])
 
 

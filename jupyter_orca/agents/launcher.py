@@ -12,10 +12,12 @@ from jupyter_orca.agents.adapters import Place
 from jupyter_orca.agents.catalog import command_approval
 from jupyter_orca.agents.ledger import Ledger
 from jupyter_orca.agents.presets import preset_of
+from jupyter_orca.agents.search_path import guarded_path
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import AGENT_VARIABLE, UNLISTED, request_folder
 from jupyter_orca.config.approval import require
 from jupyter_orca.store.agents import AgentRecord
+from jupyter_orca.store.races import is_cluster
 from jupyter_orca.store.records import TerminalRecord, WorktreeRecord, new_id
 from jupyter_orca.worktrees.environment.environments import Environments
 from jupyter_orca.worktrees.environment.shells import Shells
@@ -40,8 +42,10 @@ def agent_command(
     requests = Path(request_folder(env["JUPYTER_ORCA_HOME"], start.id))
     requests.mkdir(UNLISTED, parents=True, exist_ok=True)
     if launch.preset:
-        place = Place(Path(worktree.repo), venv, env, requests)
+        place = Place(Path(worktree.repo), venv, env, requests, start.beside_dask)
         argv = prompts.preset_command(launch, start.prompt, start.session, start.resume, place)
+        if launch.trust != "full":
+            env["PATH"] = guarded_path(place, Path(worktree.path))
         # Not a program of that name which an earlier agent left here.
         if "/" not in argv[0]:
             argv[0] = shutil.which(argv[0], path=place.out_of_reach("PATH")) or argv[0]
@@ -97,7 +101,12 @@ class Launcher:
             inline = prompt
         session = agent.session if resume and agent.session else str(uuid.uuid4())
         start = AgentStart(
-            id=agent.id, launch=launch, prompt=inline, session=session, resume=resume
+            id=agent.id,
+            launch=launch,
+            prompt=inline,
+            session=session,
+            resume=resume,
+            beside_dask=not worktree.host and self._uses_cluster(worktree),
         )
         argv = agent_command(self._environments, worktree, start, env)
         terminal = TerminalRecord(id=new_id("term"), worktree=worktree.id, title=launch.name)
@@ -133,6 +142,11 @@ class Launcher:
             self._shells.open_elsewhere(terminal, worktree.host, Program(agent=start), record)
         else:
             self._shells.open(terminal, argv, Path(worktree.path), env, record)
+
+    def _uses_cluster(self, worktree: WorktreeRecord) -> bool:
+        race = self._store.races.get(worktree.race or "")
+        hosts = [race.request.check_host, *(lane.host for lane in race.lanes)] if race else []
+        return any(map(is_cluster, hosts))
 
     def _claim_folder(self, agent: AgentRecord) -> bool:
         """Whether its CLI resumes a folder's latest conversation, and that can only be its own.

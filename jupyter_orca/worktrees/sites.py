@@ -33,6 +33,8 @@ class AgentStart(Struct, frozen=True, kw_only=True):
     prompt: str | None
     session: str
     resume: bool
+    # Its race uses a cluster, whose workers may be on this machine.
+    beside_dask: bool = False
 
 
 class Program(Struct, frozen=True, kw_only=True):
