@@ -121,7 +121,8 @@ def _node(step: Step) -> str:
         f'fill-opacity="0.1"{dashes}/>'
         f'<text x="10" y="17" font-size="12" fill="currentColor">'
         f"{_fitted(step['title'], TITLE_WIDTH)}</text>"
-        f'<text x="10" y="33" font-size="11" fill="{colour}">{glyph} {_fitted(note, NOTE_WIDTH)}'
+        f'<text x="10" y="33" font-size="11" fill="currentColor">'
+        f'<tspan fill="{colour}">{glyph}</tspan> {_fitted(note, NOTE_WIDTH)}'
         "</text>"
     )
 
