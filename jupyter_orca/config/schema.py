@@ -154,6 +154,15 @@ class TextLoader(yaml.SafeLoader):
         return {key: value for key, value in mapping.items() if value is not None}
 
 
+def mismatch(error: msgspec.ValidationError) -> str:
+    """How a file differs from its schema, in the words of those who write such files."""
+    cause = str(error).replace("Object contains unknown field", "unknown key")
+    for key, choices in CHOICES.items():
+        if cause.startswith("Invalid enum") and key in cause.rpartition(" - at ")[2]:
+            cause += f", which takes {', '.join(get_args(choices))}"
+    return cause.replace("`$.", "`").replace(" enum value", " value")
+
+
 @lru_cache(maxsize=16)
 def _parsed(path: Path, content: bytes) -> Any:
     """Starting one agent reads the files several times, and PyYAML is slow."""
@@ -178,11 +187,7 @@ def read_config(path: Path) -> tuple[Config, list[str]]:
     except (yaml.YAMLError, RecursionError) as error:
         raise invalid(f"not valid YAML: {' '.join(str(error).split())}") from error
     except msgspec.ValidationError as error:
-        cause = str(error).replace("Object contains unknown field", "unknown key")
-        for key, choices in CHOICES.items():
-            if cause.startswith("Invalid enum") and key in cause.rpartition(" - at ")[2]:
-                cause += f", which takes {', '.join(get_args(choices))}"
-        raise invalid(cause.replace("`$.", "`").replace(" enum value", " value")) from error
+        raise invalid(mismatch(error)) from error
     if config.race.minimize and config.race.maximize:
         raise invalid("`race` has both `minimize` and `maximize`")
     names = [agent.name for agent in config.agents]

@@ -24,21 +24,28 @@ def open_attempt(store: Store, task: TaskRecord) -> DispatchRecord | None:
     return next((d for d in store.dispatches.select(task.attempts[-1:]) if d.state in OPEN), None)
 
 
-def notice(dispatch: DispatchRecord, type: MessageType, subject: str, body: str) -> MessageRecord:
-    """To the coordinator, in place of a word from the worker."""
-    to = run_address(dispatch.run)
+def to_coordinator(
+    run: str, task: str, sender: str, type: MessageType, subject: str, body: str
+) -> MessageRecord:
+    to = run_address(run)
     return MessageRecord(
         **Ticket.new("msg").stamp(),
-        run=dispatch.run,
+        run=run,
         type=type,
-        sender=worker_address(dispatch).handle,
+        sender=sender,
         to=to.handle,
         box=to.box,
         subject=cut(subject, LINE_LIMIT),
         body=body,
-        task=dispatch.task,
-        dispatch=dispatch.id,
+        task=task,
     )
+
+
+def notice(dispatch: DispatchRecord, type: MessageType, subject: str, body: str) -> MessageRecord:
+    """In place of a word from the worker."""
+    sender = worker_address(dispatch).handle
+    message = to_coordinator(dispatch.run, dispatch.task, sender, type, subject, body)
+    return replace(message, dispatch=dispatch.id)
 
 
 class Attempts:

@@ -9,7 +9,7 @@ from jupyter_orca.agents.manager import Agents
 from jupyter_orca.agents.prompts import checked_prompt
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.workers import WorkerStart
-from jupyter_orca.orchestration.attempts import Attempts, notice
+from jupyter_orca.orchestration.attempts import Attempts, notice, to_coordinator
 from jupyter_orca.orchestration.hiring import Hiring
 from jupyter_orca.orchestration.inputs import Ticket
 from jupyter_orca.orchestration.mail import Mail
@@ -226,15 +226,5 @@ class Crew:
 
 
 def _unassignable(task: TaskRecord, cause: str) -> MessageRecord:
-    to = run_address(task.run)
-    return MessageRecord(
-        **Ticket.new("msg").stamp(),
-        run=task.run,
-        type="escalation",
-        sender=f"task:{task.id}",
-        to=to.handle,
-        box=to.box,
-        subject=f"No worker could start on {label(task)}",
-        body=cause,
-        task=task.id,
-    )
+    subject = f"No worker could start on {label(task)}"
+    return to_coordinator(task.run, task.id, f"task:{task.id}", "escalation", subject, cause)

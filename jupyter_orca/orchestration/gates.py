@@ -4,12 +4,12 @@ import re
 import time
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.api.wording import cut, listed
-from jupyter_orca.orchestration.inputs import LINE_LIMIT, Ticket
+from jupyter_orca.api.wording import listed
+from jupyter_orca.orchestration.attempts import to_coordinator
 from jupyter_orca.orchestration.mail import Mail
-from jupyter_orca.orchestration.members import USER, run_address
+from jupyter_orca.orchestration.members import USER
 from jupyter_orca.orchestration.tasks import UNSTARTED, Tasks, label
-from jupyter_orca.store.runs import GateRecord, MessageRecord
+from jupyter_orca.store.runs import GateRecord
 from jupyter_orca.store.tables import Store
 
 _END = r"(?![\w-])"
@@ -106,17 +106,7 @@ class Gates:
             return gate
 
     def _tell_coordinator(self, gate: GateRecord) -> None:
-        to, effect = run_address(gate.run), "may go on" if gate.approved else "stays blocked"
-        self._mail.post(
-            MessageRecord(
-                **Ticket.new("msg").stamp(),
-                run=gate.run,
-                type="decision_gate",
-                sender=USER,
-                to=to.handle,
-                box=to.box,
-                subject=cut(f"{label(self._store.tasks[gate.task])} {effect}", LINE_LIMIT),
-                body=f"{gate.question}\n{gate.resolution}",
-                task=gate.task,
-            )
-        )
+        effect = "may go on" if gate.approved else "stays blocked"
+        subject = f"{label(self._store.tasks[gate.task])} {effect}"
+        body = f"{gate.question}\n{gate.resolution}"
+        self._mail.post(to_coordinator(gate.run, gate.task, USER, "decision_gate", subject, body))

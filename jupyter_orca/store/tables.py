@@ -13,6 +13,7 @@ import msgspec
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.files import is_local
+from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.automations import AutomationRecord, FiringRecord
 from jupyter_orca.store.conversations import ConversationRecord
@@ -202,6 +203,22 @@ class Store:
 
     def agent_at(self, terminal: str) -> AgentRecord | None:
         return next((agent for agent in self.agents.all() if agent.terminal == terminal), None)
+
+    def snapshots(self) -> list[Snapshot]:
+        """All that any record refers to."""
+        snapshots: list[Snapshot | None] = []
+        for worktree in self.worktrees.all():
+            snapshots += [worktree.base_files, worktree.users_files, *worktree.merges.snapshots()]
+        for checkpoint in self.checkpoints.all():
+            snapshots += [checkpoint.files, *checkpoint.merges.snapshots()]
+        for run in self.runs.all():
+            snapshots += run.snapshots()
+        for dispatch in self.dispatches.all():
+            snapshots += dispatch.snapshots()
+        for race in self.races.all():
+            snapshots += [race.base, race.original, *(lane.files for lane in race.lanes)]
+            snapshots += [lane.score.files for lane in race.lanes if lane.score]
+        return list(filter(None, snapshots))
 
     def note(self, record: Record, undo: Callable[[], object]) -> None:
         assert self._pending is not None

@@ -23,6 +23,8 @@ from jupyter_orca.worktrees.sites import Sites
 
 # The states of the worktrees that a repository lists: all but those in the trash.
 LISTED = ("creating", "failed", "ready", "archived")
+# In these states a record has no folder, and its path is free for anyone.
+FOLDERLESS = ("failed", "removed", "archived")
 NOT_READY = {
     "creating": "is still being created. Wait for it with `worktree wait`",
     "failed": "could not be created. Use `worktree retry` or `worktree cancel`",

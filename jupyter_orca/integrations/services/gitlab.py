@@ -1,23 +1,21 @@
 """Merge requests on GitLab."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any
-from urllib.parse import quote
 
 from msgspec.structs import replace
 
 from jupyter_orca.api.errors import ErrorCode, OrcaError
-from jupyter_orca.integrations.services.api import Api, address, batches
+from jupyter_orca.integrations.services.api import batches
 from jupyter_orca.integrations.services.forge import (
     Check,
     CheckState,
     Conventions,
     LineComment,
     MergeMethod,
-    Project,
     Pull,
     PullState,
     PullStatus,
@@ -25,6 +23,7 @@ from jupyter_orca.integrations.services.forge import (
     ReviewComment,
     Verdict,
 )
+from jupyter_orca.integrations.services.gitlab_project import GitLabProject, inert
 from jupyter_orca.integrations.services.gitlab_queries import (
     MORE_JOBS,
     PULL,
@@ -47,32 +46,6 @@ CHECK_STATES: dict[str, CheckState] = {
 VERDICTS: dict[str, Verdict] = {"REQUESTED_CHANGES": "request_changes", "REVIEWED": "comment"}
 # After a read has shown that the login is good, 401 is how GitLab says "not you".
 MEANINGS: dict[int, ErrorCode] = {401: "forbidden", 409: "stale"}
-
-
-def inert(text: str) -> str:
-    """GitLab would carry out a line such as `/merge` or `/approve`."""
-    return re.sub(r"(?m)^([ \t]*)(/[A-Za-z_]+)(?=\s|$)", r"\1\\\2", text.replace("\r", ""))
-
-
-class GitLabProject:
-    """What GitLab's forge and tracker share."""
-
-    def __init__(self, api: Api, project: Project, subfolder: str) -> None:
-        """Where GitLab is served from a subfolder, that is in links and remotes, not in names."""
-        self._api, self.project, self._prefix = api, project, f"{subfolder}/"
-        self._path = project.path.removeprefix(self._prefix)
-        self._root, self._what = self._address(project.path), f"project {self._path}"
-
-    def _address(self, path: str) -> str:
-        return f"projects/{quote(path.removeprefix(self._prefix), safe='')}"
-
-    def _each(self, path: str, what: str, **query: object) -> Iterator[Any]:
-        page = "1"
-        while page:
-            wanted = address(f"{self._root}/{path}", **query, per_page=100, page=page)
-            reply = self._api.request("GET", wanted, None, what)
-            yield from self._api.json(reply)
-            page = reply.headers.get("x-next-page", "")
 
 
 class GitLab(GitLabProject):

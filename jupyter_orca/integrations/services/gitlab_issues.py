@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from jupyter_orca.api.results.tickets import Ticket
-from jupyter_orca.integrations.services.gitlab import GitLabProject
+from jupyter_orca.integrations.services.gitlab_project import GitLabProject
 from jupyter_orca.integrations.services.tracker import (
     LATEST_COMMENTS,
     Board,

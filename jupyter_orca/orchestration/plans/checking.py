@@ -12,7 +12,7 @@ from jupyter_orca.config.settings import Settings
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import Region, is_within, parents
 from jupyter_orca.git.snapshot import Snapshot
-from jupyter_orca.orchestration.plans.cookbook import check_approval
+from jupyter_orca.orchestration.plans.cookbook import recipe_approval
 from jupyter_orca.races.checks import Checks
 from jupyter_orca.races.rules import PYTEST_SETUP, TEST_FOLDERS, settle_rules
 from jupyter_orca.races.scoring.bench import Trial
@@ -73,7 +73,7 @@ class Checking:
         protect = plan.protect and [os.path.join(plan.folder, path) for path in plan.protect]
         approved_files: list[str] = []
         if plan.check and plan.check_from:
-            approval = check_approval(plan.check_from, plan.check, source.path, approved)
+            approval = recipe_approval(plan.check_from, plan.check, source.path, approved)
             require(approval, "A recipe")
             approved_files = list(approval["files"])
         # Once the work is under way, the question of what its objective names comes too late.

@@ -102,7 +102,7 @@ def filled(recipe: RecipeFile, given: Mapping[str, str]) -> tuple[str, list[Item
     )
 
 
-def check_approval(name: str, check: str, root: Path, approved: Container[str]) -> Approval:
+def recipe_approval(name: str, check: str, root: Path, approved: Container[str]) -> Approval:
     words = [check, *split_command(check, operators=True)]
     return describe(f"the check of recipe {name}", check, words, root, approved)
 
@@ -134,7 +134,7 @@ class Cookbook:
         for found in (*self._known(root).values(), *self._strays.get(root, ())):
             try:
                 if found.source == "repository" and (check := found.read().check):
-                    approval = check_approval(found.name, check, root, approved)
+                    approval = recipe_approval(found.name, check, root, approved)
                     items[approval["digest"]] = approval
             except OrcaError:
                 continue  # it can't run either

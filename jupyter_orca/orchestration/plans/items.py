@@ -16,7 +16,7 @@ from jupyter_orca.api.errors import OrcaError, invalid
 from jupyter_orca.api.operations.plans import EditPlan
 from jupyter_orca.api.results.plans import Proposal
 from jupyter_orca.api.wording import listed
-from jupyter_orca.config.schema import TextLoader
+from jupyter_orca.config.schema import TextLoader, mismatch
 from jupyter_orca.orchestration.graph import refuse_cycle
 from jupyter_orca.store.plans import Item
 
@@ -46,8 +46,7 @@ def converted(document: Any, kind: Any, what: str) -> Any:
     try:
         return msgspec.convert(document, kind)
     except msgspec.ValidationError as error:
-        cause = str(error).replace("Object contains unknown field", "unknown key")
-        raise invalid(f"{what}: {cause.replace('`$.', '`')}.") from error
+        raise invalid(f"{what}: {mismatch(error)}.") from error
 
 
 def tasks_in(document: Any) -> Any:

@@ -5,7 +5,6 @@ import os
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -15,7 +14,6 @@ from jupyter_orca.api.wording import listed
 from jupyter_orca.git import linked
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import delete_tree
-from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.history import Removed
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
@@ -23,10 +21,10 @@ from jupyter_orca.store.workers import Locks, Workers
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environment.environments import Environments
 from jupyter_orca.worktrees.environment.shells import Shells
+from jupyter_orca.worktrees.lifecycle.branches import MergeTest, restore_branch, settle_branch
 from jupyter_orca.worktrees.lifecycle.moving import move_tree
 from jupyter_orca.worktrees.lifecycle.slimming import refill, slim
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
-from jupyter_orca.worktrees.names import free_branch
 from jupyter_orca.worktrees.provisions.provisioning import Provisioner
 
 log = logging.getLogger(__name__)
@@ -55,8 +53,7 @@ class Trash:
     ) -> None:
         # Each gets a last look at a worktree that is about to be put away.
         self.before_removal: list[Callable[[WorktreeRecord], None]] = []
-        # Each tells whether a branch's tip was merged in a way that git can't see, as by a squash.
-        self.merged_elsewhere: list[Callable[[Checkout, WorktreeRecord, str], bool]] = []
+        self.merged_elsewhere: list[MergeTest] = []
         self._store = store
         self._worktrees = worktrees
         self._shells = shells
@@ -75,11 +72,6 @@ class Trash:
     def files_of(self, record: WorktreeRecord) -> Path:
         """Where its files are, less those that git or its race holds the same bytes of."""
         return self._folder(record) / "files" if record.state in PUT_AWAY else Path(record.path)
-
-    def _note(self, id: str, **changes: Any) -> WorktreeRecord:
-        return self._store.worktrees.update(
-            id, removal=replace(self._store.worktrees[id].removal, **changes)
-        )
 
     def recover(self, record: WorktreeRecord) -> None:
         """Complete what an earlier engine left half done."""
@@ -128,7 +120,7 @@ class Trash:
             kept = branch is not None
             if repo and record.branch and not archive:
                 with self._worktrees.lock(repo):
-                    kept = self._settle_branch(repo, record)
+                    kept = settle_branch(self._store, repo, record, self.merged_elsewhere)
             self._store.worktrees.update(record.id, state="archived" if archive else "removed")
         self._slimmer.kick("slimming")
         if kept and not archive:
@@ -168,7 +160,7 @@ class Trash:
             self._shells.stop_all(self._shells.of(record.id))
             if repo and admin:
                 head, branch = linked.pin_worktree(repo, admin, f"{record.id}/removed")
-                self._note(record.id, head=head, branch=branch)
+                self._store.worktrees.amend(record.id, "removal", head=head, branch=branch)
             if record.removal.had_files:
                 move_tree(path, files, record.id)
         except BaseException:
@@ -179,23 +171,6 @@ class Trash:
             with self._worktrees.lock(repo):
                 _saved_admin(repo, record).parent.mkdir(parents=True, exist_ok=True)
                 admin.rename(_saved_admin(repo, record))
-
-    def _settle_branch(self, repo: Checkout, record: WorktreeRecord) -> bool:
-        """Delete the branch that we made if nothing needs it. Returns whether it stays."""
-        if not record.branch or not (tip := repo.tip(record.branch)):
-            return False
-        merged = tip == record.base_commit or repo.is_ancestor(tip, f"refs/heads/{record.target}")
-        if not (merged or any(knows(repo, record, tip) for knows in self.merged_elsewhere)):
-            return True
-        with self._store.transaction():
-            others = [other for other in self._store.worktrees.all() if other.repo == record.repo]
-            waiting = [other for other in others if other.target == record.branch]
-            if any(other.parent != record.id or not record.target for other in waiting):
-                return True
-            for child in waiting:
-                self._store.worktrees.update(child.id, target=record.target)
-            self._note(record.id, orphans=record.removal.orphans + [child.id for child in waiting])
-        return repo.attempt("branch", "-D", record.branch).code != 0
 
     def restore(self, record: WorktreeRecord) -> WorktreeRecord:
         repo, folder = Checkout.at(record.repo), self._folder(record)
@@ -214,7 +189,7 @@ class Trash:
                     move_tree(folder / "files", path, record.id)
                 path.mkdir(parents=True, exist_ok=True)
                 with self._worktrees.lock(repo):
-                    record = self._restore_branch(repo, record, saved)
+                    record = restore_branch(self._store, repo, record, saved)
                     was = Path(record.removal.admin), Path(record.removal.path)
                     linked.reattach(repo, saved, path, was)
             if not record.removal.had_files:
@@ -247,26 +222,6 @@ class Trash:
                 path = str(self._worktrees.free_path(record.repo, name))
             return self._store.worktrees.update(record.id, state="restoring", name=name, path=path)
 
-    def _restore_branch(
-        self, repo: Checkout, record: WorktreeRecord, admin: Path
-    ) -> WorktreeRecord:
-        """Come back on the same commit: on the same branch if that is still possible."""
-        branch, head = record.removal.branch, record.removal.head
-        if not branch or not head:
-            return record
-        if repo.tip(branch) != head or repo.branches()[branch]:
-            branch = free_branch(repo, branch)
-            record = self._store.worktrees.update(
-                record.id,
-                branch=branch if record.branch == record.removal.branch else record.branch,
-                removal=replace(record.removal, branch=branch),
-            )
-            repo.run("branch", "--no-track", branch, head)
-        (admin / "HEAD").write_bytes(os.fsencode(f"ref: refs/heads/{branch}\n"))
-        for child in self._store.worktrees.select(record.removal.orphans):
-            self._store.worktrees.update(child.id, target=record.branch)
-        return record
-
     def _slim_all(self) -> None:
         for record in self._worktrees.select(None, *PUT_AWAY):
             if record.removal.slimmed or not record.removal.head:
@@ -293,7 +248,7 @@ class Trash:
             return not (self._store.closed or record.id in self._called_back)
 
         if slim(repo, f"refs/orca/{record.id}/removed", data, folder, wanted):
-            self._note(record.id, slimmed=True)
+            self._store.worktrees.amend(record.id, "removal", slimmed=True)
 
     def delete(self, record: WorktreeRecord) -> None:
         """Delete a removed worktree for good, with its agents, terminals and checkpoints."""
@@ -329,18 +284,5 @@ class Trash:
 
     def sweep(self) -> None:
         """Delete the raw copies that no snapshot refers to."""
-        store = self._store
-        snapshots: list[Snapshot | None] = []
-        for worktree in store.worktrees.all():
-            snapshots += [worktree.base_files, worktree.users_files, *worktree.merges.snapshots()]
-        for checkpoint in store.checkpoints.all():
-            snapshots += [checkpoint.files, *checkpoint.merges.snapshots()]
-        for run in store.runs.all():
-            snapshots += run.snapshots()
-        for dispatch in store.dispatches.all():
-            snapshots += dispatch.snapshots()
-        for race in store.races.all():
-            snapshots += [race.base, race.original, *(lane.files for lane in race.lanes)]
-            snapshots += [lane.score.files for lane in race.lanes if lane.score]
-        needed = {version.digest for files in snapshots if files for version in files.raw.values()}
+        needed = {raw.digest for files in self._store.snapshots() for raw in files.raw.values()}
         self._worktrees.snapshots.raw.sweep(needed)

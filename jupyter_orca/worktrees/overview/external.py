@@ -15,11 +15,8 @@ from jupyter_orca.git.registry import Registration, is_being_added
 from jupyter_orca.store.history import Merges
 from jupyter_orca.store.records import WorktreeRecord, new_id
 from jupyter_orca.store.tables import Store
-from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.manager import FOLDERLESS, Worktrees
 from jupyter_orca.worktrees.names import NAME_LIMIT
-
-# In these states a record has no folder, and its path is free for anyone.
-PUT_AWAY = ("failed", "removed", "archived")
 
 
 class Reconciliation:
@@ -39,7 +36,7 @@ class Reconciliation:
 
     def apply(self, entries: list[Registration]) -> bool:
         """False if something was under way, so that another look is needed."""
-        taken = {record.path for record in self._before if record.state not in PUT_AWAY}
+        taken = {record.path for record in self._before if record.state not in FOLDERLESS}
         taken |= {str(self._repo.path), *(repo.id for repo in self._store.repositories.all())}
         by_path = {entry.path: entry for entry in entries}
         unknown = {
@@ -117,7 +114,7 @@ class Reconciliation:
         name = re.sub(r"[\x00-\x1f\x7f]", " ", name)[:NAME_LIMIT].strip() or "worktree"
         with self._store.transaction():
             records = self._store.worktrees.all()
-            if any(r.path == entry.path and r.state not in PUT_AWAY for r in records):
+            if any(r.path == entry.path and r.state not in FOLDERLESS for r in records):
                 return True
             if not os.path.exists(f"{entry.path}/.git"):
                 return False

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from jupyter_orca.store.records import WorktreeRecord
+from jupyter_orca.worktrees.manager import FOLDERLESS
 
 BLOCK = 512
 
@@ -27,5 +28,5 @@ def disk_use(folders: Iterable[Path]) -> int:
 
 def worktree_size(home: Path, record: WorktreeRecord) -> int:
     # The path of one that was put away may be another's by now.
-    own = [] if record.state in ("removed", "archived", "failed") else [Path(record.path)]
+    own = [] if record.state in FOLDERLESS else [Path(record.path)]
     return disk_use([*own, home / "trash" / record.id, home / "environments" / record.id])
