@@ -55,13 +55,15 @@ def invalid(cause: str) -> OrcaError:
     return OrcaError("invalid_argument", cause)
 
 
+def missing_extra(extra: str, feature: str, package: str | None) -> OrcaError:
+    advice = f"Run: pip install 'jupyter-orca[{extra}]'"
+    return OrcaError("unavailable", f"{feature} needs the package {package}. {advice}")
+
+
 @contextmanager
 def needing_extra(extra: str, feature: str) -> Iterator[None]:
     """Around the imports of what an optional extra installs."""
     try:
         yield
     except ModuleNotFoundError as error:
-        raise OrcaError(
-            "unavailable",
-            f"{feature} needs the package {error.name}. Run: pip install 'jupyter-orca[{extra}]'",
-        ) from error
+        raise missing_extra(extra, feature, error.name) from error

@@ -14,7 +14,8 @@ from jupyter_orca.api.results.hosts import Host
 from jupyter_orca.api.wording import listed
 from jupyter_orca.races.lookup import update_lane
 from jupyter_orca.remote.mirror.errands import Serve
-from jupyter_orca.remote.site import Parts, SshSite
+from jupyter_orca.remote.mirror.tenders import Parts
+from jupyter_orca.remote.site import SshSite
 from jupyter_orca.remote.ssh.command import checked_destination
 from jupyter_orca.remote.ssh.install import uninstall
 from jupyter_orca.store.agents import AgentRecord
@@ -208,10 +209,9 @@ class Hosts:
         store = self._store
         with store.transaction():
             moved = store.worktrees.update(worktree.id, host=host, absence=None)
-            for agent in store.agents.all():
-                if agent.worktree == worktree.id:
-                    waiting = {"detail": ""} if agent.queued else {}
-                    store.agents.update(agent.id, resumable=False, absence=None, **waiting)
+            for agent in store.agents_in(worktree.id):
+                waiting = {"detail": ""} if agent.queued else {}
+                store.agents.update(agent.id, resumable=False, absence=None, **waiting)
             race = store.races.get(worktree.race or "")
             for lane in race.lanes if race else []:
                 if race and lane.worktree == worktree.id:

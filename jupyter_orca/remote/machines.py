@@ -14,8 +14,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
 from jupyter_orca.agents.status import status_of
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import FOLDER_VARIABLE
@@ -69,9 +67,8 @@ class Machines:
         return any(one.machine and one.machine.stage != "failed" for one in self.all())
 
     def create(self, recipe: MachineRecipe, repo: Path, env: dict[str, str]) -> HostRecord:
-        known = self._store.repositories.get(str(repo))
         settings = Settings(self._worktrees.home, repo)
-        machine = recipes.planned(recipe, settings, repo, known.approved if known else [])
+        machine = recipes.planned(recipe, settings, repo, self._worktrees.approved(repo))
         id, stem = new_id("host"), re.sub(r"[^\w.-]+", "-", recipe.id)[:40].strip("-.") or "machine"
         record = HostRecord(
             id=id,
@@ -106,8 +103,7 @@ class Machines:
         return machine
 
     def _update(self, id: str, **changes: Any) -> None:
-        with self._store.transaction():
-            self._store.hosts.update(id, machine=replace(self._machine(id), **changes))
+        self._store.hosts.amend(id, "machine", **changes)
 
     def _has_failure(self, id: str) -> bool:
         return bool(self._store.hosts.get(id) and self._machine(id).failure)
@@ -217,8 +213,7 @@ class Machines:
     def _destroy(self, record: HostRecord) -> None:
         machine, site = self._machine(record.id), self._hosts.site(record)
         site.connection.close()
-        known = self._store.repositories.get(machine.repo)
-        recipes.require_destroy(machine, known.approved if known else [])
+        recipes.require_destroy(machine, self._worktrees.approved(machine.repo))
         # A `create` that still runs could make the machine after it was destroyed.
         if machine.terminal and machine.terminal.startswith("create"):
             self._terminals.stop(machine.terminal)

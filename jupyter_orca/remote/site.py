@@ -1,21 +1,19 @@
 """An SSH host as a place where worktrees' programs run."""
 
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import NamedTuple
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.files import delete_tree
 from jupyter_orca.races.scoring.bench import Cancelled
 from jupyter_orca.remote.connection import Connection
 from jupyter_orca.remote.mirror.checks import Examination
-from jupyter_orca.remote.mirror.errands import Errands, Serve
+from jupyter_orca.remote.mirror.errands import Errands
 from jupyter_orca.remote.mirror.far import Far
-from jupyter_orca.remote.mirror.folder import Mirror
-from jupyter_orca.remote.mirror.tending import Tender, is_passing
+from jupyter_orca.remote.mirror.tenders import Parts, Tenders
+from jupyter_orca.remote.mirror.tending import is_passing
 from jupyter_orca.remote.mirror.terminal import HUNG_UP, Console
 from jupyter_orca.remote.outpost.consoles import News
 from jupyter_orca.remote.ssh.link import Link
@@ -23,29 +21,16 @@ from jupyter_orca.store.hosts import HostRecord
 from jupyter_orca.store.provisions import Script
 from jupyter_orca.store.races import Verdict
 from jupyter_orca.store.records import Absence, TerminalRecord, WorktreeRecord, new_id
-from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Workers
 from jupyter_orca.terminals.protocol import Inspection
-from jupyter_orca.worktrees.calls import Call, Editors
+from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environment.elsewhere import ELSEWHERE
-from jupyter_orca.worktrees.environment.environments import Environments
-from jupyter_orca.worktrees.environment.shells import Shells
-from jupyter_orca.worktrees.manager import Worktrees
 from jupyter_orca.worktrees.sites import Check, Program, Site
 
 # News comes each second, so after this long the line is in doubt.
 CURRENT_SECONDS = 2.5
 PATIENCE_SECONDS = 10
 IDLE_SECONDS = 5
-
-
-class Parts(NamedTuple):
-    store: Store
-    worktrees: Worktrees
-    shells: Shells
-    environments: Environments
-    editors: Editors
-    serve: Serve
 
 
 class SshSite(Site):
@@ -60,11 +45,10 @@ class SshSite(Site):
             host.id, folder, store, parts.shells.host, self.is_needed, self._tend, self._on_state
         )
         self.far = Far(host.name, self.connection.ask, folder)
+        self._tenders = tenders = Tenders(self.far, parts)
         self._errands = Errands(
-            self.far, self.connection, store, parts.serve, self._refresh, self._folder_there
+            self.far, self.connection, store, parts.serve, tenders.refresh, tenders.folder_there
         )
-        self._guard = threading.Lock()
-        self._tenders: dict[str, Tender] = {}
         self._consoles: dict[str, Console] = {}
         self._workers = Workers(self._attend)
         self._programs: set[str] = set()
@@ -128,11 +112,11 @@ class SshSite(Site):
             if self._store.wait_for(lambda: not self._runs(terminal), 0.5):
                 return
         if console.is_unsent and self._runs(terminal):
-            self._tender(console.worktree).end_unstarted(console, HUNG_UP, "It was stopped.")
+            self._tenders[console.worktree].end_unstarted(console, HUNG_UP, "It was stopped.")
 
     def inspect(self, terminal: str) -> Inspection | None:
         console, found = self._consoles.get(terminal), self.far.consoles.inspect(terminal)
-        if not (console and found and (accord := self._tender(console.worktree).mirror.accord)):
+        if not (console and found and (accord := self._tenders[console.worktree].mirror.accord)):
             return None
         here = self._store.worktrees[console.worktree].path
         return Inspection(found.takes_paste, found.cwd.replace(accord.path, here, 1))
@@ -163,16 +147,16 @@ class SshSite(Site):
         elif self.holds(worktree.id):
             with suppress(OrcaError):
                 self.connection.require()
-            self._refresh(worktree.id)
+            self._tenders.refresh(worktree.id)
 
     def fetch(self, worktree: WorktreeRecord, cancelled: Callable[[], bool]) -> None:
-        if (tender := self._tender(worktree.id)).mirror.accord:
+        if (tender := self._tenders[worktree.id]).mirror.accord:
             self.connection.persist(partial(tender.level, whole=True), cancelled)
 
     def release(self, worktree: WorktreeRecord) -> None:
         terminals = [id for id, one in self._consoles.copy().items() if one.worktree == worktree.id]
         self._parts.shells.stop_all(terminals)
-        if (mirror := self._tender(worktree.id).mirror).accord:
+        if (mirror := self._tenders[worktree.id].mirror).accord:
             try:
                 self.connection.require()
                 self._parts.shells.stop_all(terminals)
@@ -201,7 +185,7 @@ class SshSite(Site):
         for file in self.far.folder.glob("wt_*.json"):
             record = self._store.worktrees.get(file.stem)
             if not record or (record.host != self.name and record.state != "ready"):
-                self._tender(file.stem).mirror.drop()
+                self._tenders[file.stem].mirror.drop()
                 self._forget(file.stem)
 
     def _require_ready(self) -> None:
@@ -216,7 +200,7 @@ class SshSite(Site):
         self.checks.add(id := new_id("check"))
         try:
             yield Examination(
-                id, check, self.far, self._tender(worktree).mirror, self._parts.worktrees
+                id, check, self.far, self._tenders[worktree].mirror, self._parts.worktrees
             )
         finally:
             self.checks.discard(id)
@@ -233,35 +217,10 @@ class SshSite(Site):
         )
         return console
 
-    def _tender(self, id: str) -> Tender:
-        with self._guard:
-            if id not in self._tenders:
-                store, worktrees, shells, environments, editors, _ = self._parts
-                mirror = Mirror(id, self.far, store, worktrees, environments, editors)
-                self._tenders[id] = Tender(
-                    worktrees.home, self.far, mirror, store, shells, environments
-                )
-            return self._tenders[id]
-
-    def _folder_there(self, id: str) -> str:
-        tender = self._tender(id)
-        return tender.translated(tender.mirror.record.path)
-
     def _forget(self, id: str) -> None:
-        self._tenders.pop(id, None)
+        self._tenders.forget(id)
         delete_tree(self.far.folder / f"{id}.staging")
         self._parts.worktrees.sites.mark(id, None)
-
-    def _refresh(self, id: str) -> None:
-        """Not for long behind a large transfer."""
-        tender = self._tender(id)
-        if tender.mirror.lock.acquire(timeout=PATIENCE_SECONDS):
-            try:
-                with suppress(OrcaError, OSError):
-                    if tender.mirror.accord:
-                        tender.level(whole=False)
-            finally:
-                tender.mirror.lock.release()
 
     def _kick(self, worktree: str) -> None:
         self.connection.want()
@@ -272,14 +231,14 @@ class SshSite(Site):
         sites = self._parts.worktrees.sites
         try:
             if own and self.connection.link:
-                self._tender(id).attend([console for console in own if self._runs(console.id)])
+                self._tenders[id].attend([console for console in own if self._runs(console.id)])
                 sites.mark(id, None)
         except (OrcaError, OSError) as error:
             if not is_passing(error):
                 # As when a disk is full. Its turn is not over until its files are here.
                 detail = f"Its files could not be exchanged with {self.name}: {error}"
                 sites.mark(id, Absence(status="unreachable", detail=detail))
-                self._tender(id).rest(IDLE_SECONDS)
+                self._tenders[id].rest(IDLE_SECONDS)
         for console in own:
             if not self._runs(console.id):
                 self._consoles.pop(console.id, None)
@@ -301,14 +260,14 @@ class SshSite(Site):
         else:
             self.connection.wake.wait(IDLE_SECONDS)
         for id in {console.worktree for console in consoles.values()}:
-            if self._tender(id).is_due:
+            if self._tenders[id].is_due:
                 self._workers.kick(id)
 
     def _take(self, console: Console, news: News) -> None:
         if not self._runs(console.id):
             return
         console.take(news)
-        self._tender(console.worktree).stir()
+        self._tenders[console.worktree].stir()
         end, needs_files = console.held_back()
         if needs_files or console.lost:
             self._workers.kick(console.worktree)

@@ -38,10 +38,6 @@ TITLE_WIDTH, NOTE_WIDTH = 21, 23
 LONGEST_REPORT = 2000
 
 
-def word_of(status: StepStatus) -> str:
-    return LOOKS[status][0]
-
-
 def doer_of(step: Step) -> str:
     return step["agent"] or "" if step["kind"] == "agent" else step["kind"].replace("_", " ")
 

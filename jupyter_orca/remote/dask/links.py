@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.errors import OrcaError, missing_extra
 from jupyter_orca.store.records import new_id
 from jupyter_orca.store.workers import Locks
 from jupyter_orca.terminals.client import HostClient
@@ -55,9 +55,7 @@ def _python_with_dask(call: Call) -> str:
         return call.python
     if find_spec("distributed"):
         return sys.executable
-    raise OrcaError(
-        "unavailable", "A cluster needs Dask here too. Run `pip install 'jupyter-orca[dask]'`."
-    )
+    raise missing_extra("dask", "A cluster", "distributed")
 
 
 class Links:
