@@ -8,7 +8,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.runs import MessageType, Overlap, WorkerState
 from jupyter_orca.api.wording import cut
 from jupyter_orca.orchestration.graph import overlaps
-from jupyter_orca.orchestration.inputs import LINE_LIMIT, Ticket
+from jupyter_orca.orchestration.inputs import LINE_LIMIT, Voucher
 from jupyter_orca.orchestration.mail import Mail
 from jupyter_orca.orchestration.members import run_address, worker_address
 from jupyter_orca.orchestration.tasks import DETAIL_LIMIT, Tasks, label
@@ -29,7 +29,7 @@ def to_coordinator(
 ) -> MessageRecord:
     to = run_address(run)
     return MessageRecord(
-        **Ticket.new("msg").stamp(),
+        **Voucher.new("msg").stamp(),
         run=run,
         type=type,
         sender=sender,
@@ -61,7 +61,7 @@ class Attempts:
         with store.changed:
             dispatch = store.dispatches[report.dispatch or ""]
             task = store.tasks[dispatch.task]
-            if repeat := Ticket(report.id, report.request).redeemed(store.messages):
+            if repeat := Voucher(report.id, report.request).redeemed(store.messages):
                 return repeat
             if dispatch.state in OPEN:
                 return None

@@ -12,7 +12,7 @@ from jupyter_orca.orchestration import inputs
 from jupyter_orca.orchestration.inputs import (
     BODY_LIMIT,
     LINE_LIMIT,
-    Ticket,
+    Voucher,
     bounded,
     filled,
     waited,
@@ -39,7 +39,7 @@ class Correspondence:
         self._members = members
         self._mail = mail
 
-    def draft(self, member: Member, ticket: Ticket, op: SendMessage) -> MessageRecord:
+    def draft(self, member: Member, voucher: Voucher, op: SendMessage) -> MessageRecord:
         """The message to the coordinator, with the run, task and attempt that it is about."""
         store, members = self._store, self._members
         task = store.tasks[op.task_id] if op.task_id else None
@@ -53,7 +53,7 @@ class Correspondence:
             attempt = own
         to = members.addresses(member, run, None)[0]
         return MessageRecord(
-            **ticket.stamp(),
+            **voucher.stamp(),
             run=run.id,
             type=op.type,
             sender=members.address_of(member.agent, run).handle,
@@ -77,17 +77,17 @@ class Correspondence:
         """To a group, each gets a copy, and the first is returned."""
         store = self._store
         with store.transaction():
-            if repeat := Ticket(draft.id, draft.request).redeemed(store.messages):
+            if repeat := Voucher(draft.id, draft.request).redeemed(store.messages):
                 return repeat
             first, *others = self._members.addresses(member, store.runs[draft.run], to)
             self._note_heard(member, draft)
             sent = self._mail.post(replace(draft, to=first.handle, box=first.box))
             for handle, box in others:
-                copy = replace(sent, id=Ticket.new("msg").id, thread=sent.thread or sent.id)
+                copy = replace(sent, id=Voucher.new("msg").id, thread=sent.thread or sent.id)
                 self._mail.post(replace(copy, to=handle, box=box))
             return sent
 
-    def ask(self, member: Member, ticket: Ticket, op: Ask) -> MessageRecord:
+    def ask(self, member: Member, voucher: Voucher, op: Ask) -> MessageRecord:
         """Put the question, or find it again."""
         store = self._store
         if bool(op.question) == bool(op.resume):
@@ -104,9 +104,9 @@ class Correspondence:
         text = filled(op.question or "", "question", BODY_LIMIT)
         subject = cut(" ".join(text.split()), SUBJECT_WIDTH)
         sent = SendMessage(subject, text, op.to, "question", run=op.run)
-        draft = replace(self.draft(member, ticket, sent), options=inputs.options_of(op.options))
+        draft = replace(self.draft(member, voucher, sent), options=inputs.options_of(op.options))
         with store.transaction():
-            earlier = ticket.redeemed(store.messages) or self._asked_before(member, draft, op.to)
+            earlier = voucher.redeemed(store.messages) or self._asked_before(member, draft, op.to)
             return earlier or self.send(member, draft, op.to)
 
     def await_answer(self, member: Member, id: str, deadline: float) -> MessageRecord:
@@ -129,11 +129,11 @@ class Correspondence:
                 return store.messages[reply]
             return store.messages.update(reply, acknowledged=True)
 
-    def reply(self, member: Member, ticket: Ticket, op: Reply) -> MessageRecord:
+    def reply(self, member: Member, voucher: Voucher, op: Reply) -> MessageRecord:
         store, members = self._store, self._members
         body = filled(op.body, "body", BODY_LIMIT)
         with store.transaction():
-            if repeat := ticket.redeemed(store.messages):
+            if repeat := voucher.redeemed(store.messages):
                 return repeat
             original = store.messages[op.id]
             run = members.run_around(member, original.run, op.run)
@@ -151,7 +151,7 @@ class Correspondence:
                 )
             to = self._return_address(member, run, original)
             reply = MessageRecord(
-                **ticket.stamp(),
+                **voucher.stamp(),
                 run=run.id,
                 sender=members.address_of(member.agent, run).handle,
                 to=to.handle,

@@ -11,7 +11,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.workers import WorkerStart
 from jupyter_orca.orchestration.attempts import Attempts, notice, to_coordinator
 from jupyter_orca.orchestration.hiring import Hiring
-from jupyter_orca.orchestration.inputs import Ticket
+from jupyter_orca.orchestration.inputs import Voucher
 from jupyter_orca.orchestration.mail import Mail
 from jupyter_orca.orchestration.members import Member, run_address, worker_address
 from jupyter_orca.orchestration.preamble import preamble
@@ -55,15 +55,15 @@ class Crew:
                 self._starters.kick(dispatch.id)
 
     def hire(
-        self, member: Member, ticket: Ticket, op: WorkerStart, *, by_mail: bool = False
+        self, member: Member, voucher: Voucher, op: WorkerStart, *, by_mail: bool = False
     ) -> DispatchRecord:
         """Returns once the attempt is recorded. Its worktree and agent follow."""
-        if repeat := ticket.redeemed(self._store.dispatches):
+        if repeat := voucher.redeemed(self._store.dispatches):
             return repeat
         self._require_startable(self._store.tasks[op.task], op.retry_of)
-        dispatch = replace(self._hiring.as_asked(member, ticket, op), by_mail=by_mail)
+        dispatch = replace(self._hiring.as_asked(member, voucher, op), by_mail=by_mail)
         with self._store.transaction():
-            if repeat := ticket.redeemed(self._store.dispatches):
+            if repeat := voucher.redeemed(self._store.dispatches):
                 return repeat
             self._require_startable(self._store.tasks[op.task], op.retry_of)
             return self._record(dispatch)

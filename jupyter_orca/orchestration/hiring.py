@@ -10,7 +10,7 @@ from jupyter_orca.api.operations.workers import WorkerStart
 from jupyter_orca.api.wording import cut
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.orchestration.graph import inputs_digest
-from jupyter_orca.orchestration.inputs import LINE_LIMIT, Ticket, bounded
+from jupyter_orca.orchestration.inputs import LINE_LIMIT, Voucher, bounded
 from jupyter_orca.orchestration.members import Member, Members
 from jupyter_orca.orchestration.origins import Origins
 from jupyter_orca.store.agents import AgentRecord, Launch
@@ -34,7 +34,7 @@ class Hiring:
         self._members = members
         self._origins = origins
 
-    def as_asked(self, member: Member, ticket: Ticket, op: WorkerStart) -> DispatchRecord:
+    def as_asked(self, member: Member, voucher: Voucher, op: WorkerStart) -> DispatchRecord:
         task, call = self._store.tasks[op.task], member.call
         run, origin = self._store.runs[task.run], self._origins.of(call)
         if op.repo and self._worktrees.scope(call, op.repo) != run.repo:
@@ -72,7 +72,7 @@ class Hiring:
                 self._require_same_sandbox(member, run, worktree, launch)
             taken = None
         dispatch = DispatchRecord(
-            **ticket.stamp(),
+            **voucher.stamp(),
             run=run.id,
             task=task.id,
             launch=launch,
@@ -105,7 +105,7 @@ class Hiring:
         base = self._configured_base(run, run.worktree)
         placement = Placement(name=_name(task), parent=run.worktree, base=base, host=run.host)
         dispatch = DispatchRecord(
-            **Ticket.new("ctx").stamp(),
+            **Voucher.new("ctx").stamp(),
             run=run.id,
             task=task.id,
             launch=launch,

@@ -85,18 +85,18 @@ class Stamp(TypedDict):
     created_at: float
 
 
-class Ticket(NamedTuple):
+class Voucher(NamedTuple):
     """What a call will create. Its id follows from the call's key, so a repeat finds it."""
 
     id: str
     digest: str = ""
 
     @classmethod
-    def new(cls, prefix: str) -> "Ticket":
+    def new(cls, prefix: str) -> "Voucher":
         return cls(f"{prefix}_{secrets.token_hex(6)}")
 
     @classmethod
-    def of(cls, prefix: str, call: Call, op: Operation[Any]) -> "Ticket":
+    def of(cls, prefix: str, call: Call, op: Operation[Any]) -> "Voucher":
         arguments = {name: value for name, value in vars(op).items() if name != "timeout_ms"}
         if (key := arguments["retry_request"]) is None:
             return cls.new(prefix)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.orchestration.inputs import Ticket
+from jupyter_orca.orchestration.inputs import Voucher
 from jupyter_orca.store.records import Record
 from jupyter_orca.store.runs import MessageRecord
 from jupyter_orca.store.tables import Store
@@ -46,7 +46,7 @@ class Mail:
             waiting = self.waiting(boxes)
             if out := next((message.delivery for message in waiting if message.delivery), None):
                 return [message for message in waiting if message.delivery == out], True
-            id, update = Ticket.new("delivery").id, self._store.messages.update
+            id, update = Voucher.new("delivery").id, self._store.messages.update
             batch = [update(m.id, delivery=id, nudged=m.nudged or seen) for m in waiting[:BATCH]]
             return batch, False
 

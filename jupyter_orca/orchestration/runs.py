@@ -19,7 +19,7 @@ from jupyter_orca.orchestration.correspondence import Correspondence
 from jupyter_orca.orchestration.crew import Crew
 from jupyter_orca.orchestration.gates import Gates
 from jupyter_orca.orchestration.hiring import Hiring
-from jupyter_orca.orchestration.inputs import BODY_LIMIT, SPEC_LIMIT, Ticket, bounded, filled
+from jupyter_orca.orchestration.inputs import BODY_LIMIT, SPEC_LIMIT, Voucher, bounded, filled
 from jupyter_orca.orchestration.mail import Mail
 from jupyter_orca.orchestration.members import Member, Members
 from jupyter_orca.orchestration.origins import Origins
@@ -78,15 +78,15 @@ class Runs:
         chosen = "coordinated_at" if run.coordinator else "used_at"
         return self._store.runs.put(replace(run, **{chosen: time.time()}))
 
-    def create(self, member: Member, ticket: Ticket, op: RunCreate) -> RunRecord:
-        if repeat := ticket.redeemed(self._store.runs):
+    def create(self, member: Member, voucher: Voucher, op: RunCreate) -> RunRecord:
+        if repeat := voucher.redeemed(self._store.runs):
             return repeat if member.agent else self.use(member, repeat, None)
         call = member.call
         repo, worktree = self._worktrees.repository(call, op.repo), self.members.worktree_of(member)
         repo.head()  # refuses a repository without commits
         parent = worktree if worktree and worktree.repo == str(repo.path) else None
         run = RunRecord(
-            **ticket.stamp(),
+            **voucher.stamp(),
             repo=str(repo.path),
             objective=filled(op.objective, "objective", SPEC_LIMIT),
             origin=self.origins.of(call),
@@ -116,7 +116,7 @@ class Runs:
             start = self._current_files(repo, run)
         with self._store.transaction():
             self._worktrees.register(repo)
-            repeat = ticket.redeemed(self._store.runs)
+            repeat = voucher.redeemed(self._store.runs)
             return repeat or self.add(replace(run, agents=agents, start=start))
 
     def use(self, member: Member, run: RunRecord, coordinator: str | None) -> RunRecord:

@@ -8,7 +8,7 @@ from jupyter_orca.api.operations import messages as ops
 from jupyter_orca.api.results.runs import Answer, Delivery, Message, MessageType
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
-from jupyter_orca.orchestration.inputs import Ticket, deadline_of, items, positive, waited
+from jupyter_orca.orchestration.inputs import Voucher, deadline_of, items, positive, waited
 from jupyter_orca.orchestration.mail import BATCH
 from jupyter_orca.orchestration.members import Member
 from jupyter_orca.orchestration.views import message_text, message_view
@@ -22,7 +22,7 @@ FOREGROUND_SECONDS = 2
 def send(engine: Engine, call: Call, op: ops.SendMessage) -> Message:
     runs = engine.runs
     member = runs.members.caller(call, op.sender)
-    draft = runs.correspondence.draft(member, Ticket.of("msg", call, op), op)
+    draft = runs.correspondence.draft(member, Voucher.of("msg", call, op), op)
     if op.type == "worker_done":
         return message_view(engine.store, runs.crew.report(member, draft))
     return message_view(engine.store, runs.correspondence.send(member, draft, op.to))
@@ -87,7 +87,7 @@ def check(engine: Engine, call: Call, op: ops.CheckMessages) -> Delivery:
 @handler
 def ask(engine: Engine, call: Call, op: ops.Ask) -> Answer:
     member, deadline = engine.runs.members.caller(call, op.sender), deadline_of(op.timeout_ms)
-    question = engine.runs.correspondence.ask(member, Ticket.of("msg", call, op), op)
+    question = engine.runs.correspondence.ask(member, Voucher.of("msg", call, op), op)
     call.progress(f"Waiting for the answer to {question.id}")
     reply = engine.runs.correspondence.await_answer(member, question.id, deadline)
     return Answer(
@@ -102,7 +102,7 @@ def ask(engine: Engine, call: Call, op: ops.Ask) -> Answer:
 @handler
 def reply(engine: Engine, call: Call, op: ops.Reply) -> Message:
     member = engine.runs.members.caller(call, op.sender)
-    sent = engine.runs.correspondence.reply(member, Ticket.of("msg", call, op), op)
+    sent = engine.runs.correspondence.reply(member, Voucher.of("msg", call, op), op)
     return message_view(engine.store, sent)
 
 

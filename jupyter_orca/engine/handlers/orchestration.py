@@ -7,7 +7,7 @@ from jupyter_orca.api.results.runs import Gate, Run, RunSummary, Task
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.orchestration import inputs
-from jupyter_orca.orchestration.inputs import LINE_LIMIT, SPEC_LIMIT, Ticket, bounded, filled
+from jupyter_orca.orchestration.inputs import LINE_LIMIT, SPEC_LIMIT, Voucher, bounded, filled
 from jupyter_orca.orchestration.members import Member
 from jupyter_orca.orchestration.origins import require_plain
 from jupyter_orca.orchestration.tasks import title_of
@@ -45,7 +45,7 @@ def run_create(engine: Engine, call: Call, op: ops.RunCreate) -> Run:
     if LANE_VARIABLE in call.env:
         raise OrcaError("inside_lane", "This runs inside a race's lane, which can begin no run.")
     member = engine.runs.members.caller(call, op.sender)
-    return run_view(engine.store, engine.runs.create(member, Ticket.of("run", call, op), op))
+    return run_view(engine.store, engine.runs.create(member, Voucher.of("run", call, op), op))
 
 
 @handler
@@ -124,7 +124,7 @@ def reset(engine: Engine, call: Call, op: ops.RunReset) -> Run:
 
 @handler
 def task_create(engine: Engine, call: Call, op: ops.TaskCreate) -> Task:
-    store, ticket = engine.store, Ticket.of("task", call, op)
+    store, voucher = engine.store, Voucher.of("task", call, op)
     spec, deps = filled(op.spec, "spec", SPEC_LIMIT), inputs.items(op.deps, "deps")
     related = store.tasks.select([*deps, op.parent or ""])
     run = manager(engine, call, op.sender, op.run, related[0].run if related else None)[1]
@@ -135,7 +135,7 @@ def task_create(engine: Engine, call: Call, op: ops.TaskCreate) -> Task:
             run.origin, run, op.agent, model=op.model, effort=op.effort, host=run.host
         )
     task = TaskRecord(
-        **ticket.stamp(),
+        **voucher.stamp(),
         run=run.id,
         title=title_of(op.task_title or "") or title_of(spec) or "Task",
         spec=spec,
@@ -147,7 +147,7 @@ def task_create(engine: Engine, call: Call, op: ops.TaskCreate) -> Task:
         effort=op.effort and bounded(op.effort, "effort", LINE_LIMIT),
     )
     with store.transaction():
-        return task_view(store, ticket.redeemed(store.tasks) or engine.runs.tasks.add(task))
+        return task_view(store, voucher.redeemed(store.tasks) or engine.runs.tasks.add(task))
 
 
 @handler
@@ -174,10 +174,10 @@ def task_update(engine: Engine, call: Call, op: ops.TaskUpdate) -> Task:
 
 @handler
 def gate_create(engine: Engine, call: Call, op: ops.GateCreate) -> Gate:
-    store, ticket = engine.store, Ticket.of("gate", call, op)
+    store, voucher = engine.store, Voucher.of("gate", call, op)
     member, run = manager(engine, call, op.sender, op.run, store.tasks[op.task].run)
     gate = GateRecord(
-        **ticket.stamp(),
+        **voucher.stamp(),
         run=run.id,
         task=op.task,
         question=filled(op.question, "question", SPEC_LIMIT),
@@ -185,7 +185,7 @@ def gate_create(engine: Engine, call: Call, op: ops.GateCreate) -> Gate:
         decider=None if op.for_user else member.agent,
     )
     with store.transaction():
-        return gate_view(ticket.redeemed(store.gates) or engine.runs.gates.add(gate))
+        return gate_view(voucher.redeemed(store.gates) or engine.runs.gates.add(gate))
 
 
 @handler

@@ -9,7 +9,7 @@ from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.handlers.orchestration import manager, visible
 from jupyter_orca.orchestration.graph import overlaps
-from jupyter_orca.orchestration.inputs import Ticket, deadline_of, positive
+from jupyter_orca.orchestration.inputs import Voucher, deadline_of, positive
 from jupyter_orca.orchestration.preamble import preamble
 from jupyter_orca.orchestration.views import dispatch_view
 from jupyter_orca.store.runs import DispatchRecord
@@ -51,19 +51,19 @@ def _with_files(engine: Engine, run: str, dispatches: list[DispatchRecord]) -> l
 def start(engine: Engine, call: Call, op: ops.WorkerStart) -> Dispatch:
     member = manager(engine, call, op.sender, op.run, engine.store.tasks[op.task].run)[0]
     deadline, crew = deadline_of(op.timeout_ms), engine.runs.crew
-    hired = crew.hire(member, Ticket.of("ctx", call, op), op)
+    hired = crew.hire(member, Voucher.of("ctx", call, op), op)
     return dispatch_view(engine.store, crew.await_start(call, hired.id, deadline))
 
 
 @handler
 def dispatch_task(engine: Engine, call: Call, op: ops.DispatchTask) -> Dispatch:
     member = manager(engine, call, op.sender, op.run, engine.store.tasks[op.task].run)[0]
-    ticket, request = Ticket.of("ctx", call, op), ops.WorkerStart(op.task, terminal=op.to)
+    voucher, request = Voucher.of("ctx", call, op), ops.WorkerStart(op.task, terminal=op.to)
     deadline, crew = deadline_of(op.timeout_ms), engine.runs.crew
     if op.dry_run:
-        dispatch = engine.runs.hiring.as_asked(member, ticket, request)
+        dispatch = engine.runs.hiring.as_asked(member, voucher, request)
     else:
-        hired = crew.hire(member, ticket, request, by_mail=not op.inject)
+        hired = crew.hire(member, voucher, request, by_mail=not op.inject)
         dispatch = crew.await_start(call, hired.id, deadline)
     view = dispatch_view(engine.store, dispatch)
     if op.dry_run or op.return_preamble:

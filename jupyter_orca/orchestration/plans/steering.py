@@ -11,7 +11,7 @@ from jupyter_orca.api.errors import OrcaError, invalid
 from jupyter_orca.api.operations.plans import MergePlan
 from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.orchestration.inputs import Ticket
+from jupyter_orca.orchestration.inputs import Voucher
 from jupyter_orca.orchestration.plans.checking import Checking
 from jupyter_orca.orchestration.plans.integrator import Integrator
 from jupyter_orca.orchestration.plans.items import in_order
@@ -81,7 +81,7 @@ class Steering:
         source = Path(worktree.provisions.source or plan.repo)
         data = None if plan.data is None else requested_modes(plan.data, source, Path(plan.folder))
         run = RunRecord(
-            **Ticket.new("run").stamp(),
+            **Voucher.new("run").stamp(),
             repo=plan.repo,
             objective=plan.objective,
             origin=integration.origin,
@@ -101,7 +101,7 @@ class Steering:
             self._runs.add(run)
             for item in in_order(plan.items):
                 task = TaskRecord(
-                    **Ticket.new("task").stamp(),
+                    **Voucher.new("task").stamp(),
                     run=run.id,
                     title=item.title,
                     spec=item.spec + told if item.kind == "agent" else item.spec or item.title,
