@@ -1,6 +1,5 @@
 """The parts of orchestration, wired together, and what concerns a run as a whole."""
 
-import os
 import time
 
 from msgspec.structs import replace
@@ -102,7 +101,7 @@ class Runs:
         if op.data is not None:
             if call.sandboxed:
                 raise OrcaError("forbidden", "Only the user may give workers more `data`.")
-            here = Checkout.containing(folder := call.cwd / os.path.expanduser(op.repo or "."))
+            here = Checkout.containing(folder := call.path(op.repo))
             modes = requested_modes(op.data, repo.path, repo.path / here.relative(folder))
             run = replace(run, data=modes)
         agents = [

@@ -215,6 +215,5 @@ class Sites:
         with store.transaction():
             if (record := store.worktrees.get(worktree)) and record.absence != absence:
                 store.worktrees.update(worktree, absence=absence)
-                for agent in store.agents.all():
-                    if agent.worktree == worktree:
-                        store.agents.update(agent.id, absence=absence)
+                for agent in store.agents_in(worktree):
+                    store.agents.update(agent.id, absence=absence)

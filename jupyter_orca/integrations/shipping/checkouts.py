@@ -12,7 +12,7 @@ from jupyter_orca.integrations.services.forge import Project, Pull
 from jupyter_orca.integrations.services.links import parse_link
 from jupyter_orca.integrations.shipping.destination import base_remote, no_remote
 from jupyter_orca.integrations.shipping.forges import project_of, remote_of
-from jupyter_orca.integrations.shipping.tracking import Tracker
+from jupyter_orca.integrations.shipping.tracking import PullTracker
 from jupyter_orca.integrations.shipping.work import link_of, note
 from jupyter_orca.store.provisions import Provisions
 from jupyter_orca.store.records import WorktreeRecord, new_id
@@ -63,7 +63,7 @@ class Checkouts:
         worktrees: Worktrees,
         creator: Creator,
         provisioner: Provisioner,
-        tracker: Tracker,
+        tracker: PullTracker,
         editors: Editors,
     ) -> None:
         self._store = store

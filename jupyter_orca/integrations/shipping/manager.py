@@ -7,7 +7,7 @@ from jupyter_orca.integrations.shipping.checkouts import Checkouts
 from jupyter_orca.integrations.shipping.merging import Merger
 from jupyter_orca.integrations.shipping.reviewing import Reviewer
 from jupyter_orca.integrations.shipping.shipper import Shipper
-from jupyter_orca.integrations.shipping.tracking import Tracker
+from jupyter_orca.integrations.shipping.tracking import PullTracker
 from jupyter_orca.store.pulls import pull_id
 from jupyter_orca.store.records import Record, WorktreeRecord
 from jupyter_orca.store.tables import Store
@@ -35,7 +35,7 @@ class Shipping:
         # By worktree, held for all that writes.
         self.locks = Locks()
         self.shipper = Shipper(store, worktrees, editors)
-        self.tracker = tracker = Tracker(store, worktrees)
+        self.tracker = tracker = PullTracker(store, worktrees)
         self.checkouts = Checkouts(store, worktrees, creator, provisioner, tracker, editors)
         self.reviewer = Reviewer(store, tracker)
         self.merger = Merger(store, tracker)

@@ -10,7 +10,7 @@ from jupyter_orca.git.outgoing import adds_nothing
 from jupyter_orca.integrations.shipping.checkouts import fetch_base, fetch_head
 from jupyter_orca.integrations.shipping.forges import remote_of
 from jupyter_orca.integrations.shipping.survey import Survey
-from jupyter_orca.integrations.shipping.tracking import Tracker
+from jupyter_orca.integrations.shipping.tracking import PullTracker
 from jupyter_orca.integrations.shipping.views import label_of
 from jupyter_orca.integrations.shipping.work import Work, link_of
 from jupyter_orca.store.pulls import Linked
@@ -55,7 +55,7 @@ def _require_mergeable(pull: Linked, despite_checks: bool) -> None:
 
 
 class Merger:
-    def __init__(self, store: Store, tracker: Tracker) -> None:
+    def __init__(self, store: Store, tracker: PullTracker) -> None:
         self._store = store
         self._tracker = tracker
 

@@ -7,7 +7,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.integrations.services.forge import Pull
 from jupyter_orca.integrations.shipping.destination import Destination
 from jupyter_orca.integrations.shipping.forges import Route, home_of, route_from
-from jupyter_orca.integrations.shipping.tracking import Tracker
+from jupyter_orca.integrations.shipping.tracking import PullTracker
 from jupyter_orca.integrations.shipping.work import Work, note
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.calls import Call
@@ -35,7 +35,7 @@ class Opening:
     """Made before the push, so that a missing tool or login stops it with nothing half done."""
 
     def __init__(
-        self, store: Store, tracker: Tracker, call: Call, work: Work, to: Destination
+        self, store: Store, tracker: PullTracker, call: Call, work: Work, to: Destination
     ) -> None:
         self._store, self._tracker, self._call, self._work, self._to = (
             store,

@@ -11,7 +11,7 @@ from jupyter_orca.integrations.shipping.checkouts import fetch_base
 from jupyter_orca.integrations.shipping.forges import remote_of
 from jupyter_orca.integrations.shipping.placing import Placer
 from jupyter_orca.integrations.shipping.survey import secrets_of
-from jupyter_orca.integrations.shipping.tracking import Tracker
+from jupyter_orca.integrations.shipping.tracking import PullTracker
 from jupyter_orca.integrations.shipping.views import label_of
 from jupyter_orca.integrations.shipping.work import Work, note
 from jupyter_orca.review.comments.delivery import announce
@@ -21,7 +21,7 @@ from jupyter_orca.worktrees.calls import Call
 
 
 class Reviewer:
-    def __init__(self, store: Store, tracker: Tracker) -> None:
+    def __init__(self, store: Store, tracker: PullTracker) -> None:
         self._store = store
         self._tracker = tracker
 

@@ -67,7 +67,7 @@ def _with_status(project: Project, status: PullStatus) -> Linked:
     )
 
 
-class Tracker:
+class PullTracker:
     def __init__(self, store: Store, worktrees: Worktrees) -> None:
         # Each hears when a worktree's pull request is up for review, and when it is merged.
         self.listeners: list[Listener] = []

@@ -14,7 +14,7 @@ from jupyter_orca.review.comments.delivery import Delivery, announce, digest
 from jupyter_orca.review.comments.places import Sheet, checked_place, find_quote, text_at
 from jupyter_orca.review.comments.prompt import review_prompt
 from jupyter_orca.review.comments.sheets import Sheets
-from jupyter_orca.review.comments.tracking import Tracker
+from jupyter_orca.review.comments.tracking import PlaceTracker
 from jupyter_orca.review.diffs import Diffs
 from jupyter_orca.store.races import RaceRecord
 from jupyter_orca.store.records import Record, WorktreeRecord, new_id
@@ -204,8 +204,8 @@ class Comments:
             announce(self._store, comment.worktree)
             return self._store.comments.put(comment)
 
-    def _tracker(self, changes: Changes) -> Tracker:
-        return Tracker(self._diffs, self._sheets, changes)
+    def _tracker(self, changes: Changes) -> PlaceTracker:
+        return PlaceTracker(self._diffs, self._sheets, changes)
 
     def _change(self, id: str, **changes: Any) -> CommentRecord:
         worktree = self._store.comments[id].worktree

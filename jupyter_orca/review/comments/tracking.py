@@ -17,7 +17,7 @@ from jupyter_orca.worktrees.renames import find_successor
 GONE = ""
 
 
-class Tracker:
+class PlaceTracker:
     """Looks at one state of a worktree's changes, and reads each file once."""
 
     def __init__(self, diffs: Diffs, sheets: Sheets, changes: Changes) -> None:
