@@ -95,7 +95,7 @@ def test_a_repositorys_check_runs_only_as_approved(repo, home, tmp_path):
         ("tasks: [{name: a, spec: x, needs: [b]}]", "no such task"),
         ("tasks: [{name: a, spec: x, needs: [a]}]", "a → a"),
         ("tasks: [{name: a, spec: x, gate: y}]", "only asks"),
-        ("tasks: [{name: a, use: shell}]", "Invalid enum value"),
+        ("tasks: [{name: a, use: shell}]", "Invalid value"),
         ("{inputs: {x: {}}, check: 'ls {{x}}', tasks: [{name: a, spec: x}]}", "a command"),
         ("tasks: [", "can't be read"),
     ],
