@@ -102,7 +102,7 @@ def _plain_number(column: Column) -> str:
 
 
 def _summaries(db: Database, table: Table) -> dict[str, ColumnSummary]:
-    found = {}
+    found: dict[int, Any] = {}
     for kind, one in {column.type: column for column in table.columns}.items():
         values = ((i, c.value) for i, c in enumerate(table.columns) if c.type == kind)
         for cells in stacked(table.rows, values):
