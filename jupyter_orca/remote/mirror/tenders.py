@@ -38,7 +38,7 @@ class Tenders:
         with self._guard:
             if id not in self._made:
                 store, worktrees, shells, environments, editors, _ = self._parts
-                mirror = Mirror(id, self._far, store, worktrees, editors, environments)
+                mirror = Mirror(id, self._far, store, worktrees, environments, editors)
                 self._made[id] = Tender(
                     worktrees.home, self._far, mirror, store, shells, environments
                 )
