@@ -137,7 +137,6 @@ def remove(engine: Engine, call: Call, op: ops.RemoveComment) -> Nothing:
 def send(engine: Engine, call: Call, op: ops.SendComments) -> list[Comment]:
     earlier = _earlier(engine, call, op)
     if earlier and all(each.state != "draft" for each in engine.comments.of(earlier[0].worktree)):
-        call.progress("These comments were sent before, so nothing new was sent.")
         return [_view(engine, call, comment) for comment in earlier]
     record = engine.worktrees.find(call, op.worktree, op.repo)
     agent, changes = _addressee(engine, record, op.agent), engine.diffs.changes(record)
