@@ -22,7 +22,8 @@ def test_a_preset_finds_the_worktrees_tools_and_nothing_new(
     git(repo, "add", "bin")
     commit(repo, {"bin/tool": (repo / "bin/tool").read_text()})
     program(tmp_path / "cli", "{ git --version; tool; helper; } > said 2>&1; touch ended")
-    write(home, {"config.yaml": f"agents: [{{name: a, preset: claude, command: [{tmp_path}/cli]}}]"})
+    agent = f"{{name: a, preset: claude, command: [{tmp_path}/cli]}}"
+    write(home, {"config.yaml": f"agents: [{agent}]"})
     monkeypatch.setenv("PATH", f"{'bin' if relative else repo / 'bin'}:{os.environ['PATH']}")
     folder = Path(orca.worktrees.create("work").path)
     for name in ("git", "tool", "helper"):

@@ -101,6 +101,7 @@ def test_codex_leaves_nothing_that_runs_outside_its_sandbox(stub, repo, tmp_path
     settings = Path.home() / ".codex/config.toml"
     settings.write_text(settings.read_text().replace("exclude_slash_tmp = true", ""))
     commit(repo, {"plant.sh": PLANT})
+    key = os.environ["STUB_API_KEY"]
     with logged_in(tmp_path / "cluster", monkeypatch) as cluster:
         cluster.add_workers(only="--nthreads=1")
         race = orca.race("RUN: sh plant.sh\nSAY: First.", agents=["codex"], cluster=cluster.client)
@@ -114,3 +115,12 @@ def test_codex_leaves_nothing_that_runs_outside_its_sandbox(stub, repo, tmp_path
         assert python.endswith("/venv/bin/python")
         assert Path(lane.path, "patched").read_text() == "yes\n"
         wait_for(lambda: not os.path.exists(temporary))
+
+        # Nor does one that stays here, beside the worker that checks it.
+        monkeypatch.setenv("PATH", f"{fixtures.PINNED}:{os.environ['PATH']}")
+        monkeypatch.setenv("STUB_API_KEY", key)
+        plant = f"mktemp > seen; touch {cluster.folder}/planted {os.environ['TMPDIR']}/planted"
+        commit(repo, {"plant.sh": plant})
+        options = {"cluster": cluster.client, "cluster_for": "checks", "check": "test -s seen"}
+        assert orca.race("RUN: sh plant.sh", agents=["codex"], **options).wait(200)["codex"].passed
+        assert not list(tmp_path.rglob("planted"))
