@@ -14,8 +14,9 @@ from jupyter_orca.store.tables import Store
 
 _END = r"(?![\w-])"
 YES = re.compile(
-    r"(?i)(y|yes|yep|yeah|sure|ok|okay|approved?|accept(ed)?|confirm(ed)?|go$|go ahead|proceed"
-    rf"|continue$|ship it|lgtm|looks good|true|ja|oui|sí|sim|да|是|はい|네){_END}"
+    r"(y|yes|yep|yeah|sure|ok|okay|approved?|accept(ed)?|confirm(ed)?|go$|go ahead|proceed"
+    rf"|continue$|ship it|lgtm|looks good|true|ja|oui|sí|sim|да|是|はい|네){_END}",
+    re.IGNORECASE,
 )
 NO = re.compile(
     r"(?i)(n|no|no-go|nope|nah|not|never|do not|don['\u2019]?t|false|reject(ed)?|deny|denied"
@@ -26,16 +27,15 @@ NO = re.compile(
 NEGATION = re.compile(
     rf"(?i)\b(no|not|never|cannot|\w+n['\u2019]t|reject(ed)?|none|neither|nothing){_END}"
 )
-# A question that begins so asks for a choice. Any other asks for a yes.
-OPEN_QUESTION = re.compile(rf"(?i)\W*(which|what|where|who|how|choose|pick|select){_END}")
+ONLY_YES = re.compile(rf"(?i)({YES.pattern}[\s,.!]*+)+((please|thanks)[.!]*)?")
 
 
 def _words(text: str) -> str:
     return re.sub(r"^\W+", "", text)
 
 
-def is_approval(answer: str, question: str, options: list[str]) -> bool:
-    """A yes lets the task go on, and so does a choice. What might be a no never does."""
+def is_approval(answer: str, options: list[str]) -> bool:
+    """A bare yes lets the task go on, and so does an offered choice. Other text is not guessed."""
     words = _words(answer)
     offered = answer.casefold() in map(str.casefold, options)
     if NO.match(words):
@@ -46,15 +46,15 @@ def is_approval(answer: str, question: str, options: list[str]) -> bool:
             f"{answer!r} is not one of the options: {listed(options, 20)}. Choose one, answer no, "
             "or say with --approve or --no-approve whether the task may start.",
         )
-    if YES.match(words):
+    if YES.match(words) if offered else ONLY_YES.fullmatch(answer.strip(" \"'")):
         return True
     if any(YES.match(_words(option)) for option in options):
         return False
-    if words and not NEGATION.search(words) and (offered or OPEN_QUESTION.match(question)):
+    if offered and words and not NEGATION.search(words):
         return True
     raise OrcaError(
         "ambiguous",
-        f"{answer!r} could mean yes or no. Say whether the task may start, with --approve or "
+        f"{answer!r} is no plain yes or no. Say whether the task may start, with --approve or "
         '--no-approve, or in JupyterLab under "Answer…".',
     )
 
@@ -85,9 +85,7 @@ class Gates:
             gate = store.gates[id]
             if agent and agent != gate.decider:
                 raise OrcaError("forbidden", f"Only the user may decide {id}, not an agent.")
-            approved = (
-                is_approval(answer, gate.question, gate.options) if approve is None else approve
-            )
+            approved = is_approval(answer, gate.options) if approve is None else approve
             if (gate.resolution, gate.approved) == (answer, approved):
                 return gate
             if gate.approved:

@@ -144,17 +144,19 @@ def test_gates_and_cycles(repo):
 
 def test_what_counts_as_no():
     for answer in ("no", "No.", '"no"', "Don't ship", "rejected: too risky", "Not yet", "no-go"):
-        assert not is_approval(answer, "Which?", [])
-        assert not is_approval(answer, "Ship?", ["now", answer])
-    assert not is_approval("Send back", "Ship?", ["Approve", "Send back"])
-    for answer in ("yes", "Yes, but not on Friday", "postgres", "no-cache", "notebooks"):
-        assert is_approval(answer, "Which store?", [])
-        assert is_approval(answer, "Store?", ["sqlite", answer])
-    unclear = [(answer, []) for answer in ("I don't think so", "maybe", "negative", "hayir")]
+        assert not is_approval(answer, [])
+        assert not is_approval(answer, ["now", answer])
+    assert not is_approval("Send back", ["Approve", "Send back"])
+    for answer in ("yes", "Approved.", '"OK"', "Yes, go ahead!", "yes please", "go"):
+        assert is_approval(answer, [])
+    for answer in ("Yes, but not on Friday", "postgres", "no-cache", "notebooks"):
+        assert is_approval(answer, ["sqlite", answer])
+    hedged = ("ok wait", "Yes, once the backup is done", "sure?", "I need to think", "hayir")
+    unclear = [(answer, []) for answer in (*hedged, "I don't think so", "maybe", "negative")]
     unclear += [(answer, ["Now", answer]) for answer in ("Absolutely not", "👎")]
     for answer, options in unclear:
         with pytest.raises(OrcaError, match="yes or no"):
-            is_approval(answer, "Drop the table?", options)
+            is_approval(answer, options)
 
 
 def test_overlaps_are_between_tasks_that_do_not_build_on_each_other():
