@@ -39,6 +39,8 @@ class Caller(TypedDict):
     python: NotRequired[str]
     # The terminal of ours that it runs in.
     terminal: NotRequired[str]
+    # It acts for an agent that we didn't start.
+    outsider: NotRequired[bool]
 
 
 class Request(TypedDict):

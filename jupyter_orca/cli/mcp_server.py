@@ -1,7 +1,6 @@
 """The operations as MCP tools, on standard input and output."""
 
 import asyncio
-import base64
 import json
 import os
 import threading
@@ -20,13 +19,9 @@ from jupyter_orca import __version__
 from jupyter_orca.api.declaration import Operation
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.home import AGENT_VARIABLE
-from jupyter_orca.api.results.browsing import PageOutline, Picture
 from jupyter_orca.api.table import OPERATIONS
 from jupyter_orca.client.connection import call
 from jupyter_orca.client.nesting import refuse_inside_lane
-
-# The results that name a PNG file, and the field that does.
-PICTURES: dict[Any, str] = {Picture: "path", PageOutline: "picture"}
 
 
 def serve(guide: str, everything: bool) -> None:
@@ -52,7 +47,10 @@ def serve(guide: str, everything: bool) -> None:
             refuse_inside_lane(operation)
             if not everything:
                 _refuse_commands(vars(operation))
-            return _result(operation, await _perform(operation, _reporter(context)))
+            if "inline" in vars(operation):
+                # Its file lies where the agent can swap it for a link, so we never open that.
+                vars(operation)["inline"] = True
+            return _result(await _perform(operation, _reporter(context), not everything))
         except OrcaError as error:
             return types.CallToolResult(content=[_text(error.envelope())], is_error=True)
 
@@ -72,7 +70,7 @@ def serve(guide: str, everything: bool) -> None:
 
 
 def _refuse_commands(arguments: dict[str, Any]) -> None:
-    """The engine takes an agent that we didn't start for the user."""
+    """The engine doesn't know the trust of an agent that we didn't start."""
     if arguments.get("command") or arguments.get("trust") == "full":
         raise OrcaError(
             "forbidden", "These tools take no command and grant no `full` trust. Ask the user."
@@ -123,26 +121,27 @@ def _reporter(context: ServerRequestContext[Any]) -> Callable[[str], None]:
     return report
 
 
-async def _perform(operation: Operation[Any], progress: Callable[[str], None]) -> Any:
+async def _perform(
+    operation: Operation[Any], progress: Callable[[str], None], limited: bool
+) -> Any:
     over = threading.Event()
     try:
         return await anyio.to_thread.run_sync(
-            lambda: call(operation, progress=progress, cancelled=over.is_set),
+            lambda: call(operation, progress=progress, cancelled=over.is_set, outsider=limited),
             abandon_on_cancel=True,
         )
     finally:
         over.set()
 
 
-def _result(operation: Operation[Any], result: Any) -> types.CallToolResult:
-    envelope = {"ok": True, "result": result}
-    content: list[types.ContentBlock] = [_text(envelope)]
-    if (field := PICTURES.get(operation.result_type())) and result[field]:
-        # It lies in the agent's worktree, and may have become a link since it was written.
-        with open(os.open(result[field], os.O_RDONLY | os.O_NOFOLLOW), "rb") as file:
-            picture = base64.b64encode(file.read()).decode()
-        content.append(types.ImageContent(data=picture, mime_type="image/png"))
-    return types.CallToolResult(content=content)
+def _result(result: Any) -> types.CallToolResult:
+    pictures = []
+    if isinstance(result, dict) and (png := result.get("png")):
+        result, pictures = (
+            result | {"png": None},
+            [types.ImageContent(data=png, mime_type="image/png")],
+        )
+    return types.CallToolResult(content=[_text({"ok": True, "result": result}), *pictures])
 
 
 def _text(envelope: dict[str, Any]) -> types.TextContent:

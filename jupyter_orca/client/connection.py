@@ -52,6 +52,7 @@ def call(
     progress: Callable[[str], None] | None = None,
     python: str | None = None,
     cancelled: Callable[[], bool] = lambda: False,
+    outsider: bool = False,
 ) -> Result:
     """Run an operation in the engine, starting one if none answers.
 
@@ -60,6 +61,8 @@ def call(
     """
     args = _arguments(operation)
     caller = _caller(operation, python)
+    if outsider:
+        caller["outsider"] = True
     timeouts = {name: args.get(name) for name in TIMEOUTS}
     began = time.monotonic()
     repeatable = operation.access == "read" or isinstance(operation, Shutdown)

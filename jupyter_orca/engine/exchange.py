@@ -150,6 +150,7 @@ class Exchange:
             progress=lambda message: self._progress(request, message),
             abandoned=self._is_gone,
             terminal=caller.get("terminal"),
+            outsider=caller.get("outsider", False),
         )
         if (agent := self._sandboxed or engine.store.agents.get(call.agent or "")) and agent.guest:
             relayed = {**request, "caller": {"cwd": "/"}}

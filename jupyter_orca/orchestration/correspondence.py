@@ -18,7 +18,7 @@ from jupyter_orca.orchestration.inputs import (
     waited,
 )
 from jupyter_orca.orchestration.mail import Mail
-from jupyter_orca.orchestration.members import Address, Member, Members
+from jupyter_orca.orchestration.members import Address, Member, Members, user_address
 from jupyter_orca.store.runs import OPEN, DispatchRecord, MessageRecord, RunRecord
 from jupyter_orca.store.tables import Store
 
@@ -139,6 +139,8 @@ class Correspondence:
             run = members.run_around(member, original.run, op.run)
             if not member.is_user and members.reader_of(original.box) != member.agent:
                 raise OrcaError("forbidden", f"{original.id} is for {original.to} to answer.")
+            if original.box == user_address(run.id).box:
+                member.call.refuse_agents(f"answer {original.id}")
             if original.question == "closed":
                 raise OrcaError("stale", f"{original.id} is closed: its asker's attempt has ended.")
             if earlier := store.messages.get(original.reply or ""):

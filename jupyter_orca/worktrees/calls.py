@@ -46,6 +46,8 @@ class Call:
     # It is from an agent with less than the user's rights. Then `cwd` lies in its worktree, and
     # `env` and the Python are its own caller's, whatever the request said.
     sandboxed: bool = False
+    # It is from an agent that we didn't start, which has the user's runs but not their word.
+    outsider: bool = False
 
     @property
     def agent(self) -> str | None:
@@ -63,7 +65,7 @@ class Call:
         return shutil.which(program, path=self.env.get("PATH", os.defpath))
 
     def refuse_agents(self, what: str) -> None:
-        if self.agent is not None:
+        if self.agent is not None or self.outsider:
             raise OrcaError("forbidden", f"Only the user may {what}, not an agent.")
 
     @property

@@ -1,5 +1,6 @@
 """The official MCP client against `jupyter-orca mcp`."""
 
+import base64
 import json
 import os
 import shlex
@@ -7,14 +8,16 @@ import sys
 from pathlib import Path
 
 import anyio
+import pytest
 from mcp import Client, StdioServerParameters
 
 import jupyter_orca as orca
+from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.table import OPERATIONS
 from jupyter_orca.cli.commands import find
 from jupyter_orca.cli.local import SKILL
 from jupyter_orca.client.flags import Parser
-from tests.support import shell_agents
+from tests.support import commit, shell_agents
 
 WORKER = """
 answer=$(orca orchestration ask --question "Which error?" --options "3.0,4.0" --json |
@@ -82,6 +85,51 @@ def test_the_official_client_drives_a_run(home, repo):
     assert [task["status"] for task in anyio.run(drive)] == ["completed", "completed"]
     (reader,) = orca.worktrees.list(filter="reader")
     assert Path(reader.path, "seen.py").read_text() == "ERROR = 3.0\n"
+
+
+def test_a_client_that_we_did_not_start_has_not_the_users_word(home, repo):
+    o = orca.orchestration
+    o.run_create("Publish")
+    task = o.task_create("Publish it")
+    gate = o.gate_create(task, "May it go out?")
+    with pytest.raises(OrcaError, match="--resume"):
+        o.ask("Which bucket?", to="user", timeout_ms=10)
+    (question,) = o.run_show().questions
+    commit(repo, {"orca.yaml": "agents: [{name: theirs, command: [touch, ran]}]"})
+
+    async def drive():
+        async with connect() as client:
+            for verb, arguments in {
+                "gate_resolve": {"id": gate.id, "resolution": "yes"},
+                "task_update": {"id": task.id, "status": "completed"},
+                "reply": {"id": question.id, "body": "Production"},
+            }.items():
+                answer = await use(client, f"orchestration_{verb}", **arguments)
+                assert answer.get("error", {}).get("code") == "forbidden", verb
+            mine = await use(client, "orchestration_task_create", spec="Mine")
+            own = await use(client, "orchestration_gate_create", task=mine["id"], question="Go?")
+            await use(client, "orchestration_gate_resolve", id=own["id"], resolution="yes")
+            return await use(client, "orchestration_worker_start", task=mine["id"], agent="theirs")
+
+    assert anyio.run(drive)["error"]["code"] == "approval_required"
+    assert [each.status for each in o.task_list()] == ["blocked", "ready"]
+
+
+def test_a_picture_comes_with_its_answer_and_is_no_change(home, repo):
+    orca.worktrees.create("app")
+
+    async def look():
+        async with connect() as client:
+            await use(client, "goto", url="data:text/html,Hello", worktree="app")
+            return (await client.call_tool("screenshot", {"worktree": "app"})).content
+
+    text, image = anyio.run(look)
+    result = json.loads(text.text)["result"]
+    assert (base64.b64decode(image.data), result["png"]) == (
+        Path(result["path"]).read_bytes(),
+        None,
+    )
+    assert orca.diff("app").files == []
 
 
 def test_all_commands_are_for_a_client_of_the_users_own(home, repo, tmp_path):

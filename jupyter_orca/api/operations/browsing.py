@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from jupyter_orca.api.declaration import Operation
+from jupyter_orca.api.declaration import Flag, Operation
 from jupyter_orca.api.operations.common import RepoFolder
 from jupyter_orca.api.results.browsing import (
     ConsoleEntry,
@@ -26,6 +26,7 @@ Selector = Annotated[str | None, "A CSS selector that matches one element"]
 Ref = Annotated[str | None, "An element's ref in the latest `snapshot`, such as e12"]
 Patience = Annotated[float, "Give up after this many seconds"]
 Output = Annotated[str | None, "The PNG file to write (default: one in .orca-attachments)"]
+Inline = Annotated[bool, "Also return the picture itself, as `png`", Flag(None)]
 Owner = Annotated[str | None, "Use the one that this sandboxed agent has to itself"]
 
 
@@ -54,6 +55,7 @@ class TakeSnapshot(Operation[PageOutline], operation="snapshot", access="execute
     output: Annotated[str | None, "Also save a picture as this PNG file"] = None
     worktree: Here = None
     repo: RepoFolder = None
+    inline: Inline = False
 
 
 class TakeScreenshot(Operation[Picture], operation="screenshot", access="execute", sandbox=True):
@@ -65,6 +67,7 @@ class TakeScreenshot(Operation[Picture], operation="screenshot", access="execute
     full: Annotated[bool, "The whole page, beyond what is in view"] = False
     worktree: Here = None
     repo: RepoFolder = None
+    inline: Inline = False
 
 
 class Click(Operation[WebPage], operation="click", access="execute", sandbox=True):

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from jupyter_orca.api.declaration import Operation
-from jupyter_orca.api.operations.browsing import Here, Output, Owner, Patience
+from jupyter_orca.api.operations.browsing import Here, Inline, Output, Owner, Patience
 from jupyter_orca.api.operations.common import RepoFolder
 from jupyter_orca.api.results.browsing import DesktopProgram, Picture, VirtualDisplay
 from jupyter_orca.api.results.common import Nothing
@@ -42,6 +42,7 @@ class CaptureDisplay(
     output: Output = None
     worktree: Here = None
     repo: RepoFolder = None
+    inline: Inline = False
 
 
 class ClickDisplay(Operation[Nothing], operation="computer.click", access="execute", sandbox=True):

@@ -33,14 +33,16 @@ class PageOutline(WebPage):
 
     snapshot: str
     picture: str | None
+    png: str | None
 
 
 class Picture(TypedDict):
-    """A PNG file."""
+    """A PNG file. `png` has it in base64, if that was asked for."""
 
     path: str
     width: int
     height: int
+    png: str | None
 
 
 class Evaluated(TypedDict):

@@ -1,5 +1,6 @@
 """A worktree's ports and browser."""
 
+import base64
 import struct
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, TypeVar
@@ -38,12 +39,11 @@ def patience_of(op: Operation[T]) -> float:
     return seconds
 
 
-def saved(
-    engine: Engine, call: Call, site: Site, output: str | None, png: bytes
-) -> results.Picture:
+def saved(engine: Engine, call: Call, op: Operation[T], png: bytes) -> results.Picture:
     width, height = struct.unpack(">II", png[16:24])
-    path = engine.screens.save_picture(site, call, output, png)
-    return results.Picture(path=str(path), width=width, height=height)
+    path = engine.screens.save_picture(site_of(engine, call, op), call, vars(op)["output"], png)
+    inline = base64.b64encode(png).decode() if vars(op)["inline"] else None
+    return results.Picture(path=str(path), width=width, height=height, png=inline)
 
 
 def _run(
@@ -71,17 +71,16 @@ def goto(engine: Engine, call: Call, op: ops.Goto) -> WebPage:
 @handler
 def snapshot(engine: Engine, call: Call, op: ops.TakeSnapshot) -> results.PageOutline:
     text, where = _run(engine, call, op, lambda page: page.outline())
-    picture = None
-    if op.output is not None:
-        png, _ = _run(engine, call, op, lambda page: page.picture())
-        picture = saved(engine, call, site_of(engine, call, op), op.output, png)["path"]
-    return results.PageOutline(**where, snapshot=text, picture=picture)
+    if op.output is None:
+        return results.PageOutline(**where, snapshot=text, picture=None, png=None)
+    picture = saved(engine, call, op, _run(engine, call, op, lambda page: page.picture())[0])
+    return results.PageOutline(**where, snapshot=text, picture=picture["path"], png=picture["png"])
 
 
 @handler
 def screenshot(engine: Engine, call: Call, op: ops.TakeScreenshot) -> results.Picture:
     png, _ = _run(engine, call, op, lambda page: page.screenshot(op))
-    return saved(engine, call, site_of(engine, call, op), op.output, png)
+    return saved(engine, call, op, png)
 
 
 @handler

@@ -77,7 +77,7 @@ def launch(engine: Engine, call: Call, op: ops.LaunchProgram) -> DesktopProgram:
 @handler
 def screenshot(engine: Engine, call: Call, op: ops.CaptureDisplay) -> Picture:
     site = site_of(engine, call, op)
-    return saved(engine, call, site, op.output, engine.screens.display(site).screenshot())
+    return saved(engine, call, op, engine.screens.display(site).screenshot())
 
 
 @handler

@@ -35,6 +35,10 @@ def manager(
     return member, members.managed(member, found)
 
 
+def _decider(call: Call) -> str | None:
+    return call.agent or ("outsider" if call.outsider else None)
+
+
 def visible(engine: Engine, call: Call, sender: str | None, run: str | None) -> RunRecord:
     members = engine.runs.members
     return members.run(members.caller(call, sender), run)
@@ -95,7 +99,7 @@ def run_wait(engine: Engine, call: Call, op: ops.RunWait) -> Run:
 
 @handler
 def run_stop(engine: Engine, call: Call, op: ops.RunStop) -> Run:
-    run = engine.runs.pause(manager(engine, call, None, op.id)[1].id, by_user=not call.agent)
+    run = engine.runs.pause(manager(engine, call, None, op.id)[1].id, by_user=not _decider(call))
     for dispatch in engine.store.dispatches.of(run.id):
         if dispatch.released:
             engine.runs.crew.dismiss(dispatch.id)
@@ -182,7 +186,7 @@ def gate_create(engine: Engine, call: Call, op: ops.GateCreate) -> Gate:
         task=op.task,
         question=filled(op.question, "question", SPEC_LIMIT),
         options=inputs.options_of(op.options),
-        decider=None if op.for_user else member.agent,
+        decider=None if op.for_user else member.agent or _decider(call),
     )
     with store.transaction():
         return gate_view(voucher.redeemed(store.gates) or engine.runs.gates.add(gate))
@@ -192,7 +196,7 @@ def gate_create(engine: Engine, call: Call, op: ops.GateCreate) -> Gate:
 def gate_resolve(engine: Engine, call: Call, op: ops.GateResolve) -> Gate:
     manager(engine, call, op.sender, op.run, engine.store.gates[op.id].run)
     answer = filled(op.resolution, "resolution", SPEC_LIMIT)
-    return gate_view(engine.runs.gates.resolve(op.id, answer, op.approve, call.agent))
+    return gate_view(engine.runs.gates.resolve(op.id, answer, op.approve, _decider(call)))
 
 
 @handler

@@ -156,12 +156,12 @@ export interface IOperations {
   };
   /** Show the browser's page as an outline of text, with a ref for each element. */
   'snapshot': {
-    args: { output?: string | null; worktree?: string | null; repo?: string | null };
+    args: { output?: string | null; worktree?: string | null; repo?: string | null; inline?: boolean };
     result: IPageOutline;
   };
   /** Save a picture of the browser's page, or of one element. */
   'screenshot': {
-    args: { output?: string | null; selector?: string | null; element?: string | null; full?: boolean; worktree?: string | null; repo?: string | null };
+    args: { output?: string | null; selector?: string | null; element?: string | null; full?: boolean; worktree?: string | null; repo?: string | null; inline?: boolean };
     result: IPicture;
   };
   /** Click an element of the browser's page. */
@@ -291,7 +291,7 @@ export interface IOperations {
   };
   /** Save a picture of the virtual display. */
   'computer.screenshot': {
-    args: { output?: string | null; worktree?: string | null; repo?: string | null };
+    args: { output?: string | null; worktree?: string | null; repo?: string | null; inline?: boolean };
     result: IPicture;
   };
   /** Click at a point of the virtual display. */
@@ -2089,6 +2089,7 @@ export interface IPageOutline {
   device: 'fit' | 'desktop' | 'tablet' | 'phone';
   snapshot: string;
   picture: string | null;
+  png: string | null;
 }
 
 /** A file, hunk or cell that can be taken or dropped by its `id`, until the file changes. */
@@ -2131,11 +2132,12 @@ export interface IPickedElement {
   picture: string | null;
 }
 
-/** A PNG file. */
+/** A PNG file. `png` has it in base64, if that was asked for. */
 export interface IPicture {
   path: string;
   width: number;
   height: number;
+  png: string | null;
 }
 
 /** The same in full. `inbox` has the latest messages, oldest first. */
