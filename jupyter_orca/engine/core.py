@@ -101,7 +101,9 @@ class Engine:
         self.landings = Landings(store, worktrees, self.events)
         self.merges = Merges(store, worktrees, self.landings, self.checkpoints)
         self.merges.guards.append(partial(require_dependencies, store, self.merges.bases))
-        self.radar = Radar(store, worktrees, self.activity, Forecasts(worktrees, self.merges.bases))
+        self.radar = Radar(
+            store, worktrees, self.activity, Forecasts(store, worktrees, self.merges.bases)
+        )
         self.diffs = Diffs(worktrees)
         self.comments = Comments(home, store, self.diffs)
         self.screens = Screens(store, worktrees, lambda *asked: self.ssh.hosts.ports(*asked))

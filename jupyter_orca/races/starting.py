@@ -248,6 +248,9 @@ class Starter:
             folder.data.mkdir(parents=True)
             folder.repository.symlink_to(repo.path)
             base, original, commit = self._snapshot(id, checkout, head, request, rules)
+            if original and not request.strip_outputs:
+                bare = listed(self._worktrees.snapshots.changes(checkout, original, base))
+                notes.append(f"Lanes lack the outputs of {bare}, which may show holdout scores.")
             self._provisioner.freeze(call, rules.provisions, checkout, folder.data)
             freeze_context(request, folder.data)
             freeze_holdout(rules, folder)
@@ -289,15 +292,18 @@ class Starter:
         snapshots, provisions = self._worktrees.snapshots, rules.provisions
         seen = snapshots.take(checkout, left_out=provisions.left_out)
         original = without(checkout, seen, provisions.withheld)
-        base = stripped(snapshots, checkout, original) if request.strip_outputs else original
+        base, every = original, request.strip_outputs
+        if every or rules.holdout:
+            base = stripped(snapshots, checkout, original, every=every)
         if base != original:
             checkout.pin(f"{id}/original", original.tree, [])
         # On top of a commit that has what was taken out, a plain `git show` would print it.
         taken_out = differing(checkout, seen.tree, base.tree) if base.tree != seen.tree else set()
         exposed = taken_out and not taken_out.isdisjoint(tree_files(checkout, head))
         commit = checkout.pin(f"{id}/base", base.tree, [] if exposed else [head])
-        hidden = veils.versions_of(checkout, provisions.withheld)
-        hidden |= veils.notebook_versions(checkout) if request.strip_outputs else set()
+        bare = [] if every else snapshots.changes(checkout, original, base)
+        hidden = veils.versions_of(checkout, [*provisions.withheld, *bare])
+        hidden |= veils.notebook_versions(checkout) if every else set()
         if hidden:
             veil = veils.weave(checkout, f"{id}/veil", hidden, base.tree)
             self._checks.folder(id).veil.write_bytes(veil)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.diffs import DiffWorktree
+from jupyter_orca.api.reports import BEGINNING
 from jupyter_orca.api.results.races import Lane, Race
 from jupyter_orca.widgets.diff import diff_html
 from jupyter_orca.widgets.markup import Ask, escape, part, stylesheet
@@ -13,8 +14,6 @@ from jupyter_orca.widgets.plots import galleries
 from jupyter_orca.widgets.previews import with_previews
 from jupyter_orca.widgets.scoreboard import static_board
 
-# By this a file is known as a report, which a later one may replace.
-BEGINNING = "<!doctype html><!-- jupyter-orca race report -->"
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 

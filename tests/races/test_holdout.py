@@ -4,6 +4,7 @@ import json
 import subprocess
 
 import jupyter_orca as orca
+from tests.notebooks.builders import code, notebook
 from tests.races.views import shown
 from tests.support import commit, git, write
 from tests.support.races import SCORED, files_of, refused, run_race, set_error
@@ -76,17 +77,35 @@ def test_a_tracked_holdout_is_absent_from_the_lanes_and_their_git(repo, home, tm
     assert git(repo, "status", "--porcelain") == ""
 
 
+def test_saved_holdout_scores_stay_out_of_later_lanes(repo, home, tmp_path):
+    write(repo, {"holdout.py": HOLDOUT, "data/test.csv": "SECRET"})
+    options = {"holdout": "python holdout.py", **SCORED}
+    report = run_race(home, set_error(3), **options).report()
+    assert "3.125" in report.read_text()
+    study = notebook(code("race.best.holdout.score", "c", printed="3.125"))
+    commit(repo, {"study.ipynb": study, "other.ipynb": notebook(code("x", "c", printed="kept"))})
+
+    look = f"(cat *.*; git log --all -p; git show main:study.ipynb) > {tmp_path}/seen"
+    race = run_race(home, f"{look}; {set_error(2)}", name="later", **options)
+    seen = (tmp_path / "seen").read_text()
+    assert ("3.125" in seen, "race.best" in seen, "kept" in seen) == (False, True, True)
+    assert "lack the outputs of study.ipynb" in " ".join(race.notes)
+    race.pick("a")
+    assert git(repo, "show", "--name-only", "--format=") == "model.py"
+    assert "3.125" in (repo / "study.ipynb").read_text() and report.exists()
+
+
 def test_what_a_holdout_cannot_keep_apart_is_refused(repo, home):
     write(repo, {"holdout.py": HOLDOUT, "data/test.csv": "SECRET"})
     held = {"holdout": "python holdout.py", "holdout_data": ["data/test.csv"]}
-    for code, message, options in [
+    for error, message, options in [
         ("invalid_argument", "linked or mounted", {**SCORED, **held, "data": ["data=link"]}),
         ("invalid_argument", "needs a `check`", held),
         ("invalid_argument", "needs a `holdout`", {**SCORED, "holdout_data": ["data"]}),
         ("invalid_argument", "check names", {**SCORED, **held, "holdout_data": ["evaluate.py"]}),
         ("ambiguous", "model.py", {**SCORED, "holdout": "python holdout.py model.py"}),
     ]:
-        with refused(code, message):
+        with refused(error, message):
             run_race(home, "true", prompt="Improve model.py", **options)
     write(repo, {"split.py": "open('data/test.csv')"})
     race = orca.race("Improve it", agents=["a"], holdout="python holdout.py", **SCORED)

@@ -111,3 +111,11 @@ def test_a_watched_worktree_is_kept_current_and_costs_nothing_at_rest(repo, tmp_
     write(seen, {"model.py": "3\n"})
     rivals([])
     wait_for(lambda: time.time() - trace.stat().st_mtime > 3, timeout=30)
+
+
+def test_outputs_that_a_lane_was_not_given_are_no_conflict(repo, home):
+    commit(repo, {"nb.ipynb": notebook(code("a = 1", "c", printed="1"))})
+    race = run_race(home, "rm nb.ipynb", strip_outputs=True)
+    assert foreseen() == set()
+    write(repo, cells("a = 2"))
+    assert foreseen() == {(f"{race.name}/a", "main", "nb.ipynb", "")}

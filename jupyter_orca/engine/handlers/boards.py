@@ -9,6 +9,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import boards as ops
 from jupyter_orca.api.operations.diffs import DiffWorktree
 from jupyter_orca.api.operations.races import ShowRace
+from jupyter_orca.api.reports import BEGINNING
 from jupyter_orca.api.results.boards import Board, DrawnDiff, Report
 from jupyter_orca.api.results.races import Race
 from jupyter_orca.engine.core import Engine
@@ -17,7 +18,7 @@ from jupyter_orca.engine.handlers.races import answer, refuse_lanes
 from jupyter_orca.git.files import write_whole
 from jupyter_orca.widgets.diff import diff_html
 from jupyter_orca.widgets.previews import with_previews
-from jupyter_orca.widgets.report import BEGINNING, beginning_of, report_html
+from jupyter_orca.widgets.report import beginning_of, report_html
 from jupyter_orca.widgets.scoreboard import board_of
 from jupyter_orca.worktrees.calls import Call
 

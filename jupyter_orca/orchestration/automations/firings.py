@@ -12,7 +12,7 @@ from jupyter_orca.conversations.manager import Conversations
 from jupyter_orca.conversations.transcripts import READERS
 from jupyter_orca.orchestration.automations.outcomes import agents_of, standing_of, tokens_of
 from jupyter_orca.orchestration.automations.precheck import run_precheck
-from jupyter_orca.orchestration.automations.variables import Variables
+from jupyter_orca.orchestration.automations.variables import FORGOTTEN, Variables
 from jupyter_orca.races.pacing.queue import Queue
 from jupyter_orca.store.automations import UNFINISHED, AutomationRecord, FiringRecord, Job
 from jupyter_orca.store.records import Record, TerminalRecord
@@ -26,6 +26,7 @@ OUTPUT_LIMIT = 8000
 LOOK_SECONDS = 0.1
 # The errors which say that something it needs isn't there, and not that starting it went wrong.
 UNAVAILABLE = ("missing_agent", "not_a_repository", "not_found", "unreachable")
+UNSUCCESSFUL = ("failed", "dispatch_failed", "skipped_precheck", "skipped_unavailable")
 log = logging.getLogger(__name__)
 
 
@@ -153,6 +154,12 @@ class Firings:
     def _end(self, id: str, status: FiringStatus, detail: str, output: str = "") -> None:
         with self._store.transaction():
             if firing := self._store.firings.get(id):
+                if status in UNSUCCESSFUL and FORGOTTEN in firing.notes:
+                    # As a likely cause it goes where lists and notifications show it.
+                    detail = f"{detail} {FORGOTTEN}".strip()
+                    self._store.firings.update(
+                        id, notes=[n for n in firing.notes if n != FORGOTTEN]
+                    )
                 self._store.firings.update(
                     id,
                     status=status,

@@ -11,8 +11,9 @@ from jupyter_orca.worktrees.calls import Call, inheritable
 from jupyter_orca.worktrees.environment.environments import STORED
 
 FORGOTTEN = (
-    "Your variables were lost when the terminal host ended. It had the engine's own, with your "
-    "Python, PATH and account folders. `automations edit --take-environment` gives it yours again."
+    "Your variables were lost when the terminal host ended, as at a reboot, so it had the engine's "
+    "own. `automations edit --take-environment` gives it yours again; to outlast a reboot, set "
+    "them for `jupyter-orca serve`."
 )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.api.reports import BEGINNING
 from jupyter_orca.api.wording import listed
 from jupyter_orca.config.commands import named_paths, split_command
 from jupyter_orca.git.checkout import Checkout
@@ -108,6 +109,13 @@ def _is_needed(
     return repo.attempt("grep", "--untracked", "-qF", "-e", name, "--", *places).code != 1
 
 
+def _earlier_reports(repo: Checkout) -> set[str]:
+    """Those with holdout scores, by which agents could tune against this holdout too."""
+    marks = "--all-match", "-e", BEGINNING, "-e", ">Holdout<"
+    found = repo.attempt("grep", "--untracked", "-lzF", *marks, "--", "*.html", "*.htm").stdout
+    return set(filter(None, os.fsdecode(found).split("\0")))
+
+
 def with_holdout(
     rules: Rules, request: RaceRequest, repo: Checkout, home: Path
 ) -> tuple[Rules, list[str]]:
@@ -125,7 +133,7 @@ def with_holdout(
     read = _data_read_by(own, root, request.folder)
     if not request.holdout_data:
         own |= {path for path in read if not _is_needed(path, own, request, rules, repo)}
-    provisions = _withhold(rules.provisions, own)
+    provisions = _withhold(rules.provisions, own | _earlier_reports(repo))
     withheld, meter = provisions.withheld, Meter(home)
     size = sum(meter.cost(root / path) for path in withheld)
     require_room("The holdout's files", size, 2, home, "Hold out less.")

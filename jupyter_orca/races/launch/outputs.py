@@ -33,15 +33,22 @@ def _exported(
         yield Path(folder)
 
 
-def stripped(snapshots: Snapshots, checkout: Checkout, original: Snapshot) -> Snapshot:
+def stripped(
+    snapshots: Snapshots, checkout: Checkout, original: Snapshot, *, every: bool
+) -> Snapshot:
+    """Of `every` notebook, or else of those that may show an earlier race's holdout scores."""
     paths, changed = _notebooks(snapshots, checkout, original), []
     with _exported(snapshots, checkout, original, paths) as folder:
         for path in sorted(paths):
             content = (folder / path).read_bytes()
+            if not (every or b"holdout" in content.lower()):
+                continue
             try:
                 shows = b'"output_type"' in content or b'"widgets"' in content
                 bare = strip_outputs(content) if shows else content
             except BrokenNotebook as error:
+                if not every:
+                    continue
                 raise OrcaError(
                     "invalid_argument",
                     f"Can't strip the outputs of {path} ({error}). Repair or remove it, or race "

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from jupyter_orca.api.results.clusters import Cluster as ClusterView
 from jupyter_orca.api.results.clusters import DaskWorker
+from jupyter_orca.api.wording import listed
 from jupyter_orca.races.referee import Referee
 from jupyter_orca.remote.dask.links import Links
 from jupyter_orca.remote.dask.site import Cluster, absence_of
@@ -119,7 +120,13 @@ class Clusters:
             ]
             baseline = None if race.baseline and race.baseline.stopped else race.baseline
             self.store.races.update(race.id, request=request, lanes=lanes, baseline=baseline)
-        return [f"Its further turns and checks go to {address}, and no longer to {old}."]
+        notes = [f"Its further turns and checks go to {address}, and no longer to {old}."]
+        if left := [lane.name for lane in race.lanes if self.is_relaying(lane.worktree)]:
+            notes.append(
+                f"Still on {old}: {listed(left)}. If that is gone, stop them and send each a "
+                "prompt. They are not started again unasked, which might pay for a turn twice."
+            )
+        return notes
 
     def _find(self, host: str | None) -> Cluster | None:
         return Cluster(host, self) if host and is_cluster(host) else None

@@ -12,6 +12,7 @@ from jupyter_orca.git.files import delete_tree, file_stat
 from jupyter_orca.git.raw import SUBMODULE, Version
 from jupyter_orca.git.snapshot import Snapshot, Snapshots
 from jupyter_orca.store.records import WorktreeRecord
+from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.landing.file_merge import Obstacle
 from jupyter_orca.worktrees.landing.merge_base import MergeBases
 from jupyter_orca.worktrees.landing.plan import followed_renames, require_free_place
@@ -80,7 +81,8 @@ class _Change:
 
 
 class Forecasts:
-    def __init__(self, worktrees: Worktrees, bases: MergeBases) -> None:
+    def __init__(self, store: Store, worktrees: Worktrees, bases: MergeBases) -> None:
+        self._store = store
         self._worktrees = worktrees
         self._bases = bases
         delete_tree(worktrees.home / "trials")
@@ -135,6 +137,8 @@ class Forecasts:
         if has_merged and target.branch:
             base = self._bases.of(record, source, target.checkout, target.branch).files
         paths = snapshots.changes(source, base, files, record.provisions.left_out)
+        if (race := self._store.races.get(record.race or "")) and race.original:
+            base = race.original  # the outputs that its lanes lack are no edit of the user's
         old, new = (snapshots.files(source, side) if paths else {} for side in (base, files))
         change = _Change(
             _Side(snapshots, source, base, {path: old.get(path) for path in paths}, live=False),

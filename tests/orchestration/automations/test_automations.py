@@ -145,6 +145,31 @@ def test_downtime_is_made_up_once_and_without_stored_secrets(repo, home, monkeyp
     assert (run.cause, run.output) == ("catch_up", "[] /work-login")
     assert 0 < time.time() - run.scheduled_at < 3600
     assert "variables were lost" in run.notes[0]
+    write(home, {"config.yaml": "fleet: {restarts: 0}"})
+    shell_agents(home, a='test -n "$SECRET"')
+    assert "code 1. Your variables were lost" in run_now("late").detail
+
+
+def test_what_the_repository_has_changed_since_runs_only_once_approved(repo, home, tmp_path):
+    shell_agents(home, a=set_error(3))
+    write(repo, {".gitignore": "data", "data/rows": "1", "orca.yaml": "race: {check: 'true'}"})
+    orca.approve(yes=True)
+    options = {"trigger": "daily", "disabled": True, "data": ["data"]}
+    orca.automations.create("race", "Work", agents=["a"], **options)
+    orca.automations.create("prompt", "Work", "a", **options)
+
+    shell_agents(home, a="echo 2 >> data/rows; cat data/rows .gitignore > seen")
+    ran = f"touch {tmp_path}/ran"
+    write(repo, {"orca.yaml": f"race: {{check: {ran}}}\nscripts: {{setup: {ran}}}"})
+    for name in ("race", "prompt"):
+        assert ((run := run_now(name)).status, "approve" in run.detail) == ("dispatch_failed", True)
+    assert not (tmp_path / "ran").exists()
+
+    orca.approve(yes=True)
+    lane = orca.races.get(run_now("race").race)["a"]
+    assert (lane.passed, Path(lane.path, "seen").read_text()) == (True, "12\ndata")
+    run_now("prompt")
+    assert (repo / "data/rows").read_text() == "1"
 
 
 def test_a_workspace_keeps_its_conversation_and_unused_worktrees_go(repo, home):
