@@ -8,6 +8,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import jupyter_orca as orca
+from tests.browser.chromium import launch_options
+from tests.install.conftest import CHECKOUT, lend_bytecode
 from tests.support import wait_for
 
 pytestmark = pytest.mark.timeout(900)
@@ -16,9 +18,14 @@ pytestmark = pytest.mark.timeout(900)
 @pytest.fixture(scope="module")
 def demo_script(sources):
     """scripts/demo after its set-up, which needs the registry settings that `home` hides."""
-    subprocess.run([sources / "scripts/demo", "--help"], check=True)
+    # scripts/test has just built the front end by the same step.
+    for built in ("jupyter_orca/labextension", "jupyter_orca/server/phone_page/built"):
+        shutil.copytree(CHECKOUT / built, sources / built)
+    script = ["SKIP_JUPYTER_BUILDER=1", sources / "scripts/demo"]
+    subprocess.run(["env", *script, "--help"], check=True)
+    lend_bytecode(sources / ".venv")
     cache = subprocess.check_output([sources / ".tools/bin/uv", "cache", "dir"], text=True).strip()
-    return ["env", f"UV_CACHE_DIR={cache}", "UV_OFFLINE=1", sources / "scripts/demo"]
+    return ["env", f"UV_CACHE_DIR={cache}", "UV_OFFLINE=1", *script]
 
 
 @contextmanager
@@ -42,13 +49,15 @@ def test_the_first_command_ends_with_the_race_running_in_jupyterlab(demo_script,
     folder = tmp_path / "demo"
     command = [*demo_script, folder, "--no-browser", "--ip", "127.0.0.1", "--port=0"]
     with serving(command, tmp_path / "demo.log") as address, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = playwright.chromium.launch(**launch_options()).new_page()
         page.goto(address)
         panel = page.get_by_role("region", name="Races and worktrees")
         expect(panel).to_contain_text("scripted-neighbours", timeout=60_000)
         [race] = orca.races.list(repo=folder)
         assert race.state == "running"
 
+        # A cell that is run before its kernel has started does nothing.
+        expect(page.locator("#jp-main-statusbar")).to_contain_text("| Idle", timeout=60_000)
         page.locator(".jp-CodeCell .cm-content").first.click()
         page.keyboard.press("Shift+Enter")
         expect(page.locator(".jp-OutputArea").first).to_contain_text(race.name, timeout=60_000)
