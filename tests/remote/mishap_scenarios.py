@@ -1,7 +1,6 @@
 """What can go wrong with a worktree on an SSH host. tests/agents/test_real_clis.py runs this."""
 
 import shutil
-import tarfile
 from pathlib import Path
 
 import jupyter_orca as orca
@@ -75,6 +74,5 @@ def test_no_mishap_on_a_host_loses_work(sshd, repo, tmp_path):
     assert texts(folder, "trial/train.py") == ["code\n"]
     assert "WIP on" in git(repo, "log", "--format=%s", f"refs/orca/{tree.id}/host")
     assert git(folder, "status", "--short", ".orca-host") == ""
-    with tarfile.open(next(folder.glob(".orca-host/*/lib.git.tar"))) as history:
-        history.extractall(outside, filter="data")
+    shutil.unpack_archive(next(folder.glob(".orca-host/*/lib.git.tar")), outside)
     assert git(outside, "log", "--format=%s") == "Inner"
