@@ -127,6 +127,11 @@ function render(rendermime: IRenderMimeRegistry, output: IOutput): Widget {
   const metadata = OutputModel.getMetadata(output);
   renderer
     .renderModel(new MimeModel({ data, metadata, trusted: false }))
+    .then(() =>
+      renderer.node
+        .querySelectorAll<HTMLImageElement>('img:not([alt])')
+        .forEach(image => (image.alt = 'Image output'))
+    )
     .catch((error: unknown) => renderer.node.replaceChildren(messageOf(error)));
   return renderer;
 }

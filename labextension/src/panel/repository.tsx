@@ -25,9 +25,9 @@ export function Repository(props: {
   const races = newestFirst(fleet.races.values());
   const past = races.filter(race => !isOpen(race));
   const removed = newestFirst([...fleet.worktrees.values()].filter(it => it.state === 'removed'));
-  const summary = (
-    <>
-      <h2 title={path}>{name}</h2>
+
+  return (
+    <Fold className="jp-orca-repository" open summary={<h2 title={path}>{name}</h2>}>
       <MoreActions
         of={`the repository ${name}`}
         items={[
@@ -39,11 +39,6 @@ export function Repository(props: {
           [CommandIDs.removeRepository, path]
         ]}
       />
-    </>
-  );
-
-  return (
-    <Fold className="jp-orca-repository" open summary={summary}>
       <div className="jp-orca-heading">
         <h3>Races</h3>
         <Action run={[CommandIDs.newRace, path]} label="New race" primary={races.length === 0} />

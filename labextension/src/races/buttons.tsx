@@ -6,6 +6,7 @@ import type { IRace } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { isUnderWay } from '../ui/badge';
 import { Action, type Invocation, MoreActions } from '../ui/command-buttons';
+import { useFact } from '../ui/context';
 
 export function RaceButtons(props: { race: IRace; more?: Invocation[] }): React.ReactElement {
   const { id, name } = props.race;
@@ -28,12 +29,13 @@ export function RaceButtons(props: { race: IRace; more?: Invocation[] }): React.
 
 export function LaneButtons({ race, lane }: IRaceLane): React.ReactElement {
   const { name, worktree, status, agent } = lane;
+  const answerable = useFact(({ fleet }) => fleet.agents.get(agent)?.question?.answerable);
   return (
     <div className="jp-orca-buttons">
       <Action
         run={[CommandIDs.openAgentTerminal, agent]}
         label="Terminal"
-        primary={status === 'needs_you'}
+        primary={status === 'needs_you' && !answerable}
       />
       <Action run={[CommandIDs.openDiff, worktree]} label="Diff" />
       {isUnderWay(status) ? (

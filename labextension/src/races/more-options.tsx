@@ -48,19 +48,25 @@ export function MoreOptions({ values }: { values: Values }): React.ReactElement 
         label="Tags"
         hint="Kinds of task, with commas between them. The history is grouped by these."
       />
+      <Checkbox
+        values={values}
+        name="strip_outputs"
+        label="Give lanes my notebooks without their outputs"
+      />
       <div className="jp-orca-columns">
+        {' '}
         <TextField
           values={values}
           name="cluster"
           label="Dask cluster"
-          hint="A scheduler's address or file."
+          hint="A scheduler’s address or file."
           placeholder="tcp://scheduler:8786"
         />
         <TextField
           values={values}
           name="resources"
           label="Each lane needs"
-          hint="The workers' resources, with spaces between them."
+          hint="The workers’ resources, with spaces between them."
           placeholder="GPU=1"
         />
       </div>
@@ -69,7 +75,6 @@ export function MoreOptions({ values }: { values: Values }): React.ReactElement 
         name="checks_only"
         label="Run only the checks on the cluster, and the agents here"
       />
-      <Checkbox values={values} name="strip_outputs" label="Keep notebook outputs from the lanes" />
     </>
   );
 }
