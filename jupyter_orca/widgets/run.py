@@ -110,7 +110,8 @@ def _node(step: Step) -> str:
     dashes = ' stroke-dasharray="4 3"' if step["status"] in ("pending", "left_out") else ""
     corner = 5 if step["kind"] == "agent" else 14
     return (
-        f"<title>{escape(step['title'])}</title>"
+        # The tooltip, and the name that a screen reader gives it.
+        f"<title>{escape(step['title'])}: {word}</title>"
         # JupyterLab fills the first with the page's colour, so that lines pass behind it.
         f'<rect width="{WIDTH}" height="{HEIGHT}" rx="{corner}" fill="none"/>'
         f'<rect width="{WIDTH}" height="{HEIGHT}" rx="{corner}" stroke="{colour}" fill="{colour}" '

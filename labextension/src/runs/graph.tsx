@@ -1,6 +1,6 @@
 import * as React from 'react';
 
-import type { IGraphNode, IRunBoard, IStep } from '../api/generated';
+import type { IGraphNode, IRunBoard } from '../api/generated';
 import { Drawing } from '../scoreboard/part';
 
 const DIRECTIONS: Partial<Record<string, [x: number, y: number]>> = {
@@ -12,7 +12,7 @@ const DIRECTIONS: Partial<Record<string, [x: number, y: number]>> = {
 
 interface IProps {
   board: IRunBoard;
-  steps: ReadonlyMap<string, IStep>;
+
   selected: string | undefined;
   /** The others are faded. */
   matching: ReadonlySet<string> | undefined;
@@ -20,7 +20,7 @@ interface IProps {
 }
 
 /** Tab stops at one task, and the arrow keys reach the others. */
-export function Graph({ board, steps, selected, matching, onSelect }: IProps): React.ReactElement {
+export function Graph({ board, selected, matching, onSelect }: IProps): React.ReactElement {
   const frame = React.useRef<HTMLDivElement>(null);
   const element = (id: string) =>
     frame.current?.querySelector<SVGGElement>(`[data-task="${CSS.escape(id)}"]`);
@@ -64,7 +64,7 @@ export function Graph({ board, steps, selected, matching, onSelect }: IProps): R
           <Node
             key={node.id}
             {...node}
-            label={`${steps.get(node.id)!.title}: ${board.words[steps.get(node.id)!.status]}`}
+
             selected={node.id === selected}
             tabStop={selected ? node.id === selected : index === 0}
             faded={!!matching && !matching.has(node.id)}
@@ -78,7 +78,6 @@ export function Graph({ board, steps, selected, matching, onSelect }: IProps): R
 
 const Node = React.memo(function Node(
   props: IGraphNode & {
-    label: string;
     selected: boolean;
     tabStop: boolean;
     faded: boolean;
@@ -90,7 +89,7 @@ const Node = React.memo(function Node(
       className={props.faded ? 'jp-orca-node jp-mod-faded' : 'jp-orca-node'}
       transform={`translate(${props.x} ${props.y})`}
       role="option"
-      aria-label={props.label}
+
       aria-selected={props.selected}
       tabIndex={props.tabStop ? 0 : -1}
       data-task={props.id}

@@ -138,7 +138,6 @@ function Body({ board, brief }: { board: IRunBoard; brief: IPlanBrief }): React.
       {steps.size > 0 && (
         <Graph
           board={board}
-          steps={steps}
           selected={step?.id}
           matching={matching && new Set(matching)}
           onSelect={select}
