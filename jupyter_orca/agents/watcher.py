@@ -147,6 +147,16 @@ class Watcher:
         if agent.signal and agent.launch.preset and not agent.guess:
             stalled |= now - max(heard, sight.began) > UNREPORTING_SECONDS
         stalled &= status.status_of(agent) in status.UNDER_WAY
+        stalled = stalled and not self._awaits_answer(agent)
         if stalled == agent.stalled:
             return agent
         return replace(agent, stalled=stalled, unread=stalled)
+
+    def _awaits_answer(self, agent: AgentRecord) -> bool:
+        store = self._ledger.store
+        return any(
+            message.question == "pending" and message.sender == f"dispatch:{dispatch.id}"
+            for dispatch in store.dispatches.all()
+            if dispatch.agent == agent.id
+            for message in store.messages.of(dispatch.run)
+        )

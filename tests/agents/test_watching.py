@@ -9,6 +9,7 @@ import yaml
 import jupyter_orca as orca
 from tests.support import shell_agents, wait_for
 from tests.support.races import gate, refused
+from tests.support.runs import install_worker
 
 
 def current(agent):
@@ -66,6 +67,27 @@ def test_a_stalled_agent_is_noticed_and_can_be_started_again(repo, home):
     done = orca.agents.wait(agent)
     assert (done.status, done.stalled) == ("done", False)
     assert Path(worktree.path, "got").read_text() == "Go\nAgain\n"
+
+
+def test_a_worker_that_awaits_an_answer_has_not_stalled(repo, home):
+    install_worker(home)
+    o = orca.orchestration
+    o.run_create("Choose")
+    workers = [
+        o.worker_start(o.task_create(spec), "worker")
+        for spec in ("orca orchestration ask --question Which", "echo Waiting; sleep 600")
+    ]
+    asking, silent = orca.agents.list()
+    for worker in workers:
+        orca.terminals.wait(worker.terminal, text="Waiting")
+    wait_for(lambda: "Waiting" in current(asking).detail)
+    for worker in workers:
+        for log in (home / "terminals" / worker.terminal).glob("output.*"):
+            os.utime(log, (0, time.time() - 600))
+    wait_for(lambda: current(silent).stalled)
+    assert not current(asking).stalled
+    o.reply(o.run_show().questions[0], "That")
+    assert orca.agents.wait(asking).status == "done"
 
 
 def test_300_agents_leave_no_descriptors_threads_or_zombies(repo, home):

@@ -17,7 +17,9 @@ def hang_up_on_us(dask_scheduler):
     return ours
 
 
-def test_losses_are_shown_and_bounded_and_nothing_runs_here(home, repo, tmp_path, system_path):
+def test_losses_are_shown_and_bounded_and_nothing_runs_here(
+    home, repo, tmp_path, system_path, capsys
+):
     runs = tmp_path / "runs"
     wait = f"echo $WORKER $$ >> {runs}; echo fitting; sleep 600"
     shell_agents(home, a=f'case "$1" in Again) {set_error(3)};; *) {wait};; esac')
@@ -62,7 +64,12 @@ def test_losses_are_shown_and_bounded_and_nothing_runs_here(home, repo, tmp_path
         assert start(cluster.address) == race
         lane.send("Again")
         assert race.wait(60).best.score == 3
-    assert len(lines_of(runs)) == 2
+        assert len(lines_of(runs)) == 2
+
+        lane.send("Fit")
+        wait_for(lambda: lane.detail == "fitting")
+        start(cluster.address.replace("127.0.0.1", "localhost"))
+        assert f"Still on {cluster.address}: a." in capsys.readouterr().out
 
 
 def test_an_adaptive_cluster_with_tls_follows_the_queue(home, repo, tmp_path):
