@@ -124,6 +124,19 @@ def test_a_race_from_its_start_to_its_pick(browser, home, repo, jupyter, tmp_pat
         assert [each.id for each in orca.orchestration.gate_list(status="resolved")] == [gate.id]
 
 
+def test_the_repositorys_check_needs_approval_here_too(browser, home, repo, jupyter, tmp_path):
+    commit(repo, {"orca.yaml": f"race: {{check: touch {tmp_path}/ran}}"})
+    shell_agents(home, quick=set_error(7.0))
+    with open_phone(browser, jupyter) as page:
+        page.get_by_role("link", name="New race").tap()
+        page.get_by_label("Prompt").fill("Lower the error")
+        page.get_by_label("quick").select_option("1")
+        expect(page.get_by_label("Check")).to_have_value(f"touch {tmp_path}/ran")
+        press(page, "Start race")
+        expect(page.get_by_role("alert")).to_contain_text("approv")
+    assert (orca.races.list(), (tmp_path / "ran").exists()) == ([], False)
+
+
 def test_the_page_catches_up_after_sleep_and_asks_for_a_login(browser, repo, jupyter):
     with open_phone(browser, jupyter) as page:
         # The socket of a phone that has slept looks open, and hears nothing.

@@ -240,8 +240,9 @@ def test_a_worktree_behind_a_jump_host_is_mirrored_both_ways(sshd, repo, home):
 def test_plans_and_automations_run_wholly_on_their_host(sshd, repo, home):
     add_host(sshd)
     commit(repo, {".gitignore": "data/"})
-    write(repo, {"data/offset": "0.5"})
-    proposal = json.dumps({"tasks": [{"name": "one", "spec": "echo $WHERE > where"}]})
+    write(repo, {"data/offset": "0.5", "notes.txt": "uncommitted"})
+    spec = "echo $WHERE > where; git add -A; git commit -qm All"
+    proposal = json.dumps({"tasks": [{"name": "one", "spec": spec}]})
     planner = f"[ $WHERE = far ] && echo '{proposal}' > orca-plan.json"
     shell_agents(home, planner=planner, worker=WORKER, nightly="echo $WHERE > where")
     check = "echo checked $WHERE $(cat data/offset)"
@@ -251,6 +252,7 @@ def test_plans_and_automations_run_wholly_on_their_host(sshd, repo, home):
     assert plan.wait(90)["one"].passed
     assert plan.log().text == "checked far 0.5\n"
     plan.merge()
+    assert git(repo, "log", "--branches", "--", "notes.txt") == ""
     assert (repo / "where").read_text() == "far\n"
 
     orca.automations.create("nightly", "Go", "nightly", "0 0 1 1 *", host="box")
