@@ -1,6 +1,7 @@
 """Type a waiting prompt into a running agent."""
 
 import time
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -47,7 +48,9 @@ def deliver(ledger: Ledger, agent: AgentRecord) -> None:
             if preset and preset.clear and agent.detail == machine.INTERRUPTED:
                 ledger.host.write(terminal, preset.clear.encode())
                 time.sleep(prompts.PASTE_SECONDS)
-            ledger.host.write(terminal, keys, receipt)
+            # A preset's line is cleared first, and a guess may have to be typed again.
+            step = "" if preset or guessed else f"text {agent.typed} {zlib.crc32(keys)}"
+            ledger.host.write(terminal, keys, receipt, step)
         except OrcaError as error:
             # If it has just ended, its exit decides what becomes of the prompt.
             if error.code != "refused":
@@ -76,7 +79,8 @@ def submit(ledger: Ledger, agent: AgentRecord) -> None:
     with ledger.locks[agent.id]:
         if (now := ledger.store.agents.get(agent.id)) and status.awaits_enter(now):
             with suppress(OrcaError):
-                ledger.host.write(now.terminal or "", b"\r")
+                # If this can't be recorded, a second Enter might answer a dialog.
+                ledger.host.write(now.terminal or "", b"\r", step=f"enter {now.typed}")
             ledger.update(agent.id, pasted=False)
 
 
@@ -107,4 +111,6 @@ def _asking(screen: Screen, agent: AgentRecord) -> AgentRecord:
 
 def _after_typing(agent: AgentRecord) -> AgentRecord:
     agent = replace(with_task(agent, next(iter(agent.queue), None)), queue=agent.queue[1:])
-    return replace(machine.begin_turn(agent), pasted=True) if agent.process == "live" else agent
+    if agent.process != "live":
+        return agent
+    return replace(machine.begin_turn(agent), pasted=True, typed=agent.typed + 1)

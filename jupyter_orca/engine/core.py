@@ -40,6 +40,7 @@ from jupyter_orca.review.comments.manager import Comments
 from jupyter_orca.review.diffs import Diffs
 from jupyter_orca.review.marks import Marks
 from jupyter_orca.store.records import Record
+from jupyter_orca.store.room import blame
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environment.environments import Environments
@@ -66,9 +67,10 @@ def _recover_each(records: Iterable[R], recover: Callable[[R], object]) -> None:
     for record in records:
         try:
             recover(record)
-        except (OrcaError, OSError):
+        except (OrcaError, OSError) as error:
             # One repository that is out of reach must not keep the others from working.
-            log.exception("Could not recover %s", record.id)
+            if not blame(error):
+                log.exception("Could not recover %s", record.id)
 
 
 class Engine:
@@ -223,8 +225,9 @@ class Engine:
         ):
             try:
                 step()
-            except OrcaError:
-                log.exception("The engine started without catching up")
+            except (OrcaError, OSError) as error:
+                if not blame(error):
+                    log.exception("The engine started without catching up")
 
     def _recover(self) -> None:
         _recover_each(self.store.landings.all(), self.landings.recover)

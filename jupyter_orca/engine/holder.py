@@ -155,7 +155,15 @@ class Holder:
 
     def _announce(self, path: Path) -> None:
         details = {"socket": str(path), "host": socket.gethostname(), "headless": self._headless}
-        write_whole(address_file(str(self.home)), json.dumps(details).encode())
+        address, content = address_file(str(self.home)), json.dumps(details).encode()
+        try:
+            write_whole(address, content)
+        except OSError as error:
+            if not (room.blame(error) and os.path.exists(address)):
+                raise
+            # The old file's block is all there is, and it takes an engine to empty the trash.
+            with open(address, "r+b", 0) as file:
+                file.write(content.ljust(os.path.getsize(address)))
 
 
 def _accept(listener: Listener) -> None:

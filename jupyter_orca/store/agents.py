@@ -52,6 +52,8 @@ class AgentRecord(Record, frozen=True, kw_only=True):
     unsent: list[str] = []
     # A prompt is in its input box, and Enter is still to be pressed.
     pasted: bool = False
+    # How many prompts have been typed in. It names the steps that must not be repeated.
+    typed: int = 0
     session: str | None = None
     resumable: bool = False
     transcript: str | None = None

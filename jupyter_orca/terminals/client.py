@@ -62,12 +62,12 @@ class HostClient:
         terminal_folder(self._home, terminal)
         self._call_or_start(protocol.Spawn(terminal, argv, str(cwd.absolute()), env))
 
-    def write(self, terminal: str, data: bytes, receipt: str = "") -> None:
+    def write(self, terminal: str, data: bytes, receipt: str = "", step: str = "") -> None:
         """Queue input for the program: all of it, or none."""
         if len(data) > protocol.MAX_INPUT:
             limit = protocol.MAX_INPUT >> 20
             raise OrcaError("too_large", f"A terminal takes {limit} MB at once. Pass a file.")
-        if self._call(protocol.Write(terminal, data, receipt)) is _NO_HOST:
+        if self._call(protocol.Write(terminal, data, receipt, step)) is _NO_HOST:
             raise protocol.ended(terminal)
 
     def stop(self, terminal: str) -> None:

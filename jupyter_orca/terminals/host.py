@@ -97,6 +97,8 @@ class Host:
             return Reply(await self._perform(request))
         except OrcaError as error:
             return Reply(error=(error.code, error.message))
+        except OSError as error:
+            return Reply(error=("unavailable", f"The system refused the terminal host: {error}."))
         except Exception as error:
             log.exception("%s failed", type(request).__name__)
             return Reply(error=("internal", f"The terminal host failed: {error}"))
@@ -109,8 +111,8 @@ class Host:
                 if name not in self._starting:
                     self._starting[name] = asyncio.create_task(self._spawn(request))
                 await self._starting[name]
-            case protocol.Write(name, data, receipt):
-                self._write(name, data, receipt)
+            case protocol.Write(name, data, receipt, step):
+                self._write(name, data, receipt, step)
             case protocol.Stop(names, caller):
                 self._engine = caller
                 await self._stop(names)
@@ -137,6 +139,7 @@ class Host:
                 return
             terminals_folder(self._home).mkdir(0o700, exist_ok=True)
             folder.mkdir(0o700)
+            pty = None
             try:
                 install_hook(self._home, folder)
                 pty = await asyncio.to_thread(launch, request, folder)
@@ -144,6 +147,9 @@ class Host:
                     folder, pty, self._pacer, self._allowance.grew, lambda: self._tell(name)
                 )
             except Exception:
+                if pty:
+                    await asyncio.to_thread(end_processes, [folder], [pty.ptyproc.pid], None)
+                    pty.ptyproc.close()
                 shutil.rmtree(folder, ignore_errors=True)
                 raise
             # Its SIGCHLD may have come before it was on the list.
@@ -151,9 +157,11 @@ class Host:
         finally:
             del self._starting[name]
 
-    def _write(self, name: str, data: bytes, receipt: str) -> None:
+    def _write(self, name: str, data: bytes, receipt: str, step: str) -> None:
         if not (terminal := self._running.get(name)):
             raise protocol.ended(name)
+        if step and step == terminal.last_step:
+            return
         if terminal.queued + len(data) > MAX_INPUT:
             raise OrcaError(
                 "too_large",
@@ -161,6 +169,7 @@ class Host:
             )
         if receipt:
             terminal.expect_reading(data, receipt)
+        terminal.last_step = step or terminal.last_step
         terminal.write(data)
 
     async def _stop(self, names: list[str]) -> None:

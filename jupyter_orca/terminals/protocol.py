@@ -46,11 +46,15 @@ class Spawn(msgspec.Struct, tag=True):
 
 
 class Write(msgspec.Struct, tag=True):
-    """If the program ends without having read the data, its `Exited` event has the `receipt`."""
+    """If the program ends without having read the data, its `Exited` event has the `receipt`.
+
+    Nothing is written if the `step` is that of the last write that had one.
+    """
 
     terminal: str
     data: bytes
     receipt: str = ""
+    step: str = ""
 
 
 class Stop(msgspec.Struct, tag=True):

@@ -72,6 +72,7 @@ class Terminal:
         )
         self._batcher = Batcher(self._show)
         self._input = bytearray()
+        self.last_step = ""
         self._receipts: Receipts | None = None
         self._last_status: Status | None = None
         self._paste_ready = False

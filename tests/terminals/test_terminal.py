@@ -178,3 +178,10 @@ def test_300_terminals_leave_no_descriptors_threads_or_zombies(host):
     assert process.num_threads() <= threads + 2
     assert process.children() == []
     assert {host.wait_for_exit(f"t{number}") for number in range(300)} == {0}
+
+
+def test_a_step_is_written_once(host):
+    host.shell("t", 'read line; echo "got $line"')
+    for data, step in [(b"a", "one"), (b"b", ""), (b"a", "one"), (b"a", "two"), (b"\n", "")]:
+        host.write("t", data, step=step)
+    host.wait_for_text("t", "got aba")

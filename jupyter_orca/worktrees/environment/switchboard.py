@@ -27,9 +27,9 @@ class Switchboard(HostClient):
     def folder(self, terminal: str) -> Path:
         return terminal_folder(self._home, terminal)
 
-    def write(self, terminal: str, data: bytes, receipt: str = "") -> None:
+    def write(self, terminal: str, data: bytes, receipt: str = "", step: str = "") -> None:
         if not self._is_elsewhere(terminal):
-            super().write(terminal, data, receipt)
+            super().write(terminal, data, receipt, step)
         elif site := self._running_at(terminal):
             site.write(terminal, data, receipt)
         else:
