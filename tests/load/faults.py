@@ -66,16 +66,27 @@ def kill_host(ledger):
         os.kill(pid, signal.SIGKILL)
 
 
-def fill_disk(ledger):
+def fill_disk(ledger, meanwhile=lambda: None):
     """The repository, the home and TMPDIR are all on it. What is freed is soon taken again."""
     with ledger.fault("fill the disk"):
         ledger.stage.shrink_disk()
-        end = time.monotonic() + random.uniform(*FULL_SECONDS)
-        while time.monotonic() < end:
-            ledger.stage.fill_disk()
-            time.sleep(0.1)
-        ledger.stage.free_disk()
+        ledger.stage.fill_disk()
+        try:
+            meanwhile()
+            end = time.monotonic() + random.uniform(*FULL_SECONDS)
+            while time.monotonic() < end:
+                ledger.stage.fill_disk()
+                time.sleep(0.1)
+        finally:
+            ledger.stage.free_disk()
     await_engine(ledger)
+
+
+def kill_engine_on_full_disk(ledger):
+    """Its successor has to start without room, or else nobody could empty the trash."""
+    ledger.counts["kill the engine while the disk is full"] += 1
+    fill_disk(ledger, lambda: _end_engine(ledger, lambda server: server.kill()))
+    ledger.stage.start_servers()
 
 
 def request(operation, **args):

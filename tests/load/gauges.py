@@ -10,7 +10,8 @@ from jupyter_orca.terminals.processes import is_alive
 
 # How much more a process may hold at the end: a number, and a share of what it held before.
 SLACK = {"MB": (8, 0.1), "descriptors": (6, 0), "threads": (6, 0), "zombies": (0, 0)}
-TRACEBACK = re.compile(r"Traceback \(most recent call last\):\n(?:\s+(?:File|\s{3}\S).*\n)*(.*)")
+# Threads interleave their tracebacks, so this looks for the last line alone.
+EXCEPTION = re.compile(r"^ *(?:[a-z_][\w.]*\.[A-Z]\w+|[A-Z]\w*(?:Error|Exception))(?:: .*)?$", re.M)
 FULL = re.compile("No space left|disk is full")
 
 
@@ -54,4 +55,4 @@ def left_over():
 def crashes(logs):
     """The last lines of tracebacks, other than those of the full disk."""
     text = "".join(log.read_text(errors="replace") for log in logs if log.exists())
-    return sorted({line.strip() for line in TRACEBACK.findall(text) if not FULL.search(line)})
+    return sorted({line.strip() for line in EXCEPTION.findall(text) if not FULL.search(line)})

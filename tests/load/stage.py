@@ -24,6 +24,7 @@ STEADY = r"""
 say() { printf '\033]7501;state=%s\007' "$1"; }
 say idle
 while read -r token left; do
+  [ "$token" ] || { echo stray-enter >> "$LOAD/done"; continue; }
   say working
   while [ "$left" -gt 0 ] && [ ! -e "$LOAD/finish" ]; do
     echo "$token has $left s to go"; sleep $((left < 10 ? left : 10)); left=$((left - 10))

@@ -7,6 +7,7 @@ import subprocess
 import threading
 import time
 import traceback
+from collections import Counter
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 
@@ -23,7 +24,13 @@ USERS = 4
 # Shares of the time. Leaks show only in processes that live, so the calm has no kills.
 STORM, WARM_UP, CALM = 0.55, 0.1, 0.35
 FIRST_FAULTS = (faults.kill_engine, faults.kill_host, faults.start_servers, faults.fill_disk)
-FAULTS = (faults.kill_engine, faults.stop_server, faults.fill_disk, faults.drop_sockets)
+FAULTS = (
+    faults.kill_engine_on_full_disk,
+    faults.stop_server,
+    faults.kill_engine,
+    faults.fill_disk,
+    faults.drop_sockets,
+)
 
 
 class Trial:
@@ -152,8 +159,9 @@ class Trial:
         (self.stage.folder / "finish").touch()
         self._at_each_desk(Desk.audit)
         self._attempt(self._audit_checkout)
-        tokens = self.stage.done_tokens()
-        self.ledger.counts["prompts carried out twice"] = len(tokens) - len(set(tokens))
+        for token, times in Counter(self.stage.done_tokens()).items():
+            if times > 1 or token == "stray-enter":
+                self.ledger.report(f"Agents were sent {token} {times} times")
 
     def _audit_checkout(self):
         repo = self.stage.repo
