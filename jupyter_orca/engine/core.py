@@ -55,6 +55,7 @@ from jupyter_orca.worktrees.lifecycle.pool import Pool
 from jupyter_orca.worktrees.lifecycle.trash import Trash
 from jupyter_orca.worktrees.manager import Worktrees
 from jupyter_orca.worktrees.overview.activity import Activity
+from jupyter_orca.worktrees.overview.proofs import Proofs
 from jupyter_orca.worktrees.overview.radar import Radar
 from jupyter_orca.worktrees.overview.repositories import Repositories
 from jupyter_orca.worktrees.provisions.provisioning import Provisioner
@@ -115,7 +116,9 @@ class Engine:
         self.conversations = Conversations(home, store, self.host)
         self.moves = Moves(store, agents, environments, self.diffs, self.conversations)
         self.checks = Checks(store, worktrees, shells, environments)
-        self.referee = Referee(store, worktrees, agents, self.checks)
+        self.referee = Referee(
+            store, worktrees, agents, self.checks, Proofs(worktrees, self.activity)
+        )
         self.clusters = Clusters(store, worktrees, shells, environments, self.referee)
         admission = self.referee.dispatcher.admission
         self.queue = Queue(store, worktrees, shells, environments, agents, self.moves, admission)

@@ -15,6 +15,7 @@ from jupyter_orca.git.command import GitFolder, nul_joined
 from jupyter_orca.git.configuration import configuration
 from jupyter_orca.git.differences import changed_versions
 from jupyter_orca.git.files import Region, file_stat, parents, require_room
+from jupyter_orca.git.objects import blob_sizes
 from jupyter_orca.git.raw import SUBMODULE, RawStore, Version, blob_id
 from jupyter_orca.git.trees import is_large
 from jupyter_orca.git.trees import tree_files as tree_files
@@ -289,10 +290,7 @@ class Snapshots:
 
     def sizes(self, checkout: Checkout, snapshot: Snapshot, paths: Iterable[str]) -> dict[str, int]:
         """The size of each of these paths that is a file in a kept snapshot."""
-        sizes = {}
-        for entry in checkout.fields("ls-tree", "-r", "-z", "--long", snapshot.tree):
-            header, path = entry.split("\t", 1)
-            if not header.startswith(SUBMODULE):
-                sizes[path] = int(header.rpartition(" ")[2])
-        sizes |= {path: self.raw.size(version) for path, version in snapshot.raw.items()}
-        return {path: sizes[path] for path in paths if path in sizes}
+        files, raw = self.files(checkout, snapshot), snapshot.raw
+        found = {p: files[p] for p in paths if p in files and files[p].mode != SUBMODULE}
+        stored = blob_sizes(checkout, {one.digest for p, one in found.items() if p not in raw})
+        return {p: self.raw.size(v) if p in raw else stored[v.digest] for p, v in found.items()}

@@ -33,6 +33,7 @@ from jupyter_orca.store.workers import Locks, Workers
 from jupyter_orca.worktrees.environment.environments import RaceVariables
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
 from jupyter_orca.worktrees.overview.activity import AT_ONCE
+from jupyter_orca.worktrees.overview.proofs import Proofs
 from jupyter_orca.worktrees.provisions.provisioning import configured_script
 from jupyter_orca.worktrees.provisions.scripts import require_approved
 from jupyter_orca.worktrees.sites import Check
@@ -56,7 +57,10 @@ def _point(race: RaceRecord, score: ScoreRecord) -> ScorePoint:
 
 
 class Referee:
-    def __init__(self, store: Store, worktrees: Worktrees, agents: Agents, checks: Checks) -> None:
+    def __init__(
+        self, store: Store, worktrees: Worktrees, agents: Agents, checks: Checks, proofs: Proofs
+    ) -> None:
+        self._proofs = proofs
         self.checks = checks
         self.dispatcher = Dispatcher(store, worktrees, agents)
         # Each hears of every agent and race when the engine starts, and of all changes after.
@@ -94,20 +98,27 @@ class Referee:
         lane = find_lane(race, subject)
         return current_score(lane, self._store.agents[lane.agent])
 
-    def expire_stale(self, race: RaceRecord, lanes: list[LaneRecord]) -> list[str]:
-        """Have the lanes checked again whose files are no longer those that were scored."""
+    def expire_stale(
+        self, race: RaceRecord, lanes: list[LaneRecord], *, shown: bool = False
+    ) -> list[str]:
+        """Have the lanes checked again whose files are no longer those that were scored.
+
+        Where scores are only `shown`, inotify's word will do. It misses a few kinds of write.
+        """
         with ThreadPoolExecutor(AT_ONCE) as threads:
-            stale = threads.map(partial(self._expire, race), [] if race.final else lanes)
+            stale = threads.map(partial(self._expire, race, shown), [] if race.final else lanes)
             return list(filter(None, stale))
 
-    def _expire(self, race: RaceRecord, lane: LaneRecord) -> str | None:
+    def _expire(self, race: RaceRecord, shown: bool, lane: LaneRecord) -> str | None:
         """The lane's name, if its score was stale."""
         score = current_score(lane, self._store.agents[lane.agent])
         worktree = self._store.worktrees[lane.worktree]
         if not (score and score.files and is_intact(worktree)):
             return None
+        verify = partial(self._is_fresh, race, worktree, score)
+        claim = worktree.path, score.files, score.built
         try:
-            if self._is_fresh(race, worktree, score):
+            if self._proofs.holds(worktree, claim, verify) if shown else verify():
                 return None
         except (OrcaError, OSError):
             if not is_intact(self._store.worktrees[lane.worktree]):

@@ -68,7 +68,7 @@ class Steering:
             return race_view(self._store, race if with_holdout else without_holdout(race))
 
     def refresh(self, race: RaceRecord) -> None:
-        self._referee.expire_stale(race, race.lanes)
+        self._referee.expire_stale(race, race.lanes, shown=True)
 
     def wait(self, call: Call, race: RaceRecord, timeout: float | None) -> None:
         deadline = call.deadline(timeout)

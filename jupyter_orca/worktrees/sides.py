@@ -108,6 +108,8 @@ class Side:
     def read(self, path: str) -> bytes | None:
         if self.size(path) is None:
             return None
+        if self._is_blob(path):
+            return read_blobs(self.checkout, [self.versions[path].digest])[0]
         with self.folder([path]) as root:
             return read_file(root / path) if file_stat(root, path) else None
 

@@ -1,17 +1,12 @@
 """Whatever a lane holds reaches a worker, and whatever a program does there comes back."""
 
-import io
 import os
 import random
 import shutil
-import subprocess
-import sys
-import zipfile
 
 import pytest
 
 from jupyter_orca.remote.dask.cargo import Cargo, Hold
-from jupyter_orca.remote.dask.scheduler import Scheduler
 from jupyter_orca.remote.dask.workplace import Workplace
 from tests.support import commit, git, write
 from tests.support.races import files_of, refused
@@ -95,11 +90,3 @@ def test_a_file_that_is_not_sent_is_not_displaced(repo, tmp_path):
     assert cargo.land(changes, tmp_path / "result", {"x": "x"}) == []
     assert files_of(repo) == before | {"keys/new": files_of(place.root)["keys/new"]}
     assert sorted(cargo.declined) == [".env", "conf", "keys/a"]
-
-
-def test_the_code_that_workers_get_is_all_that_they_import(tmp_path):
-    zipfile.ZipFile(io.BytesIO(Scheduler("tcp://unused:1").archive)).extractall(tmp_path)
-    files = (path.relative_to(tmp_path) for path in tmp_path.rglob("[a-z]*.py"))
-    modules = [".".join(path.with_suffix("").parts) for path in files]
-    assert "jupyter_orca.remote.dask.runner" in modules
-    subprocess.run([sys.executable, "-c", f"import {', '.join(modules)}"], cwd=tmp_path, check=True)

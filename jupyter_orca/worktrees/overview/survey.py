@@ -25,10 +25,14 @@ class Stamps(dict[tuple[str, ...], list[tuple[int, ...]]]):
 class Survey:
     """Make one before reading a checkout. What was read is right for as long as it `holds`.
 
-    What git ignores and what is in `left_out` is not covered, unless it is `include`d.
+    What is in `left_out` is not covered unless it is `include`d, nor without `ignored` what git
+    ignores.
     """
 
-    def __init__(self, watcher: Watcher, checkout: Checkout, left_out: Iterable[str]) -> None:
+    def __init__(
+        self, watcher: Watcher, checkout: Checkout, left_out: Iterable[str], ignored: bool = False
+    ) -> None:
+        self._covers_ignored = ignored
         self._watcher = watcher
         self._root = str(checkout.path)
         self._inode = os.stat(self._root).st_ino
@@ -78,7 +82,7 @@ class Survey:
     def _add_checkout(self, checkout: Checkout) -> None:
         root, state = str(checkout.path), registry.state_files(checkout)
         self._add_files(state)
-        ignored = registry.ignored_paths(checkout)
+        ignored = set() if self._covers_ignored else registry.ignored_paths(checkout)
         quiet: dict[str, set[str]] = {}
         for path in (*(f"{root}/{path}" for path in ignored), *self._left_out):
             folder, name = os.path.split(path)
