@@ -22,6 +22,7 @@ NAMES = [
     "cluster",
     "scale",
     "startup",
+    "sweep",
     "lab_start",
 ]
 HEADINGS = ["Work", "Baseline", "Ours", "Ratio", "Target", "Met"]
