@@ -8,7 +8,7 @@ LONG = (
     "tests/examples/",
     "tests/agents/test_real_clis.py",
     "tests/engine/test_sudden_death.py",
-    "tests/orchestration/test_endurance.py",
+    "tests/load/test_load.py",
     "tests/worktrees/test_nothing_is_lost.py",
     "tests/load/",
     "tests/docs/",
