@@ -1,6 +1,7 @@
 """What can go wrong with a worktree on an SSH host. tests/agents/test_real_clis.py runs this."""
 
 import shutil
+import subprocess
 from pathlib import Path
 
 import jupyter_orca as orca
@@ -74,5 +75,6 @@ def test_no_mishap_on_a_host_loses_work(sshd, repo, tmp_path):
     assert texts(folder, "trial/train.py") == ["code\n"]
     assert "WIP on" in git(repo, "log", "--format=%s", f"refs/orca/{tree.id}/host")
     assert git(folder, "status", "--short", ".orca-host") == ""
-    shutil.unpack_archive(next(folder.glob(".orca-host/*/lib.git.tar")), outside)
+    history = next(folder.glob(".orca-host/*/lib.git.tar"))
+    subprocess.run(["tar", "--no-same-owner", "-xf", history, "-C", outside], check=True)
     assert git(outside, "log", "--format=%s") == "Inner"
