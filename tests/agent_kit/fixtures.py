@@ -5,6 +5,7 @@ Such a file takes them with `stub, trusted = fixtures.stub, fixtures.trusted`.
 
 import os
 import socket
+import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -37,6 +38,8 @@ def stub(repo, tmp_path, monkeypatch, trusted):
             for key, value in env.items():
                 monkeypatch.setenv(key, value)
         monkeypatch.setenv("CLAUDE_CODE_MAX_RETRIES", "0")
+        # Gemini and Pi spend much of their start compiling themselves.
+        monkeypatch.setenv("NODE_COMPILE_CACHE", str(Path(sys.prefix, "node-cache")))
         # Codex leaves /tmp writable, where these tests live, and that would hide its sandbox.
         with (user / ".codex/config.toml").open("a") as config:
             config.write("\n[sandbox_workspace_write]\nexclude_slash_tmp = true\n")

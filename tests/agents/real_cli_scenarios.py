@@ -72,7 +72,7 @@ def test_race_with_a_dialog_a_follow_up_and_a_winner(stub, repo, tmp_path):
 
 
 @every
-def test_the_check_runs_unasked_in_the_lanes_environment(stub, repo, tmp_path, name):
+def test_a_long_prompt_arrives_and_its_check_runs_unasked_in_the_lane(stub, repo, tmp_path, name):
     # As `conda init` does, the user's profile puts another Python first.
     profile = f"export PATH={tmp_path}/other:$PATH\n"
     write(tmp_path, {"other/python": "#!/bin/sh\n", "agent-home/.bashrc": profile})
@@ -80,10 +80,13 @@ def test_the_check_runs_unasked_in_the_lanes_environment(stub, repo, tmp_path, n
     (tmp_path / "other/python").chmod(0o755)
     check = "python where.py"
     write(repo, {"where.py": "import sys; open('prefix.txt', 'w').write(sys.prefix)"})
-    race = orca.race(f"RUN: {check}", agents=[name], check=check, protect=[])
+    # Too long for a command line.
+    text = "\n".join(f"line {number} of a long prompt" for number in range(12_000))
+    race = orca.race(f"RUN: {check}\n{text}", agents=[name], check=check, protect=[])
     lane = orca.races.show(race.id).lanes[0]
     assert orca.agents.wait(lane.agent).status == "done"
     assert Path(lane.path, "prefix.txt").read_text().endswith(lane.worktree)
+    assert any(text in prompt for prompt in prompts(stub))
 
 
 @both
@@ -116,14 +119,6 @@ def test_prompts_stay_text_and_a_stopped_agent_resumes(stub, name):
     assert all(any(text in prompt for prompt in prompts(stub)) for text in texts)
     last = next(request for request in reversed(stub.requests) if request["tools"])
     assert texts[0] in json.dumps(last["body"])
-
-
-@every
-def test_a_prompt_too_long_for_a_command_line_arrives(stub, name):
-    text = "\n".join(f"line {number} of a long prompt" for number in range(12_000))
-    agent = orca.agents.run(orca.worktrees.create("task"), name, text)
-    assert orca.agents.wait(agent).status == "done"
-    assert any(text in prompt for prompt in prompts(stub))
 
 
 @both
