@@ -11,24 +11,21 @@ from jupyter_orca.agents.prompts import checked_prompt
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.races import Entrant
 from jupyter_orca.api.wording import listed
-from jupyter_orca.git import veils
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.differences import differing
-from jupyter_orca.git.rewriting import without
-from jupyter_orca.git.snapshot import Snapshot, tree_files
+from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.races.checks import Checks
 from jupyter_orca.races.folders import BASELINE
 from jupyter_orca.races.keepsakes import release
 from jupyter_orca.races.launch import entries as lanes
 from jupyter_orca.races.launch.arguments import arguments_digest, digest, vet
 from jupyter_orca.races.launch.auto import entrants_of
+from jupyter_orca.races.launch.base import take_base
 from jupyter_orca.races.launch.context import context_paths, freeze_context, with_context
 from jupyter_orca.races.launch.holdout import freeze_holdout, with_holdout
 from jupyter_orca.races.launch.lanes import LaneBuilder, Parent
-from jupyter_orca.races.launch.outputs import stripped
 from jupyter_orca.races.rules import settle_rules
 from jupyter_orca.races.scoring.conduct import checkout_changes
-from jupyter_orca.store.races import LaneRecord, RaceRecord, RaceRequest, Rules
+from jupyter_orca.store.races import LaneRecord, RaceRecord, RaceRequest
 from jupyter_orca.store.records import new_id
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks
@@ -247,7 +244,7 @@ class Starter:
         try:
             folder.data.mkdir(parents=True)
             folder.repository.symlink_to(repo.path)
-            base, original, commit = self._snapshot(id, checkout, head, request, rules)
+            base, original, commit = take_base(self._worktrees, id, checkout, head, request, rules)
             if original and not request.strip_outputs:
                 bare = listed(self._worktrees.snapshots.changes(checkout, original, base))
                 notes.append(f"Lanes lack the outputs of {bare}, which may show holdout scores.")
@@ -284,27 +281,3 @@ class Starter:
                 release(folder, wholly=True)
             raise
         return self._store.races[id]
-
-    def _snapshot(
-        self, id: str, checkout: Checkout, head: str, request: RaceRequest, rules: Rules
-    ) -> tuple[Snapshot, Snapshot | None, str]:
-        """What lanes start from, the user's files if that lacks their outputs, and its commit."""
-        snapshots, provisions = self._worktrees.snapshots, rules.provisions
-        seen = snapshots.take(checkout, left_out=provisions.left_out)
-        original = without(checkout, seen, provisions.withheld)
-        base, every = original, request.strip_outputs
-        if every or rules.holdout:
-            base = stripped(snapshots, checkout, original, every=every)
-        if base != original:
-            checkout.pin(f"{id}/original", original.tree, [])
-        # On top of a commit that has what was taken out, a plain `git show` would print it.
-        taken_out = differing(checkout, seen.tree, base.tree) if base.tree != seen.tree else set()
-        exposed = taken_out and not taken_out.isdisjoint(tree_files(checkout, head))
-        commit = checkout.pin(f"{id}/base", base.tree, [] if exposed else [head])
-        bare = [] if every else snapshots.changes(checkout, original, base)
-        hidden = veils.versions_of(checkout, [*provisions.withheld, *bare])
-        hidden |= veils.notebook_versions(checkout) if every else set()
-        if hidden:
-            veil = veils.weave(checkout, f"{id}/veil", hidden, base.tree)
-            self._checks.folder(id).veil.write_bytes(veil)
-        return base, None if base == original else original, commit
