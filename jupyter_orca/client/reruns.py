@@ -12,7 +12,7 @@ from jupyter_orca.client.nesting import inside_lane
 from jupyter_orca.client.session import ipython, run, say
 from jupyter_orca.client.steps import step_key
 
-BEGINNINGS = (
+BEGINNINGS: tuple[type[Operation[Any]], ...] = (
     orchestration.RunCreate,
     orchestration.TaskCreate,
     orchestration.GateCreate,
