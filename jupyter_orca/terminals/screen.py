@@ -15,10 +15,10 @@ SCROLLBACK_LINES = 2000
 SCROLLBACK_BYTES = 128 << 10
 _CURSOR_BYTES = 8 << 10
 
-# pyte prints parts of the sequences that it doesn't know, and raises on surplus parameters.
+# pyte prints parts of the sequences that it doesn't know, and raises on surplus or endless numbers.
 _UNDERSTOOD = (
-    rb"\[(?:[0-9]*[@A-GLMPSTXabde]|[0-9]*(?:;[0-9]*)?[Hfr]|[0-2]?[JK]|[03]?g|[su]|4[hl]|\?[67][hl])"
-    rb"|[78DEHMc]"
+    rb"\[(?:[0-9]{0,20}[@A-GLMPSTXabde]|[0-9]{0,20}(?:;[0-9]{0,20})?[Hfr]|[0-2]?[JK]|[03]?g|[su]"
+    rb"|4[hl]|\?[67][hl])|[78DEHMc]"
 )
 _OTHER_SEQUENCES = re.compile(
     rb"\x1b(?!%s)(?:\[[0-?]*[ -/]*[@-~]?|[\]PX^_][^\x07\x1b]*\x07?|[ -/]*[0-~]?)"

@@ -56,7 +56,7 @@ def _delete(ledger, worktrees):
 
 def run(ledger):
     """One worker crashes, one asks, one dies after its report, and the last needs them all."""
-    name = f"run-{next(NUMBERS)}"
+    name, began = f"run-{next(NUMBERS)}", time.monotonic()
 
     def do(verb, **args):
         return ledger.do(f"orchestration.{verb}", **args)
@@ -86,12 +86,15 @@ def run(ledger):
             received[message["id"]] = message
             if message["type"] == "question":
                 once("reply", id=message["id"], body="Either", run=id)
-            expect(message["type"] != "escalation", f"{name}: {message}")
+            elif message["type"] == "escalation":
+                # A worker that a fault kept from starting is reported, and waits for a retry.
+                unstarted = message["subject"].startswith("No worker could start")
+                expect(unstarted and ledger.faults_since(began), f"{name}: {message}")
+                once("task_update", id=message["task_id"], status="ready", run=id)
         delivery = batch["delivery_id"]
     reports = Counter(m["subject"] for m in received.values() if m["type"] == "worker_done")
     expect(reports == Counter("abcd"), f"{name} has the reports {reports}")
-    workers = [do("dispatch_show", task=each, run=id) for each in (*tasks, last)]
-    lost = missing(Path(workers[-1]["path"]), {"all": "a\nb\nc\n"})
+    lost = missing(Path(do("dispatch_show", task=last, run=id)["path"]), {"all": "a\nb\nc\n"})
     expect(not lost, f"The last task of {name} lacks the others' work")
-    _delete(ledger, [worker["worktree"] for worker in workers])
+    _delete(ledger, {worker["worktree"] for worker in do("worker_list", run=id)})
     ledger.counts["runs"] += 1
