@@ -12,8 +12,10 @@ has() {
 }
 
 find_python() {
-  local python
-  for python in python3 python3.11 python3.12 python3.13 python3.14 python; do
+  local python system=
+  # A distribution's Python is optimized. One that pyenv compiled takes half as long again.
+  /usr/bin/python3 -c 'import ensurepip' 2>/dev/null && system=/usr/bin/python3
+  for python in $system python3 python3.11 python3.12 python3.13 python3.14 python; do
     if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
       "$python" -c 'import sys; print(sys.executable)'
       return
