@@ -68,7 +68,7 @@ def test_the_same_call_attaches_and_never_pays_twice(repo, home, tmp_path, capsy
     run_race(home, script, **SCORED).pick("a")
     assert (tmp_path / "paid").read_text() == "\n"
 
-    again = race.again()
+    again = orca.races.again(race.id)
     assert run_race(home, script, **SCORED).id == again.id != race.id
     named = run_race(home, script, name="second try")
     assert run_race(home, script, prompt="Reworded", name="second try").id == named.id
