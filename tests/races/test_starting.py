@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import jupyter_orca as orca
+from jupyter_orca.api.operations.races import RaceAgain
+from jupyter_orca.client.connection import call
 from tests.support import commit, git, shell_agents, write
 from tests.support.races import SCORED, refused, run_race, set_error
 
@@ -68,8 +70,8 @@ def test_the_same_call_attaches_and_never_pays_twice(repo, home, tmp_path, capsy
     run_race(home, script, **SCORED).pick("a")
     assert (tmp_path / "paid").read_text() == "\n"
 
-    again = orca.races.again(race.id)
-    assert run_race(home, script, **SCORED).id == again.id != race.id
+    again = call(RaceAgain(race.id))  # as the scoreboard does
+    assert run_race(home, script, **SCORED).id == again["id"] != race.id
     named = run_race(home, script, name="second try")
     assert run_race(home, script, prompt="Reworded", name="second try").id == named.id
     assert orca.races.get("second try").id == named.id
