@@ -20,7 +20,7 @@ from jupyter_orca.client.lane import Fields, Lane, Verbatim
 from jupyter_orca.client.race_table import results_table
 from jupyter_orca.client.records import as_object
 from jupyter_orca.client.reloading import reload_advice
-from jupyter_orca.client.session import awaited, ipython, run, say
+from jupyter_orca.client.session import awaited, ipython, passing_line, run, say
 from jupyter_orca.client.steps import step_key
 from jupyter_orca.client.text import render
 
@@ -215,7 +215,9 @@ class Race(Fields):
 
 def change(operation: Operation[RaceView]) -> Race:
     """Run an operation on a race, and print what the user should know of its outcome."""
-    race = run(operation)
+    # A line for each lane and step would push the scoreboard off the screen.
+    with passing_line() as progress:
+        race = run(operation, progress=progress)
     live.refresh(race["id"])
     if isinstance(operation, races.StartRace | races.RaceAgain):
         messages = race["notes"]

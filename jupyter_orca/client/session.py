@@ -4,7 +4,8 @@ import asyncio
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from jupyter_orca.api.declaration import Operation, Result
@@ -16,9 +17,13 @@ from jupyter_orca.client.text import render
 from jupyter_orca.widgets.labels import harmless
 
 
-def run(operation: Operation[Result], cancelled: Callable[[], bool] = lambda: False) -> Result:
+def run(
+    operation: Operation[Result],
+    cancelled: Callable[[], bool] = lambda: False,
+    progress: Callable[[str], None] | None = None,
+) -> Result:
     try:
-        return call(operation, progress=say, python=sys.executable, cancelled=cancelled)
+        return call(operation, progress=progress or say, python=sys.executable, cancelled=cancelled)
     except OrcaError as error:
         if error.code == "approval_required" and (request := _request(operation, error)):
             raise OrcaError(error.code, f"{harmless(error.message)}\n\n{request}") from None
@@ -46,6 +51,24 @@ def _request(operation: Operation[Any], refusal: OrcaError) -> str | None:
 
 def say(message: str) -> None:
     print(harmless(message), flush=True)
+
+
+@contextmanager
+def passing_line() -> Iterator[Callable[[str], None]]:
+    """Like `say`, but in a notebook each message replaces the last, and none stays."""
+    width = 0
+
+    def show(message: str) -> None:
+        nonlocal width
+        line = " ".join(harmless(message).split())
+        print("\r" + line.ljust(width), end="", flush=True)
+        width = len(line)
+
+    try:
+        yield show if hasattr(ipython(), "kernel") else say
+    finally:
+        if width:
+            print("\r" + " " * width, end="\r", flush=True)
 
 
 def ipython() -> Any:

@@ -55,6 +55,7 @@ def test_race_answer_review_land_undo_ship_and_clean_up(lab, repo, home, tmp_pat
     keys.command("Run All Cells")
     expect(lab.scoreboard_row("curious")).to_contain_text("Run pip list?")
     expect(lab.panel).to_be_visible()
+    expect(lab.cells.first).not_to_contain_text("Checking out")
 
     keys.panel(best, "Approve")
     keys.panel(lab.row("steady"), "Terminal")
@@ -98,3 +99,14 @@ def test_race_answer_review_land_undo_ship_and_clean_up(lab, repo, home, tmp_pat
     keys.command("Empty Trash")
     keys.press(lab.dialog, "Empty trash")
     expect(lab.panel).not_to_contain_text("Trash (")
+
+
+def test_enter_in_a_dialog_belongs_to_the_control_with_the_focus(lab):
+    keys = Keys(lab)
+    lab.open()
+    keys.command("New Race")
+    expect(lab.page.get_by_role("dialog", name="New race in repo")).to_be_visible()
+    keys.tab_to(lab.dialog.get_by_text("More options"))
+    keys.keyboard.press("Enter")
+    expect(lab.dialog.get_by_label("Dask cluster")).to_be_visible()
+    expect(lab.dialog.get_by_role("alert")).to_have_count(0)

@@ -21,7 +21,10 @@ export function Gone({ fleet, worktree }: { fleet: Fleet; worktree: string }): R
     <div className="jp-orca-empty">
       <p>{race && !isOpen(race) ? race.summary : fate[state]}</p>
       {race && !isOpen(race) ? (
-        <Action run={[CommandIDs.undoRace, race.id]} label="Undo" />
+        <>
+          <Action run={[CommandIDs.collectFiles, race.id]} label="Copy ignored files" primary />{' '}
+          <Action run={[CommandIDs.undoRace, race.id]} label="Undo" />
+        </>
       ) : (
         <Action run={[CommandIDs.restoreWorktree, worktree]} label="Restore" />
       )}

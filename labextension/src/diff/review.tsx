@@ -131,7 +131,9 @@ export function Review(props: IReviewProps): React.ReactElement {
                 : count(diff.total, 'file'))}
           </span>
           <IconButton icon={refreshIcon} label="Refresh" onClick={refresh} />
-          <Toggle label="Side by side" hint="s" on={sideBySide} onChange={split} />
+          <span className="jp-orca-roomy">
+            <Toggle label="Side by side" hint="s" on={sideBySide} onChange={split} />
+          </span>
           <Toggle label="Keys" hint="?" on={legend} onChange={setLegend} />
           <Action run={[CommandIDs.submitReview, worktree]} label="Submit review" />
           {review && <Send review={review} />}

@@ -85,7 +85,9 @@ function Heading({ worktree, files }: { worktree: string; files?: IFileDiff[] })
           )}
         </span>
         {drop.length > 0 && <small>Changes left out in {count(drop.length, 'file')}</small>}
-        <Action run={[CommandIDs.compareLanes, entry?.race.id]} label="Compare lanes" />
+        <span className="jp-orca-roomy">
+          <Action run={[CommandIDs.compareLanes, entry?.race.id]} label="Compare lanes" />
+        </span>
         <Action run={[CommandIDs.promptLane, worktree]} label="Follow up" />
         {landable &&
           (partial ? (
@@ -100,6 +102,7 @@ function Heading({ worktree, files }: { worktree: string; files?: IFileDiff[] })
         <MoreActions
           of="this diff"
           items={[
+            [CommandIDs.compareLanes, entry?.race.id ?? ''],
             [CommandIDs.runAgent, worktree],
             [CommandIDs.showCheckpoints, worktree],
             [CommandIDs.createCheckpoint, worktree],

@@ -63,8 +63,14 @@ export function LaneCounts({ project, values }: IProps): React.ReactElement {
             </label>
           ))}
       </fieldset>
+      {missing.length === project.agents.length && (
+        <p className="jp-orca-problem">
+          No agent is installed. Install one where Jupyter runs, such as Claude Code or Codex, and
+          open this form again.
+        </p>
+      )}
       {missing.length > 0 && (
-        <details open={missing.length === project.agents.length}>
+        <details>
           <summary>
             <small>Not installed ({missing.length})</small>
           </summary>

@@ -1,3 +1,5 @@
+import { Notification } from '@jupyterlab/apputils';
+
 import type { IRace } from '../api/generated';
 import { announce } from '../ui/dialogs';
 
@@ -6,10 +8,18 @@ function freshNotes(before: IRace, after: IRace): string[] {
   return after.notes.filter(note => !before.notes.includes(note));
 }
 
-/** Report what became of a race. */
+/** Each race's latest toast. */
+const toasts = new Map<string, string>();
+
+/** Report what became of a race, in place of what is no longer so. */
 export function announceOutcome(before: IRace, after: IRace): void {
   const notes = freshNotes(before, after);
-  announce([after.summary, ...notes].join('\n'), notes.length > 0 ? 'warning' : 'success');
+  const earlier = toasts.get(after.id);
+  if (earlier) {
+    Notification.dismiss(earlier);
+  }
+  const message = [after.summary, ...notes].join('\n');
+  toasts.set(after.id, announce(message, notes.length > 0 ? 'warning' : 'success'));
 }
 
 export function announceNotes(before: IRace, after: IRace): void {

@@ -35,7 +35,7 @@ export function TerminalHeader({ id }: { id: string }): React.ReactElement {
       <Action run={[CommandIDs.openDiff, session?.worktree]} label="Diff" />
       {session && fleet.agents.has(id) && (
         <>
-          <span className="jp-orca-terminal-roomy">
+          <span className="jp-orca-roomy">
             <Action run={[CommandIDs.openConversation, id]} label="Conversation" />
             <Action run={[CommandIDs.handOff, id]} label="Hand off" />
           </span>

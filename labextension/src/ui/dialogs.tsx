@@ -52,10 +52,10 @@ export function showError(title: string, error: unknown): Promise<void> {
   return showMessage(title, messageOf(error));
 }
 
-/** Report an outcome. A warning stays until it is dismissed. */
-export function announce(message: string, type: 'success' | 'warning' = 'success'): void {
+/** Report an outcome. A warning stays until it is dismissed. Returns its id. */
+export function announce(message: string, type: 'success' | 'warning' = 'success'): string {
   const more = { label: 'Read all', callback: () => void showMessage('Orca', message) };
-  Notification.emit(message, type, {
+  return Notification.emit(message, type, {
     autoClose: type === 'success' && TOAST_MS,
     actions: message.length > TOAST_LENGTH ? [more] : []
   });
