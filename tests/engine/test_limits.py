@@ -153,3 +153,16 @@ def test_a_metrics_file_past_its_limit_fails_the_check(repo, home):
     check = "{ echo '{\"rmse\": 1}'; head -c 1100000 /dev/zero | tr '\\0' ' '; } > metrics.json"
     race = run_race(home, "touch new", check=check, minimize="rmse", metrics_file="metrics.json")
     assert "at most 1 MB" in race["a"].detail
+
+
+def test_too_many_included_files(repo):
+    write(repo, {".worktreeinclude": "cache/\n", ".gitignore": "cache/\n", "cache/0": ""})
+    for number in range(50_000):
+        os.link(repo / "cache/0", repo / f"cache/{number + 1}")
+    engine = psutil.Process(orca.status().engine_pid)
+    assert "50,000 files" in outcome(engine, "worktree.create", {"name": "task"}).message
+
+
+def test_a_sample_past_its_limit(repo):
+    with pytest.raises(orca.OrcaError, match="over 100,000 characters"):
+        orca.race("Go", context={"text": orca.Sample(x(100_001))})
