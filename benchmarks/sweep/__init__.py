@@ -98,12 +98,12 @@ def measure(parts: Collection[str] = PARTS, scale: int = 1) -> list[Row]:
 
 def _growth_rows(label: str, tenth: Times, whole: Times) -> Iterator[Row]:
     """All operations together, the slowest, and each that grows faster than its input."""
-    against = "a tenth of it", LINEAR, "within"
+    row = partial(Row, unit="ms", baseline_name="a tenth of it", target=LINEAR, goal="within")
     work = f"{len(whole)} operations on {label}"
-    yield Row(work, sum(whole.values()), "ms", sum(tenth.values()), *against)
+    yield row(work, sum(whole.values()), baseline=sum(tenth.values()))
     for name, ms in whole.items():
         if ms == max(whole.values()) or ms > max(NOISE_MS, LINEAR * tenth[name]):
-            yield Row(f"Of those, {name}", ms, "ms", tenth[name], *against)
+            yield row(f"Of those, {name}", ms, baseline=tenth[name])
 
 
 def _show(title: str, *columns: Times) -> None:

@@ -8,7 +8,7 @@ from benchmarks.harness import run
 from benchmarks.sweep.interfaces import Stopwatch
 from benchmarks.sweep.shapes import CHECK, WORK
 
-PLAN = {"tasks": [{"name": name, "spec": name, "needs": []} for name in ("one", "two")]}
+PLAN = {"tasks": [{"name": name, "spec": name} for name in ("one", "two")]}
 SCRIPTS = {
     "worker": WORK,
     "idler": "exec cat",
@@ -54,7 +54,7 @@ def review(do: Stopwatch) -> None:
 def race(do: Stopwatch, lanes: int = 2) -> str:
     """From its start until the pick has been undone. Gives its id."""
     name, agents = f"race-{time.time_ns()}", ["worker"] * lanes
-    id = do("race.start", prompt="Lower it", name=name, agents=agents, **SCORED).id
+    id: str = do("race.start", prompt="Lower it", name=name, agents=agents, **SCORED).id
     it = {"race": id}
     assert do("race.wait", **it).best
     for name in ("race.show", "race.board", "race.compare", "race.prompts"):

@@ -109,8 +109,8 @@ def tables(size: int) -> Shape:
 
 def notebook(size: int) -> Shape:
     cells = 100 * size
-    sides = ({"long.ipynb": _notebook(cells, edited)} for edited in (-1, 1))
-    return Shape(f"a notebook of {cells:,} cells", *sides)
+    old, new = ({"long.ipynb": _notebook(cells, edited)} for edited in (-1, 1))
+    return Shape(f"a notebook of {cells:,} cells", old, new)
 
 
 SHAPES = [files, deep, history, binaries, untracked, edits, tables, notebook]
