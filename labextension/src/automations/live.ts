@@ -26,7 +26,7 @@ export function useLive<T>(load: () => Promise<T>, everyMs?: number): ILoaded<T>
       window.clearTimeout(timer);
       window.clearInterval(interval);
     };
-  }, [engine, everyMs]);
+  }, [engine, everyMs, renew]);
   return useLatest(load, revision, connected);
 }
 

@@ -41,7 +41,7 @@ function Timeline(props: IDiffSubject): React.ReactElement {
       POLL_MS
     );
     return () => window.clearInterval(timer);
-  }, []);
+  }, [poll]);
   const load = React.useCallback(
     () => engine.call('checkpoint.list', { worktree }),
     [engine, worktree]

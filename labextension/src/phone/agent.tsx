@@ -92,7 +92,7 @@ function Output({ agent, terminal }: { agent: IAgent; terminal: string }): React
         cancelAnimationFrame(frame);
       };
     }
-  }, [loaded, agent.running]);
+  }, [loaded, agent.running, tick]);
   return loaded.value ? (
     <div className="jp-orca-output" role="region" aria-label="Output" tabIndex={0}>
       <pre>{loaded.value.text.trimEnd() || 'No output yet.'}</pre>
