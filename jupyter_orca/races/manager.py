@@ -252,7 +252,8 @@ class Races(Steering):
             self._trash.sweep()
 
     def _close(self, race: RaceRecord, call: Call | None) -> list[str]:
-        self.stop(race)
+        lanes = self._store.worktrees.select(lane.worktree for lane in race.lanes)
+        self.stop(race, spared=[w.id for w in lanes if self._worktrees.sites.is_out_of_reach(w)])
         notes = self._referee.tear_down_elsewhere(race)
         for lane in race.lanes:
             if (worktree := self._store.worktrees[lane.worktree]).state == "ready":

@@ -1,5 +1,7 @@
 """What users do with a race while it runs: look, wait, send and stop."""
 
+from collections.abc import Container
+
 from msgspec.structs import replace
 
 from jupyter_orca.agents.manager import Agents
@@ -160,7 +162,8 @@ class Steering:
             ]
         )
 
-    def stop(self, race: RaceRecord, name: str | None = None) -> None:
+    def stop(self, race: RaceRecord, name: str | None = None, spared: Container[str] = ()) -> None:
+        """The agents in the `spared` worktrees go on."""
         with self._store.transaction():
             race = self._store.races[race.id]
             lanes = [find_lane(race, name)] if name else race.lanes
@@ -170,7 +173,7 @@ class Steering:
                 cut_short = race.round < race.request.rounds
                 ended = race.rounds_ended or f"{NO_MORE_ROUNDS} the race was stopped." * cut_short
                 self._store.races.update(race.id, rounds_ended=ended, stops=race.stops + 1)
-        self._agents.stop([lane.agent for lane in lanes])
+        self._agents.stop([lane.agent for lane in lanes if lane.worktree not in spared])
         with self._store.transaction():
             race = self._store.races[race.id]
             for lane in (find_lane(race, lane.name) for lane in lanes):

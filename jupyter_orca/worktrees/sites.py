@@ -128,6 +128,10 @@ class Site(ABC):
     def tear_down_baseline(self, check: Check, script: Script) -> None:  # noqa: B027
         """Run the approved archive script in a copy of the base, with the baseline's variables."""
 
+    def is_out_of_reach(self, worktree: WorktreeRecord) -> bool:
+        """Whether to stop its agent now would give up the work of a turn."""
+        return False
+
     def release(self, worktree: WorktreeRecord) -> None:  # noqa: B027
         """Before its removal: end its programs and fetch what exists only there, or raise."""
 
@@ -204,6 +208,9 @@ class Sites:
     def release(self, worktree: WorktreeRecord) -> None:
         if site := self.of(worktree):
             site.release(worktree)
+
+    def is_out_of_reach(self, worktree: WorktreeRecord) -> bool:
+        return bool((site := self.of(worktree)) and site.is_out_of_reach(worktree))
 
     def for_check(self, race: RaceRecord, lane: WorktreeRecord | None) -> Site | None:
         """The baseline is scored where the first lane is."""

@@ -23,6 +23,7 @@ FALSE_STARTS = 5
 QUEUED_SECONDS = 2
 DETAIL_LIMIT = 600
 STOPPED = Ending(code=None, overdue=False, cause="It was stopped before it began.")
+GIVEN_UP = Ending(code=None, overdue=False, cause="It was stopped, and its files were not fetched.")
 
 # For each worker, how many bundles of a `base` and how many `bytes` it was sent.
 Tally = defaultdict[str, Counter[str]]
@@ -70,7 +71,7 @@ class Errand:
                     dir=self._hold.folder, ignore_cleanup_errors=True
                 ) as folder:
                     ending = await first_of(self._attempt(seat, Path(folder)), self._stop(seat))
-                return ending[0] if ending else STOPPED
+                return ending[0] if ending else GIVEN_UP if self._started else STOPPED
             except Lost:
                 losses, false_starts = losses + self._started, false_starts + (not self._started)
             finally:

@@ -147,6 +147,19 @@ class Cluster(Site):
     def stop(self, terminal: str) -> None:
         self._links.ask_if_running(self._address, stop=terminal)
 
+    def release(self, worktree: WorktreeRecord) -> None:
+        if self.is_out_of_reach(worktree):
+            raise OrcaError(
+                "unreachable",
+                f"{worktree.name} was kept, since its turn's work exists only on the cluster "
+                f"{self._address}, which doesn't answer. To give that turn up, stop it first.",
+            )
+
+    def is_out_of_reach(self, worktree: WorktreeRecord) -> bool:
+        absence = self._store.worktrees[worktree.id].absence
+        unreachable = absence is not None and absence.status == "unreachable"
+        return unreachable and self._parts.is_relaying(worktree.id)
+
     def check(self, check: Check) -> Verdict:
         checks = self._parts.checks
         variables = checks.variables(check.race)
