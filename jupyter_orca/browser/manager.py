@@ -152,7 +152,10 @@ class Screens:
             path = call.path(output)
         else:
             raise OrcaError("invalid_argument", "The picture is a PNG: end `output` with .png.")
-        write_inside(site.folder if call.sandboxed else Path("/"), path, png)
+        root = site.folder if call.sandboxed else Path("/")
+        if call.outsider and output:
+            root = site.folder if path.is_relative_to(site.folder) else call.cwd
+        write_inside(root, path, png)
         return path
 
     def _obtain(self, table: dict[Site, R], site: Site, create: Callable[[], R]) -> R:

@@ -115,12 +115,16 @@ def test_a_client_that_we_did_not_start_has_not_the_users_word(home, repo):
     assert [each.status for each in o.task_list()] == ["blocked", "ready"]
 
 
-def test_a_picture_comes_with_its_answer_and_is_no_change(home, repo):
+def test_a_picture_comes_with_its_answer_and_is_no_change(home, repo, tmp_path):
     orca.worktrees.create("app")
 
     async def look():
         async with connect() as client:
             await use(client, "goto", url="data:text/html,Hello", worktree="app")
+            await use(client, "screenshot", worktree="app", output="mine.png")
+            outside = str(tmp_path / "figure.png")
+            refusal = await use(client, "screenshot", worktree="app", output=outside)
+            assert refusal["error"]["code"] == "forbidden"
             return (await client.call_tool("screenshot", {"worktree": "app"})).content
 
     text, image = anyio.run(look)
@@ -130,6 +134,7 @@ def test_a_picture_comes_with_its_answer_and_is_no_change(home, repo):
         None,
     )
     assert orca.diff("app").files == []
+    assert (repo / "mine.png").exists()
 
 
 def test_all_commands_are_for_a_client_of_the_users_own(home, repo, tmp_path):
