@@ -1,4 +1,4 @@
-"""Keys for a race's further steps, so that running a cell again doesn't pay for them twice."""
+"""Keys for calls that start work, so that running a cell again doesn't pay for it twice."""
 
 import hashlib
 import json
@@ -7,6 +7,8 @@ from collections import Counter, defaultdict
 from jupyter_orca.api.declaration import Operation, Result
 from jupyter_orca.client.session import ipython, origin
 
+# A script that makes these calls, perhaps every night, means them each time.
+KNOWN_ONLY_IN_CELLS = ("worktree.create", "agent.run", "agent.send", "automations.run")
 # For each call, the cells that have made it, in order. "Run all" gives each the same place.
 _cells: defaultdict[str, list[object]] = defaultdict(list)
 _times: Counter[tuple[str, int]] = Counter()
@@ -27,6 +29,7 @@ def step_key(*call: object) -> str:
 
 def with_key(operation: Operation[Result]) -> Operation[Result]:
     """An operation that takes a key is known by its arguments."""
-    if vars(operation).get("key", "") is None:
+    afresh = operation.operation in KNOWN_ONLY_IN_CELLS and not ipython()
+    if vars(operation).get("key", "") is None and not afresh:
         vars(operation)["key"] = step_key(operation.operation, vars(operation))
     return operation

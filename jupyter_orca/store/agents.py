@@ -101,3 +101,5 @@ class AgentRecord(Record, frozen=True, kw_only=True):
     headless: bool = False
     stalled: bool = False
     unread: bool = False
+    # Of the cells' calls that started it or sent it a prompt.
+    keys: list[str] = []

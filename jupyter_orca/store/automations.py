@@ -86,3 +86,5 @@ class FiringRecord(Record, frozen=True, kw_only=True):
     tokens: Tokens | None = None
     # What a conversation that it goes on in had used before.
     earlier_tokens: Tokens | None = None
+    # Of the cell's call that began it.
+    keys: list[str] = []

@@ -91,6 +91,8 @@ class WorktreeRecord(Record, frozen=True, kw_only=True):
     python: str | None = None
     kept_variables: dict[str, str] = {}
     given_variables: list[str] = []
+    # Of the cell's call that made it.
+    keys: list[str] = []
 
 
 class CheckpointRecord(Record, frozen=True, kw_only=True):

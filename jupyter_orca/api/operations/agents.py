@@ -3,7 +3,13 @@
 from typing import Annotated
 
 from jupyter_orca.api.declaration import Operation
-from jupyter_orca.api.operations.common import RepoFolder, Timeout, TrustLevel, WorktreeName
+from jupyter_orca.api.operations.common import (
+    RepoFolder,
+    StepKey,
+    Timeout,
+    TrustLevel,
+    WorktreeName,
+)
 from jupyter_orca.api.results.agents import Agent
 
 AgentId = Annotated[str, "The agent's id"]
@@ -22,6 +28,7 @@ class RunAgent(Operation[Agent], operation="agent.run", access="execute"):
     repo: RepoFolder = None
     effort: Annotated[str | None, "How hard the model thinks, as the agent names it"] = None
     account: Annotated[str | None, "The account to use; `default` is your usual login"] = None
+    key: StepKey = None
 
 
 class ListAgents(Operation[list[Agent]], operation="agent.list", access="read"):
@@ -35,6 +42,7 @@ class SendToAgent(Operation[Agent], operation="agent.send", access="execute"):
 
     id: AgentId
     text: Annotated[str, "The prompt"]
+    key: StepKey = None
 
 
 class WaitForAgent(Operation[Agent], operation="agent.wait", access="read"):

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from jupyter_orca.api.declaration import Flag, Operation
-from jupyter_orca.api.operations.common import Data, HostName, RepoFolder, Timeout
+from jupyter_orca.api.operations.common import Data, HostName, RepoFolder, StepKey, Timeout
 from jupyter_orca.api.results.automations import Automation, AutomationRun
 from jupyter_orca.api.results.common import Text, Trust
 
@@ -116,6 +116,7 @@ class RunAutomation(Operation[AutomationRun], operation="automations.run", acces
     """Run an automation now, without its precheck."""
 
     id: AutomationId
+    key: StepKey = None
 
 
 class WaitForAutomation(Operation[AutomationRun], operation="automations.wait", access="read"):

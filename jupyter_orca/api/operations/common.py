@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from jupyter_orca.api.declaration import Flag
 from jupyter_orca.api.results.common import DataMode, Trust
 
 RepoFolder = Annotated[
@@ -16,3 +17,8 @@ Data = Annotated[
 ]
 Commit = Annotated[bool, "Commit the change if the files it touches had no uncommitted edits"]
 HostName = Annotated[str | None, "The SSH host or cluster to run on (default: this machine)"]
+StepKey = Annotated[
+    str | None,
+    "Identifies the calling cell's call; with the same key again nothing is done",
+    Flag(None),
+]

@@ -8,6 +8,7 @@ from jupyter_orca.api.operations.common import (
     Data,
     HostName,
     RepoFolder,
+    StepKey,
     Timeout,
     TrustLevel,
 )
@@ -16,11 +17,6 @@ from jupyter_orca.api.results.common import Nothing, Text, Trust
 from jupyter_orca.api.results.races import Plot, Race, SentPrompt
 
 RaceName = Annotated[str, "The race's name or id"]
-StepKey = Annotated[
-    str | None,
-    "Identifies the calling cell's call; with the same key again nothing is done",
-    Flag(None),
-]
 LaneName = Annotated[str, "The lane's name"]
 LaneOrBaseline = Annotated[str, "The lane's name, or baseline"]
 OfHoldout = Annotated[bool, "Of the holdout, instead of the check"]

@@ -3,9 +3,8 @@
 from typing import Annotated
 
 from jupyter_orca.api.declaration import Flag, Operation
-from jupyter_orca.api.operations.common import RepoFolder, WorktreeName
+from jupyter_orca.api.operations.common import RepoFolder, StepKey, WorktreeName
 from jupyter_orca.api.operations.diffs import FilePath
-from jupyter_orca.api.operations.races import StepKey
 from jupyter_orca.api.results.common import Nothing, Text
 from jupyter_orca.api.results.reviews import Comment, Review, Side
 

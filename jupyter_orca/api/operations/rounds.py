@@ -3,7 +3,8 @@
 from typing import Annotated
 
 from jupyter_orca.api.declaration import Flag, Operation
-from jupyter_orca.api.operations.races import Entrant, RaceName, StepKey
+from jupyter_orca.api.operations.common import StepKey
+from jupyter_orca.api.operations.races import Entrant, RaceName
 from jupyter_orca.api.results.races import Race
 
 

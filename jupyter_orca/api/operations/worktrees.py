@@ -3,7 +3,14 @@
 from typing import Annotated
 
 from jupyter_orca.api.declaration import Operation
-from jupyter_orca.api.operations.common import Data, HostName, RepoFolder, Timeout, WorktreeName
+from jupyter_orca.api.operations.common import (
+    Data,
+    HostName,
+    RepoFolder,
+    StepKey,
+    Timeout,
+    WorktreeName,
+)
 from jupyter_orca.api.results.worktrees import Worktree
 
 
@@ -20,6 +27,7 @@ class CreateWorktree(Operation[Worktree], operation="worktree.create", access="e
     data: Data = None
     background: Annotated[bool, "Return at once, while it is still being created"] = False
     host: HostName = None
+    key: StepKey = None
 
 
 class WaitForWorktree(Operation[Worktree], operation="worktree.wait", access="read"):

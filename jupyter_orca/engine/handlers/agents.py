@@ -1,5 +1,7 @@
 """Agents."""
 
+from functools import partial
+
 from msgspec.structs import replace
 
 from jupyter_orca.agents.catalog import catalog_of
@@ -13,6 +15,9 @@ from jupyter_orca.api.results.agents import Agent
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.handlers import races
+from jupyter_orca.engine.repeats import once
+from jupyter_orca.store.agents import AgentRecord
+from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.worktrees.calls import Call
 
 
@@ -21,6 +26,12 @@ def run(engine: Engine, call: Call, op: ops.RunAgent) -> Agent:
     worktree = engine.worktrees.find(call, op.worktree, op.repo)
     if worktree.race:
         raise OrcaError("refused", f"{worktree.name} is a lane. Give its own agent a prompt.")
+    start = partial(_start, engine, call, op, worktree)
+    agents = engine.store.agents
+    return agent_view(once(call, op.key, agents, lambda one: one.worktree == worktree.id, start))
+
+
+def _start(engine: Engine, call: Call, op: ops.RunAgent, worktree: WorktreeRecord) -> AgentRecord:
     engine.worktrees.checkout(worktree)
     catalog = catalog_of(engine.worktrees, worktree.repo)
     there = engine.worktrees.sites.seen_from(call, worktree.host)
@@ -29,7 +40,7 @@ def run(engine: Engine, call: Call, op: ops.RunAgent) -> Agent:
     prompt = None if given is None else checked_prompt(given, launch)
     engine.environments.refresh(worktree, call)
     engine.checkpoints.before_turn(worktree.id)
-    return agent_view(engine.agents.run(worktree.id, launch, prompt))
+    return engine.agents.run(worktree.id, launch, prompt)
 
 
 @handler
@@ -44,12 +55,17 @@ def list_agents(engine: Engine, call: Call, op: ops.ListAgents) -> list[Agent]:
 
 @handler
 def send(engine: Engine, call: Call, op: ops.SendToAgent) -> Agent:
+    prompt = partial(_prompt, engine, call, op)
+    return agent_view(once(call, op.key, engine.store.agents, lambda one: one.id == op.id, prompt))
+
+
+def _prompt(engine: Engine, call: Call, op: ops.SendToAgent) -> AgentRecord:
     engine.moves.refuse_replaced(op.id)
     if found := engine.races.lane_of(op.id):
         races.send(engine, call, SendToLane(found[0].id, found[1].name, op.text))
-        return agent_view(engine.store.agents[op.id])
+        return engine.store.agents[op.id]
     engine.checkpoints.before_turn(engine.store.agents[op.id].worktree)
-    return agent_view(engine.agents.send(call, op.id, op.text))
+    return engine.agents.send(call, op.id, op.text)
 
 
 @handler

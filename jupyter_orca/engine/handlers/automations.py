@@ -1,11 +1,14 @@
 """Automations."""
 
+from functools import partial
+
 from jupyter_orca.api.operations import automations as ops
 from jupyter_orca.api.results.automations import Automation, AutomationRun
 from jupyter_orca.api.results.common import Text
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.handlers.races import refuse_lanes
+from jupyter_orca.engine.repeats import once
 from jupyter_orca.worktrees.calls import Call
 
 NEEDS_ENGINE = (
@@ -54,7 +57,9 @@ def remove(engine: Engine, call: Call, op: ops.RemoveAutomation) -> Text:
 @handler
 def run(engine: Engine, call: Call, op: ops.RunAutomation) -> AutomationRun:
     _require_user(call, "run")
-    firing = engine.automations.run(call, engine.automations.find(call, op.id))
+    record = engine.automations.find(call, op.id)
+    start = partial(engine.automations.run, call, record)
+    firing = once(call, op.key, engine.store.firings, lambda f: f.automation == record.id, start)
     return engine.automations.run_view(firing)
 
 

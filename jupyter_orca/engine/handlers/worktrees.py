@@ -8,6 +8,7 @@ from jupyter_orca.api.results.worktrees import Worktree
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.handlers.tickets import from_pasted_link
+from jupyter_orca.engine.repeats import once
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.manager import LISTED
@@ -22,7 +23,17 @@ def create(engine: Engine, call: Call, op: ops.CreateWorktree) -> Worktree:
     if made := from_pasted_link(engine, call, op):
         return made
     parent = engine.worktrees.find(call, op.parent, op.repo) if op.parent else None
-    return worktree_view(*engine.creator.create(call, op, parent))
+    notes: list[str] = []
+
+    def make() -> WorktreeRecord:
+        record, notes[:] = engine.creator.create(call, op, parent)
+        return record
+
+    def is_here(record: WorktreeRecord) -> bool:
+        repo = engine.worktrees.repository(call, op.repo)
+        return record.state in ("creating", "ready") and record.repo == str(repo.path)
+
+    return worktree_view(once(call, op.key, engine.store.worktrees, is_here, make), notes)
 
 
 @handler

@@ -46,7 +46,7 @@ export interface IOperations {
   };
   /** Start an agent in a worktree. */
   'agent.run': {
-    args: { worktree: string; agent?: string | null; prompt?: string | null; trust?: Trust | null; model?: string | null; repo?: string | null; effort?: string | null; account?: string | null };
+    args: { worktree: string; agent?: string | null; prompt?: string | null; trust?: Trust | null; model?: string | null; repo?: string | null; effort?: string | null; account?: string | null; key?: string | null };
     result: IAgent;
   };
   /** List the repository's agents, or outside a repository all of them. */
@@ -56,7 +56,7 @@ export interface IOperations {
   };
   /** Give an agent another prompt. It waits while the agent is busy or at a dialog. */
   'agent.send': {
-    args: { id: string; text: string };
+    args: { id: string; text: string; key?: string | null };
     result: IAgent;
   };
   /** Wait until the agent's turn ends or it needs you. */
@@ -116,7 +116,7 @@ export interface IOperations {
   };
   /** Run an automation now, without its precheck. */
   'automations.run': {
-    args: { id: string };
+    args: { id: string; key?: string | null };
     result: IAutomationRun;
   };
   /** Wait until a run of an automation is over or needs you. */
@@ -1166,7 +1166,7 @@ export interface IOperations {
   };
   /** Create a worktree on a new branch. */
   'worktree.create': {
-    args: { name: string; base?: string | null; parent?: string | null; repo?: string | null; current_files?: boolean; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; background?: boolean; host?: string | null };
+    args: { name: string; base?: string | null; parent?: string | null; repo?: string | null; current_files?: boolean; data?: string[] | Record<string, 'auto' | 'copy' | 'mount' | 'link'> | null; background?: boolean; host?: string | null; key?: string | null };
     result: IWorktree;
   };
   /** Wait until a worktree's creation and its setup script have ended. */

@@ -1,0 +1,30 @@
+"""Running a notebook again, outside races."""
+
+import jupyter_orca as orca
+from tests.client.test_notebooks import execute, shown
+from tests.support import shell_agents
+
+CELLS = [
+    "import jupyter_orca as orca",
+    "worktree = orca.worktrees.create('loader')",
+    "agent = orca.agents.wait(orca.agents.run(worktree, 'a', 'Fix it'))",
+    "for _ in range(2):\n    orca.agents.wait(orca.agents.send(agent, 'More'))",
+    "orca.automations.wait(orca.automations.run('nightly'))",
+]
+
+
+def test_running_all_again_makes_and_pays_for_nothing(home, repo, tmp_path):
+    turns = tmp_path / "turns"
+    shell_agents(home, a=f'echo "$1" >> {turns}')
+    orca.automations.create("nightly", "Look", trigger="weekly", day="Sunday", provider="a")
+
+    execute(*CELLS)
+    names = [worktree.name for worktree in orca.worktrees.list()]
+    again = execute(*CELLS).cells
+    assert all("nothing new was started" in shown(cell) for cell in again[1:])
+    assert turns.read_text().split() == ["Fix", "it", "More", "More", "Look"]
+    assert [worktree.name for worktree in orca.worktrees.list()] == names
+
+    orca.worktrees.remove("loader")
+    execute(*CELLS[:3])
+    assert turns.read_text().split()[5:] == ["Fix", "it"]
