@@ -137,6 +137,8 @@ class Automations:
     def _save(
         self, call: Call, old: AutomationRecord, op: settings.Arguments, take_environment: bool
     ) -> AutomationRecord:
+        # Vetting can take seconds, and a time that comes meanwhile is still to be kept.
+        asked_at = time.time()
         new = settings.applied(old, op, call.env)
         if any(one.name == new.name and one.id != new.id for one in self.within(new.repo)):
             raise OrcaError(
@@ -157,7 +159,7 @@ class Automations:
             self._kinds[new.job.kind].vet(own, new.job)
         if take_environment:
             self.variables.remember(new.id, call)
-        next_at = next(schedule.times(new.timing, time.time()), None) if new.enabled else None
+        next_at = next(schedule.times(new.timing, asked_at), None) if new.enabled else None
         with self._store.transaction():
             if (new.timing, new.enabled) == (old.timing, old.enabled):
                 next_at = self._store.automations[new.id].next_at
