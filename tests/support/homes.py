@@ -4,6 +4,7 @@ import os
 from contextlib import contextmanager
 
 from jupyter_orca.api.operations.system import Shutdown
+from jupyter_orca.client import live
 from jupyter_orca.client.connection import call
 from jupyter_orca.terminals.client import HostClient
 
@@ -39,7 +40,11 @@ def private_home(parent, monkeypatch, system_path):
     finally:
         os.environ["JUPYTER_ORCA_HOME"] = str(folder)
         monkeypatch.chdir("/")
+        # What the test displayed would have an engine started for it, in whatever home is next.
+        with live._lock:
+            live._shown.clear()
         call(Shutdown())
         HostClient(folder).shutdown()
+        call(Shutdown())  # an agent that was waiting for an answer has started another
     log = folder / "engine.log"
     assert "Traceback" not in (text := log.read_text() if log.exists() else ""), text
