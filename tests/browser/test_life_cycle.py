@@ -8,6 +8,11 @@ from tests.browser.lab import gated, press
 from tests.support import commit, git, write
 
 
+def repository(lab, name):
+    heading = lab.page.get_by_role("heading", name=name, exact=True)
+    return lab.panel.locator(".jp-orca-repository", has=heading)
+
+
 def tick(lab, *names):
     for name in names:
         lab.panel.get_by_label(f"Select {name}", exact=True).check()
@@ -68,7 +73,7 @@ def test_setup_nesting_and_repositories(lab, jupyter, repo, tmp_path):
     lab.dialog.get_by_label("Folder").fill(str(tmp_path / "second"))
     lab.dialog.get_by_label("Clone URL").fill(repo.as_uri())
     press(lab.dialog, "Add")
-    second = lab.panel.locator("summary", has_text="second")
+    second = repository(lab, "second")
     expect(second).to_be_visible()
     tick(lab, "Features")
     lab.shot("light")
@@ -161,7 +166,7 @@ def test_merging_checkpoints_and_the_trash(lab, jupyter, repo):
     expect(lab.panel).to_contain_text("Trash (2)")
     lab.use_theme("Dark")
     lab.panel.get_by_text("Trash (2)").click()
-    lab.choose(lab.panel.locator("summary", has_text="repo"), "Show Disk Use")
+    lab.choose(repository(lab, "repo"), "Show Disk Use")
     expect(lab.dialog.get_by_role("row", name="three")).to_contain_text("archived")
     lab.shot("disk-use")
     press(lab.dialog, "Close")

@@ -196,7 +196,7 @@ def test_a_report_a_plot_and_a_desktop_program(lab, repo, home):
 
     lab.show_panel()
     press(lab.row("paint"), "Diff")
-    press(lab.diff, "Annotate")
+    press(lab.diff.get_by_role("region", name="Cell 2, added"), "Annotate")
     note("Label the axes", send=True)
     prompt, pictures = received(folder)
     assert "in: plots.ipynb" in prompt and str(repo) not in prompt

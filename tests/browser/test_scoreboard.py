@@ -174,7 +174,7 @@ def test_racing_on_a_cell(lab, jupyter, repo, home):
     )
     press(lab.dialog, "Make this faster")
     lab.dialog.get_by_label("fixer").fill("1")
-    lab.dialog.get_by_text("More", exact=True).click()
+    lab.dialog.get_by_text("More options", exact=True).click()
     lab.dialog.get_by_label("Runs of each check").fill("1")
     lab.shot("faster-dark")
     press(lab.dialog, "Start race")

@@ -81,6 +81,8 @@ def _command(*words, path=""):
             pass
         case ["python", "-m", module, *_]:
             assert find_spec(module)
+        case ["pytest", tests, *_]:
+            assert (ROOT / tests).exists()
         case ["python", script, *_]:
             assert (ROOT / script).is_file()
         case _:

@@ -152,7 +152,7 @@ def test_settings_past_a_limit(repo, home, config, words):
 def test_a_metrics_file_past_its_limit_fails_the_check(repo, home):
     check = "{ echo '{\"rmse\": 1}'; head -c 1100000 /dev/zero | tr '\\0' ' '; } > metrics.json"
     race = run_race(home, "touch new", check=check, minimize="rmse", metrics_file="metrics.json")
-    assert "at most 1 MB" in race["a"].detail
+    assert "more than 1 MB to metrics.json" in race["a"].detail
 
 
 def test_too_many_included_files(repo):
