@@ -95,7 +95,8 @@ def _jupyterlab(repo: Path, extended: bool) -> Iterator[Server]:
             yield Server(f"http://127.0.0.1:{port}/", TOKEN, process.pid)
             assert (_status(port, f"/orca/phone/?token={TOKEN}") == 200) == extended
         finally:
-            process.terminate()
+            # An idle Jupyter server can overlook SIGTERM, also without the extension.
+            process.kill()
 
 
 def _status(port: int, path: str) -> int | None:
