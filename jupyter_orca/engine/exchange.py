@@ -148,6 +148,7 @@ class Exchange:
             env=inheritable(caller.get("env", {})),
             given_python=caller.get("python"),
             progress=lambda message: self._progress(request, message),
+            tell=lambda message: self._report(request, message),
             abandoned=self._is_gone,
             terminal=caller.get("terminal"),
             outsider=caller.get("outsider", False),

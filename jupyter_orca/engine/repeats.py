@@ -24,7 +24,7 @@ def once(
         return act()
     for record in table.all():
         if key in record.keys and fits(record):
-            call.progress(REPEATED)
+            call.tell(REPEATED)
             return record
     made = act()
     return table.update(made.id, keys=[*made.keys, key])

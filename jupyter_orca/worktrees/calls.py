@@ -37,6 +37,8 @@ class Call:
     env: dict[str, str]
     given_python: str | None
     progress: Callable[[str], None] = lambda _: None
+    # Like progress, but shown however soon the call is over.
+    tell: Callable[[str], None] = lambda _: None
     # True once the client has gone, so that waiting for it can end.
     abandoned: Callable[[], bool] = lambda: False
     # True once the user has cancelled the work. Long steps ask, and raise `cancelled`.

@@ -21,7 +21,8 @@ def test_running_all_again_makes_and_pays_for_nothing(home, repo, tmp_path):
     execute(*CELLS)
     names = [worktree.name for worktree in orca.worktrees.list()]
     again = execute(*CELLS).cells
-    assert all("nothing new was started" in shown(cell) for cell in again[1:])
+    for cell in again[1:]:
+        assert "nothing new was started" in shown(cell), cell.source
     assert turns.read_text().split() == ["Fix", "it", "More", "More", "Look"]
     assert [worktree.name for worktree in orca.worktrees.list()] == names
 
