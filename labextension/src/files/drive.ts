@@ -27,7 +27,8 @@ export class WorktreeDrive extends Drive {
     const baseUrl = URLExt.join(settings.baseUrl, 'orca/drive/');
     super({ name: DRIVE, serverSettings: ServerConnection.makeSettings({ ...settings, baseUrl }) });
     // jupyter-collaboration has editors ask for its provider, which serves only Jupyter's drive.
-    this.contentProviderRegistry.getProvider = () => null;
+    const usual = this.contentProviderRegistry.getProvider();
+    this.contentProviderRegistry.getProvider = () => usual;
   }
 
   override listCheckpoints(): Promise<Contents.ICheckpointModel[]> {
