@@ -62,8 +62,15 @@ def start_servers(ledger):
 
 def kill_host(ledger):
     pid = wait_for(lambda: ledger.do("status")["host_pid"], PATIENCE)
+
+    def running():
+        return {agent["terminal"] for agent in ledger.do("agent.list") if agent["running"]}
+
     with ledger.fault("kill the terminal host"):
+        doomed = running()
         os.kill(pid, signal.SIGKILL)
+        # Until the engine has found an agent dead, a prompt for it is accepted, and kept unsent.
+        wait_for(lambda: not doomed & running(), PATIENCE)
 
 
 def fill_disk(ledger, meanwhile=lambda: None):
