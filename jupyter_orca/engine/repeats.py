@@ -26,5 +26,5 @@ def once(
         if key in record.keys and fits(record):
             call.tell(REPEATED)
             return record
-    made = act()
+    made: R = act()
     return table.update(made.id, keys=[*made.keys, key])

@@ -4,8 +4,6 @@ import * as React from 'react';
 import { Button } from './button';
 import { useFact, useOrca } from './context';
 
-
-
 /** A command, and the id of what it acts on. */
 export type Invocation = [command: string, id: string];
 

@@ -15,7 +15,11 @@ interface IHeading {
   layout?: 'page' | 'diff' | 'record' | 'resolver';
 }
 
-export function viewTab(orca: IOrca, { id, icon, label, layout = 'page' }: IHeading, view: React.ReactElement): Tab {
+export function viewTab(
+  orca: IOrca,
+  { id, icon, label, layout = 'page' }: IHeading,
+  view: React.ReactElement
+): Tab {
   const tab = new Tab(id);
   tab.addClass(`jp-orca-${layout}`);
   tab.title.icon = icon;
@@ -31,7 +35,11 @@ export function viewTab(orca: IOrca, { id, icon, label, layout = 'page' }: IHead
 }
 
 /** A tab that is named after its worktree, also after a rename. */
-export function worktreeTab(orca: IOrca, { id, noun, icon }: { id: string; noun: string; icon: LabIcon }, view: React.ReactElement): Tab {
+export function worktreeTab(
+  orca: IOrca,
+  { id, noun, icon }: { id: string; noun: string; icon: LabIcon },
+  view: React.ReactElement
+): Tab {
   const label = (fleet: Fleet) => `${fleet.shortName(id)} ${noun}`.trim();
   const tab = viewTab(orca, { id, icon, label, layout: 'diff' }, view);
   const describe = () => void (tab.title.caption = orca.engine.fleet.fullName(id));

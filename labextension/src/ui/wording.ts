@@ -6,12 +6,10 @@ export function count(number: number, noun: string): string {
 }
 
 export function bytes(size: number): string {
-  const power = Math.min(Math.floor(Math.log10(size || 1) / 3), 4); const unit = ['', 'kB', 'MB', 'GB', 'TB'][power];
+  const power = Math.min(Math.floor(Math.log10(size || 1) / 3), 4);
+  const unit = ['', 'kB', 'MB', 'GB', 'TB'][power];
   return unit ? `${(size / 1000 ** power).toFixed(1)} ${unit}` : count(size, 'byte');
 }
-
-
-
 
 export function dollars(cost: number): string {
   const digits = cost < 0.1 ? 4 : 2;
