@@ -20,7 +20,7 @@ from jupyter_orca.client.lane import Fields, Lane, Verbatim
 from jupyter_orca.client.race_table import results_table
 from jupyter_orca.client.records import as_object
 from jupyter_orca.client.reloading import reload_advice
-from jupyter_orca.client.session import awaited, ipython, passing_line, run, say
+from jupyter_orca.client.session import awaited, in_kernel, passing_line, run, say
 from jupyter_orca.client.steps import step_key
 from jupyter_orca.client.text import render
 
@@ -207,7 +207,7 @@ class Race(Fields):
         return render(RaceView, self._record())
 
     def _ipython_display_(self) -> None:
-        if hasattr(ipython(), "kernel"):
+        if in_kernel():
             live.show(self.id)
         else:
             print(repr(self))

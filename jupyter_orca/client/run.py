@@ -20,7 +20,7 @@ from jupyter_orca.client.arguments import several
 from jupyter_orca.client.lane import Fields
 from jupyter_orca.client.nesting import inside_lane
 from jupyter_orca.client.records import Record, as_object
-from jupyter_orca.client.session import awaited, ipython, origin, run, say
+from jupyter_orca.client.session import awaited, in_kernel, origin, run, say
 from jupyter_orca.client.steps import step_key
 from jupyter_orca.client.text import render
 
@@ -193,7 +193,7 @@ class Plan(Fields):
         return render(PlanView, self._record())
 
     def _ipython_display_(self) -> None:
-        if hasattr(ipython(), "kernel"):
+        if in_kernel():
             live.show(self.id, "run")
         else:
             print(repr(self))

@@ -65,7 +65,7 @@ def passing_line() -> Iterator[Callable[[str], None]]:
         width = len(line)
 
     try:
-        yield show if hasattr(ipython(), "kernel") else say
+        yield show if in_kernel() else say
     finally:
         if width:
             print("\r" + " " * width, end="\r", flush=True)
@@ -74,6 +74,10 @@ def passing_line() -> Iterator[Callable[[str], None]]:
 def ipython() -> Any:
     """The running IPython shell or None, without paying for IPython's import."""
     return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
+def in_kernel() -> bool:
+    return hasattr(ipython(), "kernel")
 
 
 def origin() -> str:

@@ -5,7 +5,7 @@ import json
 from collections import Counter, defaultdict
 
 from jupyter_orca.api.declaration import Operation, Result
-from jupyter_orca.client.session import ipython, origin
+from jupyter_orca.client.session import in_kernel, ipython, origin
 
 # A script that makes these calls, perhaps every night, means them each time.
 KNOWN_ONLY_IN_CELLS = ("worktree.create", "agent.run", "agent.send", "automations.run")
@@ -29,7 +29,12 @@ def step_key(*call: object) -> str:
 
 def with_key(operation: Operation[Result]) -> Operation[Result]:
     """An operation that takes a key is known by its arguments."""
-    afresh = operation.operation in KNOWN_ONLY_IN_CELLS and not ipython()
-    if vars(operation).get("key", "") is None and not afresh:
-        vars(operation)["key"] = step_key(operation.operation, vars(operation))
+    arguments = vars(operation)
+    if operation.operation in KNOWN_ONLY_IN_CELLS:
+        # A `key` that the user gives counts as one more argument.
+        wanted = in_kernel() or arguments["key"] is not None
+    else:
+        wanted = arguments.get("key", "") is None
+    if wanted:
+        arguments["key"] = step_key(operation.operation, arguments)
     return operation

@@ -11,8 +11,8 @@ from jupyter_orca.worktrees.calls import Call
 
 R = TypeVar("R", WorktreeRecord, AgentRecord, FiringRecord)
 REPEATED = (
-    "This call was made before, so nothing new was started. To do it once more, change an "
-    "argument or call it in another cell."
+    "This call was made before, so nothing new was started. To do it once more, give it a new "
+    "`key`, such as today's date."
 )
 
 

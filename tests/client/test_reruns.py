@@ -27,5 +27,13 @@ def test_running_all_again_makes_and_pays_for_nothing(home, repo, tmp_path):
     assert [worktree.name for worktree in orca.worktrees.list()] == names
 
     orca.worktrees.remove("loader")
+    execute(*CELLS[:3], CELLS[4].replace("'nightly'", "'nightly', key='Monday'"))
+    assert turns.read_text().split()[5:] == ["Fix", "it", "Look"]
+
+
+def test_an_agent_that_failed_is_started_again(home, repo, tmp_path):
+    turns = tmp_path / "turns"
+    shell_agents(home, a=f"echo >> {turns}; exit 1")
     execute(*CELLS[:3])
-    assert turns.read_text().split()[5:] == ["Fix", "it"]
+    execute(*CELLS[:3])
+    assert (turns.read_text(), len(orca.worktrees.list())) == ("\n\n", 1)

@@ -46,7 +46,7 @@ def test_losses_are_shown_and_bounded_and_nothing_runs_here(
         cluster.client.run_on_scheduler(hang_up_on_us)
         os.kill(cluster.scheduler.pid, signal.SIGSTOP)
         wait_for(lambda: lane.status == "unreachable")
-        with refused("unreachable", "exists only on the cluster"):
+        with refused("unreachable", "exists only on a cluster"):
             orca.worktrees.remove(lane)
         race.discard()
         assert "The lane a was not removed" in capsys.readouterr().out

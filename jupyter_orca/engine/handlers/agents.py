@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from jupyter_orca.agents.catalog import catalog_of
 from jupyter_orca.agents.keyboard import Answer
 from jupyter_orca.agents.prompts import checked_prompt
-from jupyter_orca.agents.status import agent_view
+from jupyter_orca.agents.status import agent_view, status_of
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import agents as ops
 from jupyter_orca.api.operations.races import SendToLane
@@ -26,9 +26,12 @@ def run(engine: Engine, call: Call, op: ops.RunAgent) -> Agent:
     worktree = engine.worktrees.find(call, op.worktree, op.repo)
     if worktree.race:
         raise OrcaError("refused", f"{worktree.name} is a lane. Give its own agent a prompt.")
+
+    def stands(agent: AgentRecord) -> bool:
+        return agent.worktree == worktree.id and status_of(agent) != "failed"
+
     start = partial(_start, engine, call, op, worktree)
-    agents = engine.store.agents
-    return agent_view(once(call, op.key, agents, lambda one: one.worktree == worktree.id, start))
+    return agent_view(once(call, op.key, engine.store.agents, stands, start))
 
 
 def _start(engine: Engine, call: Call, op: ops.RunAgent, worktree: WorktreeRecord) -> AgentRecord:

@@ -9,8 +9,10 @@ from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.engine.handlers.races import refuse_lanes
 from jupyter_orca.engine.repeats import once
+from jupyter_orca.store.automations import FiringRecord
 from jupyter_orca.worktrees.calls import Call
 
+FRUITLESS = ("failed", "dispatch_failed", "skipped_unavailable")
 NEEDS_ENGINE = (
     "It runs while JupyterLab or another engine does. To have it run after a logout or a "
     "restart, keep `jupyter-orca serve` running as a service."
@@ -58,9 +60,12 @@ def remove(engine: Engine, call: Call, op: ops.RemoveAutomation) -> Text:
 def run(engine: Engine, call: Call, op: ops.RunAutomation) -> AutomationRun:
     _require_user(call, "run")
     record = engine.automations.find(call, op.id)
+
+    def stands(firing: FiringRecord) -> bool:
+        return firing.automation == record.id and firing.status not in FRUITLESS
+
     start = partial(engine.automations.run, call, record)
-    firing = once(call, op.key, engine.store.firings, lambda f: f.automation == record.id, start)
-    return engine.automations.run_view(firing)
+    return engine.automations.run_view(once(call, op.key, engine.store.firings, stands, start))
 
 
 @handler

@@ -20,20 +20,21 @@ COMMENT_LIMIT = 2000
 
 @handler
 def create(engine: Engine, call: Call, op: ops.CreateWorktree) -> Worktree:
-    if made := from_pasted_link(engine, call, op):
-        return made
-    parent = engine.worktrees.find(call, op.parent, op.repo) if op.parent else None
-    notes: list[str] = []
+    made: Worktree | None = None
 
     def make() -> WorktreeRecord:
-        record, notes[:] = engine.creator.create(call, op, parent)
-        return record
+        nonlocal made
+        if not (made := from_pasted_link(engine, call, op)):
+            parent = engine.worktrees.find(call, op.parent, op.repo) if op.parent else None
+            made = worktree_view(*engine.creator.create(call, op, parent))
+        return engine.store.worktrees[made["id"]]
 
     def is_here(record: WorktreeRecord) -> bool:
         repo = engine.worktrees.repository(call, op.repo)
         return record.state in ("creating", "ready") and record.repo == str(repo.path)
 
-    return worktree_view(once(call, op.key, engine.store.worktrees, is_here, make), notes)
+    record = once(call, op.key, engine.store.worktrees, is_here, make)
+    return made or worktree_view(record)
 
 
 @handler

@@ -151,8 +151,8 @@ class Cluster(Site):
         if self.is_out_of_reach(worktree):
             raise OrcaError(
                 "unreachable",
-                f"{worktree.name} was kept, since its turn's work exists only on the cluster "
-                f"{self._address}, which doesn't answer. To give that turn up, stop it first.",
+                f"{worktree.name} was kept, since its turn's work exists only on a cluster "
+                "that doesn't answer. To give that turn up, stop it first.",
             )
 
     def is_out_of_reach(self, worktree: WorktreeRecord) -> bool:
