@@ -5,6 +5,7 @@ import logging
 import os
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from jupyter_orca.git.files import delete_tree
 from jupyter_orca.git.remotes import fetch_branch, remote_branch
 from jupyter_orca.git.snapshot import hide_edits
 from jupyter_orca.store.records import WorktreeRecord, WorktreeRequest, new_id
+from jupyter_orca.store.room import DiskFull
 from jupyter_orca.store.tables import Store, StoreClosed
 from jupyter_orca.worktrees.anchors import Anchor, anchor_of
 from jupyter_orca.worktrees.calls import Call, Editors
@@ -264,7 +266,8 @@ class Creator:
             except Exception as error:
                 if not isinstance(error, OrcaError | OSError):
                     log.exception("Could not create %s", record.name)
-                self._fail(self._store.worktrees[record.id], str(error))
+                with suppress(DiskFull, StoreClosed):  # likewise
+                    self._fail(self._store.worktrees[record.id], str(error))
 
         threading.Thread(target=work, name=f"orca-{record.id}", daemon=True).start()
 
