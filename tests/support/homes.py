@@ -35,6 +35,8 @@ def private_home(parent, monkeypatch, system_path):
     }
     for name, value in variables.items():
         monkeypatch.setenv(name, str(value))
+    # Noted now, while it exists, so that it is restored wherever the test goes.
+    monkeypatch.chdir(".")
     try:
         yield folder
     finally:
