@@ -109,6 +109,7 @@ def test_unanswered_questions_do_not_stop_other_work(repo, home):
     done.wait(60)
     wait_for(lambda: titles("lending") == ["Ask", "race/a", "race/a-2"])
     assert (titles("waiting"), race["a-3"].detail) == (["race/a-3"], full)
+    orca.shutdown(terminals=True)  # or the waiting worker would start another engine
 
 
 def test_the_task_that_holds_up_others_goes_first(repo, home, tmp_path):
