@@ -47,6 +47,7 @@ def test_tour(lab, browser, forges, repo, home, tmp_path):
         part(guide, ids)
     with open_phone(browser, lab.server) as page:
         phone(guide, ids, page)
+    orca.shutdown(terminals=True)  # or the waiting worker would start another engine
     assert not guide.faults, "\n".join(guide.faults)
 
 
@@ -178,6 +179,7 @@ def dialogs(guide, ids):
     press(form, "Start race")
     expect(form.get_by_role("alert")).to_contain_text("GPU=1")
     guide.look("dialog-new-race-refused", form)
+    guide.page.evaluate("document.activeElement.blur()")
     guide.leave_dialog()
     subjects = {
         None: "new-worktree new-plan start-recipe new-automation add-repository add-host approve "

@@ -1,4 +1,5 @@
 import { Dialog, Notification } from '@jupyterlab/apputils';
+import type { Message } from '@lumino/messaging';
 import * as React from 'react';
 
 import { messageOf } from '../api/engine';
@@ -23,6 +24,23 @@ export class OrcaDialog<T> extends Dialog<T> {
       super.handleEvent(event);
     }
   }
+
+  protected override onAfterAttach(message: Message): void {
+    super.onAfterAttach(message);
+    document.addEventListener('keydown', this.onStrayKey, true);
+  }
+
+  protected override onAfterDetach(message: Message): void {
+    document.removeEventListener('keydown', this.onStrayKey, true);
+    super.onAfterDetach(message);
+  }
+
+  /** The focus is outside until the body is drawn, and after the control that had it has gone. */
+  private readonly onStrayKey = (event: KeyboardEvent): void => {
+    if (event.key === 'Escape' && !this.node.contains(event.target as Node)) {
+      this.handleEvent(event);
+    }
+  };
 }
 
 /** Ask before something destructive. Enter alone cancels. */
