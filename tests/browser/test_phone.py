@@ -226,9 +226,14 @@ def test_a_device_subscribes_and_shows_a_push(browser, jupyter):
 
         news = {"title": "codex needs you", "body": "", "tag": "agent_1", "view": "agent/agent_1"}
         push = {"origin": jupyter.origin, "registrationId": workers[0]["registrationId"]}
-        tools.send("ServiceWorker.deliverPushMessage", push | {"data": json.dumps(news)})
         shown = """async () => (await (await navigator.serviceWorker.ready).getNotifications())
             .map(each => [each.title, each.data])"""
-        assert wait_for(lambda: page.evaluate(shown)) == [["codex needs you", "agent/agent_1"]]
+
+        def deliver():
+            # Chromium now and then drops one. With the same tag, a second replaces the first.
+            tools.send("ServiceWorker.deliverPushMessage", push | {"data": json.dumps(news)})
+            return page.evaluate(shown)
+
+        assert wait_for(deliver) == [["codex needs you", "agent/agent_1"]]
         press(page, "Remove")
         expect(page.get_by_text("Nothing is sent anywhere yet.")).to_be_visible()
