@@ -181,12 +181,18 @@ class Trash:
             record = self._store.worktrees[record.id]
             if record.state == "ready":
                 return record
+            if record.state == "removing":
+                # Only a whole removal can be reversed.
+                self.recover(record)
+                record = self._store.worktrees[record.id]
             if record.state in PUT_AWAY:
                 record = self._begin_restoring(repo, record)
             path = Path(record.path)
+            if record.removal.had_files:
+                move_tree(folder / "files", path, record.id)
+            if os.path.lexists(folder / "files"):
+                raise OrcaError("refused", f"Something else is at {path}. Move it aside first.")
             if saved.exists():
-                if record.removal.had_files:
-                    move_tree(folder / "files", path, record.id)
                 path.mkdir(parents=True, exist_ok=True)
                 with self._worktrees.lock(repo):
                     record = restore_branch(self._store, repo, record, saved)
