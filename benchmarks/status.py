@@ -41,6 +41,8 @@ def measure() -> list[Row]:
             warm = median_ms(lambda: orca.worktrees.ps(repo=repo), repeats=9)
             _edit(paths[0])
             after_edit = elapsed_ms(orca.worktrees.ps, repo=repo)
+            run("git", "commit", "--quiet", "--allow-empty", "--message", "Move on", cwd=repo)
+            after_commit = elapsed_ms(orca.worktrees.ps, repo=repo)
             first_find = elapsed_ms(orca.worktrees.find, "f", repo=repo)
             find = median_ms(lambda: orca.worktrees.find("module3 file4", repo=repo))
             orca.terminals.create(worktrees[-1], "cat", repo=repo)
@@ -52,6 +54,7 @@ def measure() -> list[Row]:
     return [
         Row(work, warm, "ms", baseline, BASELINE, target=50),
         Row("The same after an edit in one", after_edit, "ms", baseline, BASELINE),
+        Row("The same after a commit on their target", after_commit, "ms", baseline, BASELINE),
         Row("The same with nothing counted yet", cold, "ms", baseline, BASELINE),
         Row(f"At rest, with {ON_SCREEN} on screen", idle, "% of a core", target=1, goal="under"),
         Row("Until an edit shows in an active one", active, "ms", target=2000, goal="under"),

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.git.command import GitFolder
+from jupyter_orca.git.command import QUIET, GitFolder, Outcome
 from jupyter_orca.git.files import stamp
 
 # Our private commits must not depend on the user having an identity or a signing key at hand.
@@ -28,6 +28,8 @@ UNFINISHED = {
     "REVERT_HEAD": "revert",
     "BISECT_LOG": "bisect",
 }
+# A commit's ancestors change only with one of these: the ends of a shallow clone, and replacements.
+REWRITES = ("shallow", "info/grafts", "refs/replace", "packed-refs", "reftable/tables.list")
 OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 PLAIN_BRANCH = re.compile(r"refs/heads(/\w[\w-]*)+", re.ASCII)
 
@@ -41,6 +43,14 @@ def _tree_of(git_dir: Path, commit: str) -> str:
 def _main_places(root: str, _settings: tuple[int, ...]) -> tuple[Path, Path, Path]:
     checkout = Checkout.containing(Path(root))
     return checkout.path, checkout.git_dir, checkout.common_dir
+
+
+@lru_cache(maxsize=2048)
+def _ancestry_of(git_dir: Path, question: tuple[str, ...], _rewrites: int) -> Outcome:
+    outcome = GitFolder(git_dir).attempt(f"--git-dir={git_dir}", "merge-base", *question)
+    if outcome.code not in (0, 1) or outcome.stderr:
+        raise LookupError  # so that it isn't remembered: a missing commit may yet be fetched
+    return outcome
 
 
 class Checkout(GitFolder):
@@ -136,12 +146,19 @@ class Checkout(GitFolder):
         return self.line_or_none("check-ref-format", "--branch", name) == name != "@"
 
     def is_ancestor(self, commit: str, descendant: str) -> bool:
-        if commit == descendant:
-            return True
-        return self.attempt("merge-base", "--is-ancestor", commit, descendant).code == 0
+        return commit == descendant or not self._ancestry(commit, descendant, "--is-ancestor").code
 
     def merge_base(self, one: str, other: str) -> str | None:
-        return one if one == other else self.line_or_none("merge-base", one, other)
+        return one if one == other else self._ancestry(one, other).stdout.decode().strip() or None
+
+    def _ancestry(self, one: str, other: str, *options: str) -> Outcome:
+        """Remembered, since each commit on a branch has all its worktrees ask the same again."""
+        commits = [self.resolve(c) or c if c == "HEAD" else c for c in (one, other)]
+        if self.env == QUIET and all(map(OBJECT_ID.fullmatch, commits)):
+            rewrites = hash(tuple(stamp(f"{self.common_dir}/{name}") for name in REWRITES))
+            with suppress(LookupError):
+                return _ancestry_of(self.common_dir, (*options, *commits), rewrites)
+        return self.attempt("merge-base", *options, *commits)
 
     def is_pushed(self, commit: str) -> bool:
         return bool(self.line("for-each-ref", "--count=1", "--contains", commit, "refs/remotes"))
