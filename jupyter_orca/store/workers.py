@@ -2,8 +2,8 @@
 
 import logging
 import threading
-from collections import defaultdict
 from collections.abc import Callable
+from weakref import WeakValueDictionary
 
 from jupyter_orca.store.room import blame
 from jupyter_orca.store.tables import StoreClosed
@@ -43,12 +43,12 @@ class Workers:
 
 
 class Locks:
-    """A re-entrant lock for each key."""
+    """A re-entrant lock for each key, kept only while someone holds it or waits for it."""
 
     def __init__(self) -> None:
         self._guard = threading.Lock()
-        self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
+        self._locks: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
 
     def __getitem__(self, key: str) -> threading.RLock:
         with self._guard:
-            return self._locks[key]
+            return self._locks.setdefault(key, threading.RLock())
