@@ -99,8 +99,9 @@ class Screens:
             from jupyter_orca.browser.gate import Rules
 
             def rules() -> Rules:
-                agent = self._store.agents[site.agent or ""]
-                return Rules(lambda: self.ports(site), agent.launch.network, self.config().allow)
+                agent = self._store.agents.get(site.agent or "")
+                network = agent is not None and agent.launch.network
+                return Rules(lambda: self.ports(site), network, self.config().allow)
 
             others = [each for each in list(self._browsers.values()) if not each.stopping.is_set()]
             for crowded in sorted(others, key=lambda each: -each.used_at)[CROWD - 1 :]:

@@ -12,6 +12,8 @@ from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.manager import Worktrees
 
 MAIN_PREFIX = "main_"
+# Stands for an agent's id where the agent is one that we didn't start.
+OUTSIDER = "mcp-client"
 
 
 class Given(NamedTuple):
@@ -50,7 +52,10 @@ def find_site(
 ) -> Site:
     if call.agent is None and not call.sandboxed:
         site = _named(worktrees, call, name, repo)
-        if agent and store.agents[agent].worktree != site.id:
+        if call.outsider and agent in (None, OUTSIDER):
+            return site._replace(agent=OUTSIDER)
+        call.refuse_agents("use another agent's browser or display")
+        if agent and agent != OUTSIDER and store.agents[agent].worktree != site.id:
             raise OrcaError("not_found", f"The agent {agent} works in another worktree.")
         return site._replace(agent=agent)
     own = worktrees.find(call, store.agents[call.agent or ""].worktree, None)

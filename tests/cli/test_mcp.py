@@ -16,6 +16,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.table import OPERATIONS
 from jupyter_orca.cli.commands import find
 from jupyter_orca.cli.local import SKILL
+from jupyter_orca.client.connection import call
 from jupyter_orca.client.flags import Parser
 from tests.support import commit, shell_agents
 
@@ -135,6 +136,24 @@ def test_a_picture_comes_with_its_answer_and_is_no_change(home, repo, tmp_path):
     )
     assert orca.diff("app").files == []
     assert (repo / "mine.png").exists()
+
+
+def test_a_client_that_we_did_not_start_has_not_the_users_browser(home, repo, tmp_path):
+    commit(repo, {"page.html": "<p>Report</p>"})
+    (private := tmp_path / "private.html").write_text("<p>Private</p>")
+    orca.goto("page.html")
+    orca.eval("localStorage.token = 'mine'")
+
+    async def look(*flags):
+        async with connect(*flags) as client:
+            await use(client, "goto", url="page.html")
+            token = await use(client, "eval", expression="localStorage.token ?? 'none'")
+            return token["value"], "error" in await use(client, "goto", url=str(private))
+
+    assert anyio.run(look) == ("none", True)
+    assert anyio.run(look, "--all") == ("mine", False)
+    screens = call(OPERATIONS["viewer.screens"](worktree=str(repo)))
+    assert {screen["agent"] for screen in screens} == {None, "mcp-client"}
 
 
 def test_all_commands_are_for_a_client_of_the_users_own(home, repo, tmp_path):
