@@ -28,6 +28,8 @@ def test_the_user_resolves_text_cells_binaries_and_deletions(repo, task):
     commit(repo, {"model.py": "ours\n", "n.ipynb": notebook("b", "x = 1", "z")})
     commit(repo, {"m.bin": b"\0ours", "text.txt": LINES + "more\n"})
     before = state_of(repo)
+    with pytest.raises(orca.OrcaError, match=r"m\.bin.*it has no lines to merge"):
+        orca.worktrees.merge("task")
     conflicts = orca.worktrees.merge("task", on_conflict="user").conflicts
     assert conflicts == ["m.bin", "model.py", "n.ipynb", "text.txt"]
     assert orca.worktrees.list()[0].conflicts == conflicts

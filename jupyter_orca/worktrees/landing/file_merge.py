@@ -89,7 +89,9 @@ def _merged_content(path: str, sides: Sides) -> bytes:
             return merge_notebooks(*contents(sides))
         except (NotebookConflict, BrokenNotebook) as error:
             raise Conflict(str(error)) from error
-    if (merged := merge_text(*contents(sides))) is None:
+    if (merged := merge_text(*(texts := contents(sides)))) is None:
+        if any(b"\0" in text for text in texts):
+            raise Conflict("both sides changed it, and it has no lines to merge")
         raise Conflict("both sides changed the same lines")
     return merged
 
