@@ -30,7 +30,8 @@ def race(ledger):
             lanes = do("race.undo", race=id)["lanes"]
             expect(missing(ledger.stage.repo, won), f"{name} was not undone")
             for lane in (lane for lane in lanes if lane["name"] in scores):
-                lost = missing(Path(lane["path"]), {note: f"{ERRORS[lane['name']]}\n"})
+                path = _restored(ledger, lane["worktree"], began)
+                lost = missing(path, {note: f"{ERRORS[lane['name']]}\n"})
                 expect(not lost, f"{name}/{lane['name']} came back without its work")
         else:
             ledger.landed.update(won)
@@ -38,6 +39,19 @@ def race(ledger):
     _delete(ledger, [lane["worktree"] for lane in result["lanes"]])
     do("race.delete", lambda: not ledger.find("race.list", name), race=id)
     ledger.counts["races"] += 1
+
+
+def _restored(ledger, id, began):
+    """Where a lane is. An undo that a fault has cut short leaves it in the trash, and says so."""
+
+    def listed():
+        ready = (each for each in ledger.do("worktree.list") if each["state"] == "ready")
+        return next((each for each in ready if each["id"] == id), None)
+
+    if not (lane := listed()):
+        expect(ledger.faults_since(began), f"An undo did not bring back {id}")
+        lane = ledger.do("worktree.restore", listed, worktree=id)
+    return Path(lane["path"])
 
 
 def _delete(ledger, worktrees):
