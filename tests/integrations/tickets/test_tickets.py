@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import jupyter_orca as orca
+from jupyter_orca.api.operations.worktrees import CreateWorktree
+from jupyter_orca.client.connection import call
 from jupyter_orca.terminals.client import HostClient
 from tests.forge_kit.projects import comment_on
 from tests.support import commit, git, shell_agents, wait_for, write
@@ -179,6 +181,15 @@ def test_only_the_user_names_hosts(forges, home, repo):
     assert "gh auth login" in failure(orca.worktrees.from_issue, 1).message
     assert {request.host for request in forges.requests} == {"linear.test", "jira.test"}
     assert "count only in your config.yaml" in orca.worktrees.create("local work").notes[0]
+
+
+def test_a_worktree_from_a_link_is_made_once_for_its_key(forges, repo):
+    task = forges.linear.add_issue("Lower the error", "Try trees")
+    request = CreateWorktree(task.url, key="cell")
+    first = call(request)
+    forges.requests.clear()
+    assert call(request)["id"] == first["id"] and not forges.requests
+    assert [worktree.name for worktree in orca.worktrees.list()] == [first["name"]]
 
 
 def test_a_race_from_a_link(forges, home, repo):
