@@ -25,7 +25,7 @@ from jupyter_orca.review.diffs import Diffs
 from jupyter_orca.store.agents import AgentRecord, Launch
 from jupyter_orca.store.conversations import ConversationRecord, Move
 from jupyter_orca.store.records import new_id
-from jupyter_orca.store.tables import Store, StoreClosed
+from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Workers
 from jupyter_orca.worktrees.environment.environments import Environments
 
@@ -132,8 +132,6 @@ class Moves:
                 self._agents.stop([move.source])
             self._follower.catch_up(move.source)
             (self._swap if move.source == id else self._take_over)(self._store.agents[id], move)
-        except StoreClosed:
-            raise
         except Exception as error:
             # Whatever it was, the agent must not be left held.
             with self._store.transaction():

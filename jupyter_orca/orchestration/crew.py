@@ -20,7 +20,7 @@ from jupyter_orca.orchestration.workplaces import Workplaces
 from jupyter_orca.races.pacing.queue import Queue
 from jupyter_orca.store.queues import place_id
 from jupyter_orca.store.runs import OPEN, DispatchRecord, MessageRecord, TaskRecord
-from jupyter_orca.store.tables import Store, StoreClosed
+from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Workers
 from jupyter_orca.worktrees.calls import Call
 
@@ -73,8 +73,6 @@ class Crew:
         store = self._store
         try:
             dispatch = self._hiring.unasked(store.tasks[task_id], agent)
-        except StoreClosed:
-            raise
         except (OrcaError, OSError) as error:
             with store.transaction():
                 if (task := store.tasks.get(task_id)) and task.status == "ready":
@@ -191,8 +189,6 @@ class Crew:
                     store.dispatches.update(
                         id, state="running", agent=agent, turns_seen=turns, started_at=time.time()
                     )
-        except StoreClosed:
-            raise
         except Exception as error:
             if not isinstance(error, OrcaError | OSError):
                 log.exception("Could not start %s", id)

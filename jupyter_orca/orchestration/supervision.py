@@ -16,7 +16,7 @@ from jupyter_orca.races.pacing.queue import Queue
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.records import Record, WorktreeRecord
 from jupyter_orca.store.runs import DispatchRecord, MessageRecord, RunRecord
-from jupyter_orca.store.tables import Store, StoreClosed
+from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Workers
 
 AT_REST = ("done", "idle", "failed", "stopped", "rate_limited")
@@ -163,8 +163,6 @@ class Supervisor:
         try:
             call = self._origins.call(attempt.origin, self._store.runs[attempt.run].repo)
             work = self._workplaces.result(call, attempt, whole=True)
-        except StoreClosed:
-            raise
         except (OrcaError, OSError) as error:
             self._attempts.crash(attempt.id, f"{name} has exited. {error}", for_good=False)
             return

@@ -244,8 +244,6 @@ class Referee:
                 trial = Trial(race, worktree, score.files, self._variables(race), cancelled, slot)
                 score = replace(score, **asdict(self.checks.run_in_place(trial)))
             score = replace(score, flags=score.flags + self._inspector.look_around(race, lane))
-        except StoreClosed:
-            raise
         except (OrcaError, OSError) as error:
             score = ScoreRecord(stopped=True, detail=f"The check could not run. {error}")
         with self._store.transaction():
@@ -269,8 +267,6 @@ class Referee:
             files, variables = score.files or race.base, self._variables(race)
             trial = Trial(race, lane, files, variables, lambda: not current(), slot, holdout=True)
             verdict = self.checks.run_in_place(trial)
-        except StoreClosed:
-            raise
         except (OrcaError, OSError) as error:
             verdict = Verdict(stopped=True, detail=f"The holdout could not run. {error}")
         with self._store.transaction():

@@ -16,7 +16,7 @@ from jupyter_orca.races.starting import Starter
 from jupyter_orca.races.steering import NO_MORE_ROUNDS, Steering
 from jupyter_orca.store.races import LaneRecord, RaceRecord
 from jupyter_orca.store.records import Record
-from jupyter_orca.store.tables import Store, StoreClosed
+from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Workers
 from jupyter_orca.worktrees.calls import Call, inheritable
 from jupyter_orca.worktrees.manager import is_intact
@@ -172,8 +172,6 @@ class Rounds:
                 try:
                     self._begin_round(call, race, best, "", [], None)
                     return
-                except StoreClosed:
-                    raise
                 except (OrcaError, OSError) as error:
                     ended = f"Round {race.round + 1} could not start. {error}"
             with self._store.transaction():

@@ -15,7 +15,7 @@ from jupyter_orca.remote.recipes import recipes
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.hosts import HostRecord
 from jupyter_orca.store.records import WorktreeRecord
-from jupyter_orca.store.tables import Store, StoreClosed
+from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Workers
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environment.environments import Environments
@@ -151,8 +151,6 @@ class Overflow:
                     env = self._environments.inherited(like)
                     self._machines.create(recipe, repo, env)
                     return
-        except StoreClosed:
-            raise
         except OrcaError as error:
             self._tell(like, f"The queue is full, and no machine was started. {error}")
 

@@ -16,7 +16,7 @@ from jupyter_orca.orchestration.automations.variables import FORGOTTEN, Variable
 from jupyter_orca.races.pacing.queue import Queue
 from jupyter_orca.store.automations import UNFINISHED, AutomationRecord, FiringRecord, Job
 from jupyter_orca.store.records import Record, TerminalRecord
-from jupyter_orca.store.tables import Store, StoreClosed
+from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Workers
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environment.shells import Shells
@@ -94,8 +94,6 @@ class Firings:
             return
         try:
             self._dispatch(self._store.automations[firing.automation], firing)
-        except StoreClosed:
-            raise
         except OrcaError as error:
             absent = error.code in UNAVAILABLE
             self._end(id, "skipped_unavailable" if absent else "dispatch_failed", str(error))

@@ -26,7 +26,7 @@ from jupyter_orca.store.plans import Merge, PlanRecord
 from jupyter_orca.store.races import Verdict
 from jupyter_orca.store.records import WorktreeRecord, new_id
 from jupyter_orca.store.runs import TaskRecord
-from jupyter_orca.store.tables import Store, StoreClosed
+from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environment.environments import Environments
@@ -121,8 +121,6 @@ class Integrator:
                 message=self._store.tasks[task].title,
                 resolved=resolved,
             )
-        except StoreClosed:
-            raise
         except (OrcaError, OSError) as error:
             self.note(plan.id, task, state="conflict", landing=None, detail=_cause(error))
             if resolved:

@@ -10,7 +10,7 @@ from jupyter_orca.orchestration.runs import Runs
 from jupyter_orca.store.plans import PlanRecord
 from jupyter_orca.store.records import new_id
 from jupyter_orca.store.runs import GateRecord, TaskRecord
-from jupyter_orca.store.tables import Store, StoreClosed
+from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.calls import Call
 
 OPTIONS = ["Yes", "No"]
@@ -99,7 +99,5 @@ class Steps:
             order = Order(caller(plan), plan, plan.worktree or "", item.spec, report_of(standing))
             result = order.report if item.kind == "report" else self._actions[item.kind](order)
             self._runs.tasks.settle(task.id, "completed", result)
-        except StoreClosed:
-            raise
         except (OrcaError, OSError) as error:
             self._runs.tasks.settle(task.id, "failed", str(error))

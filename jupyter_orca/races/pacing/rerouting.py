@@ -19,7 +19,7 @@ from jupyter_orca.races.pacing.places import with_login
 from jupyter_orca.store.agents import AgentRecord, Launch
 from jupyter_orca.store.queues import place_id
 from jupyter_orca.store.records import WorktreeRecord
-from jupyter_orca.store.tables import Store, StoreClosed
+from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Workers
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.environment.environments import Environments
@@ -56,8 +56,6 @@ class Rerouting:
         seat, moved = self.under_way[id], None
         try:
             moved = self._record(id, self._launch(self._store.agents[id], seat))
-        except StoreClosed:
-            raise
         except (OrcaError, OSError) as error:
             if place := self._store.places.get(place_id(id)):
                 self._store.places.update(place.id, unfit=place.unfit | {seat.agent: str(error)})

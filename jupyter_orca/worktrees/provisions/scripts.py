@@ -64,8 +64,6 @@ class Scripts:
                     self._open(record, script, terminal)
                 else:
                     self._open_tabs(record)
-            except StoreClosed:
-                raise
             except (OrcaError, OSError) as error:
                 self._fail(id, f"The setup could not start. {error}")
 
