@@ -12,6 +12,8 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.worktrees import Counts
@@ -62,8 +64,8 @@ class Activity:
         self._rests_until: dict[str, float] = {}
         self._guard = threading.Lock()
         self._locks = Locks()
-        self._workers = Workers(self._look_in_background)
-        self._slots = threading.Semaphore(AT_ONCE)
+        self._due: SimpleQueue[str] = SimpleQueue()
+        self._workers = Workers(self._look_at_due)
         self._closed = threading.Event()
 
     def start(self) -> None:
@@ -150,22 +152,28 @@ class Activity:
         for id in due:
             if id not in self._rests_until:
                 self._rests_until[id] = float("inf")
-                self._workers.kick(id)
+                self._due.put(id)
+        for slot in range(0 if self._due.empty() else AT_ONCE):
+            self._workers.kick(f"counter{slot}")
         for follower in self.followers:
             follower([ready[id] for id in wanted if id in ready])
 
+    def _look_at_due(self, _: str) -> None:
+        with suppress(Empty):
+            while True:
+                self._look_in_background(self._due.get_nowait())
+
     def _look_in_background(self, id: str) -> None:
-        with self._slots:
-            began = time.monotonic()
-            try:
-                record, tally = self._store.worktrees.get(id), self._tallies.get(id)
-                ready = record if record and record.state == "ready" else None
-                if not (self._closed.is_set() or (ready and tally and tally.looks_the_same(ready))):
-                    self._look(id)
-            finally:
-                rest = (time.monotonic() - began) * REST_FACTOR
-                rest = min(max(rest, SHORTEST_REST), LONGEST_REST)
-                self._rests_until[id] = time.monotonic() + rest
+        began = time.monotonic()
+        try:
+            record, tally = self._store.worktrees.get(id), self._tallies.get(id)
+            ready = record if record and record.state == "ready" else None
+            if not (self._closed.is_set() or (ready and tally and tally.looks_the_same(ready))):
+                self._look(id)
+        finally:
+            rest = (time.monotonic() - began) * REST_FACTOR
+            rest = min(max(rest, SHORTEST_REST), LONGEST_REST)
+            self._rests_until[id] = time.monotonic() + rest
 
     def _look(self, id: str) -> None:
         with self._locks[id]:
