@@ -89,6 +89,8 @@ class RawStore:
 
     def sweep(self, needed: Container[str]) -> None:
         """Delete unneeded copies, but not new ones: their snapshot may not be recorded yet."""
+        for path in [path for path in self._digests.copy() if not os.path.lexists(path)]:
+            self._digests.pop(path, None)
         for copy in self.folder.iterdir():
             age = time.time() - copy.stat().st_mtime
             if copy.is_file() and copy.name not in needed and age > UNCLAIMED_SECONDS:
