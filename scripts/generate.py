@@ -180,13 +180,14 @@ def section_of(hint: Any) -> Any:
 def key_rows(section: type[Struct], prefix: str = "") -> Iterator[str]:
     for field in structs.fields(section):
         key, hint, meaning = prefix + field.encode_name, field.type, ""
+        kinds: list[str] = []
         if get_origin(hint) is Annotated:
-            hint, meaning = get_args(hint)
+            hint, meaning, *kinds = get_args(hint)
         if field.required or isinstance(field.default, str):
             meaning += " (required)" if field.required else f" (default: {field.default})"
         if meaning:
             mark = "" if prefix else "**"
-            yield f"| {mark}`{key}`{mark} | {value_words(hint)} | {meaning} |"
+            yield f"| {mark}`{key}`{mark} | {''.join(kinds) or value_words(hint)} | {meaning} |"
         if inner := section_of(hint):
             yield from key_rows(inner, f"{key}.")
 

@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from jupyter_orca.config.sections import Section
+from jupyter_orca.config.sections import NUMBER, Section
 
 
 class BrowserSection(Section, frozen=True):
     chromium: Annotated[str | None, "The program (default: the first usual name on PATH)"] = None
-    idle_minutes: Annotated[str, "How long an unused browser stays"] = "10"
+    idle_minutes: Annotated[str, "How long an unused browser stays", NUMBER] = "10"
     allow: Annotated[list[str], "What sandboxed agents reach: host, *.domain or host:port"] = []
     programs: Annotated[dict[str, str], "Commands that they may launch, by name"] = {}

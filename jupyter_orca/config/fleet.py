@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from jupyter_orca.config.sections import Section
+from jupyter_orca.config.sections import NUMBER, Section
 
 
 def _require_count(key: str, text: str | None, least: int) -> None:
@@ -12,7 +12,7 @@ def _require_count(key: str, text: str | None, least: int) -> None:
 
 class FleetSection(Section, frozen=True):
     max_agents: Annotated[
-        str | None, "Agents at work at once here (default: 8, or the cores if more)"
+        str | None, "Agents at work at once here (default: 8, or the cores if more)", NUMBER
     ] = None
     hosts: Annotated[
         dict[str, str], "The same by host (default: max_agents; for a cluster, 500)"
@@ -23,10 +23,10 @@ class FleetSection(Section, frozen=True):
         dict[str, list[str]], "By agent, where work may move at a usage limit"
     ] = {}
     spare_agents: Annotated[list[str], "Other vendors' agents that it may move to then"] = []
-    restarts: Annotated[str, "How often a worker that failed is started again"] = "2"
-    idle_seconds: Annotated[str, "How long a worker may be idle, or a question holds a place"] = (
-        "900"
-    )
+    restarts: Annotated[str, "How often a worker that failed is started again", NUMBER] = "2"
+    idle_seconds: Annotated[
+        str, "How long a worker may be idle, or a question holds a place", NUMBER
+    ] = "900"
 
     def __post_init__(self) -> None:
         for key, text in [("max_agents", self.max_agents), *(self.hosts | self.limits).items()]:

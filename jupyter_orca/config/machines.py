@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.config.sections import SharedSection
+from jupyter_orca.config.sections import NUMBER, SharedSection
 
 MOST_MACHINES = 100
 
@@ -15,9 +15,9 @@ class MachineRecipe(SharedSection, frozen=True):
     name: Annotated[str | None, "Not used"] = None
     description: Annotated[str | None, "Not used"] = None
     max_machines: Annotated[
-        str, "How many a full queue may start; with 0, only `host start` does"
+        str, "How many a full queue may start; with 0, only `host start` does", NUMBER
     ] = "1"
-    idle_minutes: Annotated[str, "How long an unused machine stays"] = "5"
+    idle_minutes: Annotated[str, "How long an unused machine stays", NUMBER] = "5"
 
     @property
     def is_usable(self) -> bool:

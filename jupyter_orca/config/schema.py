@@ -17,7 +17,7 @@ from jupyter_orca.api.results.common import DataMode, Trust
 from jupyter_orca.config.browser import BrowserSection
 from jupyter_orca.config.fleet import FleetSection
 from jupyter_orca.config.machines import MachineRecipe
-from jupyter_orca.config.sections import Section, SharedSection
+from jupyter_orca.config.sections import NUMBER, Section, SharedSection
 from jupyter_orca.config.trackers import ForgeKind, TrackersSection
 
 SIZE_LIMIT = 256 * 1024
@@ -51,7 +51,7 @@ class WorktreeSection(SharedSection, frozen=True):
     shared_directories: Annotated[list[str], "Ignored folders to link to; both files count"] = []
     data: Annotated[list[str] | dict[str, DataMode] | None, "The default `data`"] = None
     pool: Annotated[
-        str | None, "Prepared checkouts: 0 to 16, or off (default: 3); only in config.yaml"
+        str | None, "Prepared checkouts: 0 to 16, or off (default: 3); only in config.yaml", NUMBER
     ] = None
 
 
@@ -69,11 +69,11 @@ class RaceSection(Section, frozen=True):
 
 class PriceSection(Section, frozen=True):
     model: Annotated[str, "A model's name, in which * matches anything"]
-    input: Annotated[str, "Dollars for a million input tokens"]
-    output: Annotated[str, "The same for output"]
-    cached: Annotated[str | None, "For cached input (default: as input)"] = None
+    input: Annotated[str, "Dollars for a million input tokens", NUMBER]
+    output: Annotated[str, "The same for output", NUMBER]
+    cached: Annotated[str | None, "For cached input (default: as input)", NUMBER] = None
     cache_write: Annotated[
-        str | None, "For input that is written to the cache (default: as input)"
+        str | None, "For input that is written to the cache (default: as input)", NUMBER
     ] = None
 
 

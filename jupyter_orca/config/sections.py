@@ -2,6 +2,9 @@
 
 import msgspec
 
+# For the reference. All values are read as text, so that YAML makes nothing else of them.
+NUMBER = "number"
+
 
 class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pass

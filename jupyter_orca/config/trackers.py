@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Literal
 
-from jupyter_orca.config.sections import Section
+from jupyter_orca.config.sections import NUMBER, Section
 
 ForgeKind = Literal["github", "gitlab", "bitbucket"]
 GITHUB_TOKENS = ("GH_TOKEN", "GITHUB_TOKEN")
@@ -52,5 +52,5 @@ class TrackersSection(Section, frozen=True):
     jira: JiraSection = JiraSection()
     bitbucket: BitbucketSection = BitbucketSection()
     timeout: Annotated[
-        str | None, "Seconds to wait for an answer (default: 30); only in config.yaml"
+        str | None, "Seconds to wait for an answer (default: 30); only in config.yaml", NUMBER
     ] = None
