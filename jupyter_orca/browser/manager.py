@@ -154,8 +154,10 @@ class Screens:
         else:
             raise OrcaError("invalid_argument", "The picture is a PNG: end `output` with .png.")
         root = site.folder if call.sandboxed else Path("/")
-        if call.outsider and output:
-            root = site.folder if path.is_relative_to(site.folder) else call.cwd
+        if call.outsider and call.agent is None and output:
+            # A client may start its servers anywhere, and a whole home is no working folder.
+            beside = not (path.is_relative_to(site.folder) or Path.home().is_relative_to(call.cwd))
+            root = call.cwd if beside else site.folder
         write_inside(root, path, png)
         return path
 

@@ -138,6 +138,16 @@ def test_a_picture_comes_with_its_answer_and_is_no_change(home, repo, tmp_path):
     assert (repo / "mine.png").exists()
 
 
+def test_a_client_started_in_a_home_folder_saves_no_picture_there(home, repo, monkeypatch):
+    worktree, figure = orca.worktrees.create("app").id, Path.home() / "figure.png"
+    monkeypatch.chdir(Path.home())
+    request = OPERATIONS["screenshot"](worktree=worktree, output=str(figure), repo=str(repo))
+    call(OPERATIONS["goto"]("data:text/html,Hi", worktree=worktree, repo=str(repo)), outsider=True)
+    with pytest.raises(OrcaError) as refusal:
+        call(request, outsider=True)
+    assert (refusal.value.code, figure.exists()) == ("forbidden", False)
+
+
 def test_a_client_that_we_did_not_start_has_not_the_users_browser(home, repo, tmp_path):
     commit(repo, {"page.html": "<p>Report</p>"})
     (private := tmp_path / "private.html").write_text("<p>Private</p>")
