@@ -14,27 +14,29 @@ _cells: defaultdict[str, list[object]] = defaultdict(list)
 _times: Counter[tuple[str, int]] = Counter()
 
 
+def _digest(*call: object) -> str:
+    return hashlib.sha256(json.dumps([origin(), *call], default=str).encode()).hexdigest()
+
+
 def step_key(*call: object) -> str:
     """The same for the nth such call of a cell or script, however often that is run."""
-    what, shell = json.dumps([origin(), *call], default=str), ipython()
+    what, shell = _digest(*call), ipython()
     run = shell.execution_count if shell else 0
     request = getattr(shell, "parent_header", {})
     cell = request.get("metadata", {}).get("cellId", run)
     if cell not in _cells[what]:
         _cells[what].append(cell)
     _times[what, run] += 1
-    place = f"{_cells[what].index(cell)}/{_times[what, run]}"
-    return f"{hashlib.sha256(what.encode()).hexdigest()}/{place}"
+    return f"{what}/{_cells[what].index(cell)}/{_times[what, run]}"
 
 
 def with_key(operation: Operation[Result]) -> Operation[Result]:
     """An operation that takes a key is known by its arguments."""
     arguments = vars(operation)
-    if operation.operation in KNOWN_ONLY_IN_CELLS:
-        # A `key` that the user gives counts as one more argument.
-        wanted = in_kernel() or arguments["key"] is not None
-    else:
-        wanted = arguments.get("key", "") is None
-    if wanted:
+    only_in_cells = operation.operation in KNOWN_ONLY_IN_CELLS
+    if only_in_cells and arguments["key"] is not None:
+        # The user's key takes the place of the cell, and is no promise about other calls.
+        arguments["key"] = _digest(operation.operation, arguments)
+    elif arguments.get("key", "") is None and (in_kernel() or not only_in_cells):
         arguments["key"] = step_key(operation.operation, arguments)
     return operation

@@ -7,6 +7,7 @@ from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.automations import FiringRecord
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Table
+from jupyter_orca.store.workers import Locks
 from jupyter_orca.worktrees.calls import Call
 
 R = TypeVar("R", WorktreeRecord, AgentRecord, FiringRecord)
@@ -14,6 +15,7 @@ REPEATED = (
     "This call was made before, so nothing new was started. To do it once more, give it a new "
     "`key`, such as today's date."
 )
+_under_way = Locks()
 
 
 def once(
@@ -22,9 +24,11 @@ def once(
     """What `act` gave for this key before, as long as it `fits`; otherwise what it gives now."""
     if key is None:
         return act()
-    for record in table.all():
-        if key in record.keys and fits(record):
-            call.tell(REPEATED)
-            return record
-    made: R = act()
-    return table.update(made.id, keys=[*made.keys, key])
+    # The call of a cell that was interrupted goes on, and its repeat has to wait for it.
+    with _under_way[key]:
+        for record in table.all():
+            if key in record.keys and fits(record):
+                call.tell(REPEATED)
+                return record
+        made: R = act()
+        return table.update(made.id, keys=[*made.keys, key])

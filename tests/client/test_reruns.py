@@ -1,5 +1,7 @@
 """Running a notebook again, outside races."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import jupyter_orca as orca
 from tests.client.test_notebooks import execute, shown
 from tests.support import shell_agents
@@ -37,3 +39,22 @@ def test_an_agent_that_failed_is_started_again(home, repo, tmp_path):
     execute(*CELLS[:3])
     execute(*CELLS[:3])
     assert (turns.read_text(), len(orca.worktrees.list())) == ("\n\n", 1)
+
+
+def test_a_prompt_that_failed_is_sent_again_and_nothing_before_it(home, repo, tmp_path):
+    turns = tmp_path / "turns"
+    shell_agents(home, a=f'echo "$1" >> {turns}; [ "$1" != Last ]')
+    for _ in range(2):
+        worktree = orca.worktrees.create("loader", key="today")
+        agent = orca.agents.wait(orca.agents.run(worktree, "a", "First", key="today"))
+        for text in ("Second", "Last"):
+            orca.agents.wait(orca.agents.send(agent, text, key="today"))
+    assert turns.read_text().split() == ["First", "Second", "Last", "Last"]
+
+
+def test_a_repeat_waits_for_the_call_that_is_still_under_way(home, repo):
+    orca.worktrees.list()
+    with ThreadPoolExecutor() as pool:
+        made = pool.map(lambda _: orca.worktrees.create("loader", key="today").id, range(4))
+    assert set(made) == {worktree.id for worktree in orca.worktrees.list()}
+    assert len(orca.worktrees.list()) == 1

@@ -28,7 +28,8 @@ def run(engine: Engine, call: Call, op: ops.RunAgent) -> Agent:
         raise OrcaError("refused", f"{worktree.name} is a lane. Give its own agent a prompt.")
 
     def stands(agent: AgentRecord) -> bool:
-        return agent.worktree == worktree.id and status_of(agent) != "failed"
+        failed = status_of(agent) == "failed" and agent.turns_ended <= 1
+        return agent.worktree == worktree.id and not failed
 
     start = partial(_start, engine, call, op, worktree)
     return agent_view(once(call, op.key, engine.store.agents, stands, start))
@@ -58,8 +59,12 @@ def list_agents(engine: Engine, call: Call, op: ops.ListAgents) -> list[Agent]:
 
 @handler
 def send(engine: Engine, call: Call, op: ops.SendToAgent) -> Agent:
+    def stands(agent: AgentRecord) -> bool:
+        failed = status_of(agent) == "failed" and agent.keys[-1] == op.key
+        return agent.id == op.id and not failed
+
     prompt = partial(_prompt, engine, call, op)
-    return agent_view(once(call, op.key, engine.store.agents, lambda one: one.id == op.id, prompt))
+    return agent_view(once(call, op.key, engine.store.agents, stands, prompt))
 
 
 def _prompt(engine: Engine, call: Call, op: ops.SendToAgent) -> AgentRecord:

@@ -1,7 +1,5 @@
 """Automations."""
 
-from functools import partial
-
 from jupyter_orca.api.operations import automations as ops
 from jupyter_orca.api.results.automations import Automation, AutomationRun
 from jupyter_orca.api.results.common import Text
@@ -64,8 +62,13 @@ def run(engine: Engine, call: Call, op: ops.RunAutomation) -> AutomationRun:
     def stands(firing: FiringRecord) -> bool:
         return firing.automation == record.id and firing.status not in FRUITLESS
 
-    start = partial(engine.automations.run, call, record)
-    return engine.automations.run_view(once(call, op.key, engine.store.firings, stands, start))
+    def start() -> FiringRecord:
+        firing = engine.automations.run(record)
+        call.progress(f"Starting {record.name}")
+        return firing
+
+    firing = once(call, op.key, engine.store.firings, stands, start)
+    return engine.automations.run_view(engine.automations.await_start(call, firing.id))
 
 
 @handler

@@ -100,16 +100,17 @@ class Automations:
             self._store.automations.delete(record.id)
         self.variables.forget(record.id)
 
-    def run(self, call: Call, record: AutomationRecord) -> FiringRecord:
-        """It returns once the work has been started, or has failed to be."""
+    def run(self, record: AutomationRecord) -> FiringRecord:
         with self._store.transaction():
             record = self._store.automations[record.id]
             if open_runs := [r for r in runs_of(self._store, record.id) if r.status in UNFINISHED]:
                 raise OrcaError(
                     "refused", f"{open_runs[0].name} isn't over. Wait for it, or stop its work."
                 )
-            id = record_run(self._store, record, "manual", time.time()).id
-        call.progress(f"Starting {record.name}")
+            return record_run(self._store, record, "manual", time.time())
+
+    def await_start(self, call: Call, id: str) -> FiringRecord:
+        """Until the work has been started, or has failed to be."""
         call.wait(
             self._store.wait_for,
             lambda: self._store.firings[id].status not in ("pending", "dispatching"),
