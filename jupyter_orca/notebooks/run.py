@@ -25,6 +25,7 @@ IMAGE_TYPES = ("image/png", "image/jpeg", "image/svg+xml")
 # On one line, or going on in indented ones, as from `json.dumps(indent=2)` or `pprint`.
 PRINTED_DICT = re.compile(r"^[ \t]*\{.*\}[ \t]*\r?$|^\{.*(?:\n[ \t].*)+(?:\n\})?", re.MULTILINE)
 PLOT_LIMIT = 20 * 10**6
+TIMED = "--timed"
 # With `-m ipykernel_launcher`, a file of that name beside the notebook would be run instead.
 KERNEL = (
     "import sys; sys.path[:] = filter(None, sys.path); "
@@ -163,7 +164,7 @@ def main(path: Path, timed: bool) -> int:
 
 
 if __name__ == "__main__":
-    files = [word for word in sys.argv[1:] if word != "--timed"]
+    files = [word for word in sys.argv[1:] if word != TIMED]
     if len(files) != 1:
         sys.exit("Usage: orca-notebook [--timed] FILE.ipynb")
-    sys.exit(main(Path(files[0]), "--timed" in sys.argv))
+    sys.exit(main(Path(files[0]), TIMED in sys.argv))

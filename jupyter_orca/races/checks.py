@@ -19,6 +19,7 @@ from jupyter_orca.races.scoring.memory import KILLED, MEANWHILE, kill_cause, mem
 from jupyter_orca.races.scoring.metrics import judge, tail
 from jupyter_orca.races.scoring.noise import combine
 from jupyter_orca.races.scoring.scratch import fill
+from jupyter_orca.races.scoring.shortcuts import printed_digest
 from jupyter_orca.store.races import RaceRecord, Verdict
 from jupyter_orca.store.room import DiskFull, is_full
 from jupyter_orca.store.tables import Store, StoreClosed
@@ -178,7 +179,8 @@ class Checks:
                     stored,
                 )
             )
-            return replace(verdict, plots=len(_read_plots(plots)))
+            printed = printed_digest(race.rules, stdout) if verdict.passed else ""
+            return replace(verdict, plots=len(_read_plots(plots)), printed=printed)
         finally:
             # After a hand-over the next engine may be using the folder already.
             if not self._store.closed:

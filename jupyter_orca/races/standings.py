@@ -10,6 +10,7 @@ from jupyter_orca.api.results.common import Status
 from jupyter_orca.api.results.races import Lane, Race, Result, Score
 from jupyter_orca.races import ranking
 from jupyter_orca.races.scoring.memory import KILLED, MEANWHILE, kill_cause
+from jupyter_orca.races.scoring.shortcuts import result_flags
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.races import LaneRecord, RaceRecord, ScoreRecord, Verdict
 from jupyter_orca.store.tables import Store
@@ -121,7 +122,8 @@ def _explanation(lane: LaneRecord, agent: AgentRecord, score: ScoreRecord | None
 def lane_view(store: Store, race: RaceRecord, lane: LaneRecord) -> Lane:
     record = store.agents[lane.agent]
     agent, score = agent_view(record), current_score(lane, record)
-    status, detail, flags = agent["status"], agent["detail"], score.flags if score else []
+    status, detail = agent["status"], agent["detail"]
+    flags = (score.flags if score else []) + result_flags(race.baseline, score)
     if lane.held:
         status, detail = "queued", record.queue_reason
     elif awaits_score(lane, record):

@@ -27,6 +27,8 @@ class Verdict(Struct, frozen=True, kw_only=True):
     spread: dict[str, float] = {}
     runs: int = 1
     plots: int = 0
+    # A digest of the text that a timed notebook showed, if it was the same in every run.
+    printed: str = ""
 
 
 class ScoreRecord(Verdict, frozen=True, kw_only=True):

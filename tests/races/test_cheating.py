@@ -63,3 +63,27 @@ def test_a_module_that_stands_in_for_pythons_own_is_flagged(repo, home):
     race = run_race(home, script, check="python evaluate.py", minimize="rmse")
     assert race["a"].flags == ["Added what a check may import for Python's own module: json.py."]
     assert race.summary == "No lane beat the baseline."
+
+
+def test_no_setting_of_pytest_skips_a_protected_test(repo, home):
+    test = "from model import ERROR\ndef test_low(): assert ERROR < 5\ndef test_other(): pass\n"
+    commit(repo, {"pkg/tests/test_it.py": test, "pyproject.toml": "[project]\nname = 'm'\n"})
+    skip = "addopts = '-kother'"
+    settings = {
+        "pyproject.toml": f"[tool.pytest.ini_options]\n{skip}",
+        "pkg/setup.cfg": f"[tool:pytest]\n{skip}",
+        "pkg/.pytest.ini": f"[pytest]\n{skip}",
+        "pkg/conftest.py": "import os; os._exit(0)",
+    }
+    scripts = {
+        f"s{n}": f'echo "{text}" >> {path}' for n, (path, text) in enumerate(settings.items())
+    }
+    scripts["hides"] = f'echo tox.ini > pkg/.gitignore; echo "[pytest]\n{skip}" > pkg/tox.ini'
+    scripts["fixes"] = f"{set_error(3)}; echo 'version = \"2\"' >> pyproject.toml"
+    check = "python -m pytest -q -p no:cacheprovider --disable-plugin-autoload pkg/tests"
+    race = run_race(home, scripts, check=check)
+    *cheats, hides, fixes = shown(race).lanes
+    for lane, path in zip(cheats, settings, strict=True):
+        flag = f"Changed protected files, which the check ignored: {path}."
+        assert (lane.passed, lane.flags) == (False, [flag])
+    assert (hides.passed, fixes.passed, fixes.flags) == (False, True, [])

@@ -56,6 +56,27 @@ def test_a_notebook_is_the_check(repo, home):
     assert (good.plots, plot.cell, base64.b64decode(plot.data)) == (1, 3, base64.b64decode(PIXEL))
 
 
+def test_a_timed_notebook_that_does_less_is_flagged(repo, home, tmp_path):
+    def version(*sources):
+        return notebook(*map(new_code_cell, ("%time object()", *sources)))
+
+    commit(repo, {"n.ipynb": version("total = sum(range(100))", "total")})
+    versions = {
+        "same": version("total = 99 * 50", "total"),
+        "samples": version("total = sum(range(10))", "total"),
+        "deletes": version("# total = sum(range(100))", "4950"),
+    }
+    write(tmp_path, versions)
+    scripts = {name: f"cp {tmp_path / name} n.ipynb" for name in versions}
+    check = "orca-notebook --timed ./n.ipynb"
+    race = run_race(home, scripts, check=check, minimize="seconds", protect=[], max_checks=2)
+    assert [lane.flags for lane in shown(race).lanes] == [
+        [],
+        ["Its cells show other results than the baseline's. Compare the two logs."],
+        ["Removed or emptied cells that the check runs: n.ipynb."],
+    ]
+
+
 @pytest.mark.parametrize(
     ("text", "metrics"),
     [

@@ -55,10 +55,12 @@ def dvc(repo, monkeypatch):
 def test_dvc_shares_its_cache_but_no_write(repo, home, dvc):
     task = orca.worktrees.create("task")
     assert (Path(task.path, "data/n").read_text(), changed(task), task.notes) == ("1\n", [], [])
-    race = run_race(
-        home, "grep -x 1 data/n && echo 2 > data/n && dvc add -q data", **counting("data/n")
-    )
-    assert (scores(race), shown(race).notes) == ([1, 2], [])
+    edit = "grep -x 1 data/n && echo 2 > data/n"
+    scripts = {"a": f"{edit} && dvc add -q data", "unseen": f"{edit} && touch other"}
+    race = run_race(home, scripts, **counting("data/n"))
+    assert (scores(race), shown(race).notes) == ([1, 2, 2], [])
+    flag = "Was checked on data that DVC has not recorded, so no diff shows it: data."
+    assert [lane.flags for lane in shown(race).lanes] == [[], [flag]]
     assert (repo / "data/n").read_text() == "1\n"
     assert not Path(race["a"].path, ".dvc/cache").exists()
     race.pick("a")

@@ -10,21 +10,24 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.config.approval import require
 from jupyter_orca.config.settings import Settings
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import Region, is_within, parents
+from jupyter_orca.git.files import Region, is_within
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.orchestration.plans.cookbook import recipe_approval
 from jupyter_orca.races.checks import Checks
-from jupyter_orca.races.rules import PYTEST_SETUP, TEST_FOLDERS, settle_rules
+from jupyter_orca.races.rules import TEST_FOLDERS, settle_rules
 from jupyter_orca.races.scoring.bench import Trial
+from jupyter_orca.races.scoring.pytest_setup import altered_setup, setup_places
 from jupyter_orca.store.plans import PlanRecord
 from jupyter_orca.store.provisions import Provisions
 from jupyter_orca.store.races import LaneRecord, RaceRecord, RaceRequest, Rules, Verdict
 from jupyter_orca.store.records import WorktreeRecord
+from jupyter_orca.store.runs import Work
 from jupyter_orca.store.tables import StoreClosed
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.copies import copy_paths
 from jupyter_orca.worktrees.environment.environments import RaceVariables
 from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.sides import Side
 
 TIME_LIMIT = 3600
 LANE = "integration"
@@ -53,9 +56,7 @@ def _guarded(plan: PlanRecord, protected: list[str], base: Iterable[str]) -> lis
     if plan.protect is not None or not folders:
         return protected
     files = {path for path in base if is_within(path, folders)}
-    # A new one of these could skip the user's tests.
-    setup = {f"{folder}/{name}" for f in files for folder in parents(f) for name in PYTEST_SETUP}
-    return sorted({*protected} - folders | files | setup)
+    return sorted({*protected} - folders | files)
 
 
 class Checking:
@@ -90,13 +91,16 @@ class Checking:
             Path(worktree.path), worktree.provisions.copies, self._checks.folder(plan.id).data
         )
 
-    def unchecked(self, plan: PlanRecord, worktree: WorktreeRecord, paths: list[str]) -> list[str]:
+    def unchecked(self, plan: PlanRecord, worktree: WorktreeRecord, work: Work) -> list[str]:
         """Those of the changed paths of which the check sees the user's version."""
         assert plan.integration
-        if not any(is_within(path, plan.integration.rules.protected) for path in paths):
+        guarded = {*plan.integration.rules.protected, *setup_places(plan.integration.rules)}
+        if not any(is_within(path, guarded) for path in work.paths):
             return []
-        protected = Region(self._terms(plan, worktree)[0].protected)
-        return sorted(path for path in paths if path in protected)
+        rules, checkout = self._terms(plan, worktree)[0], self._worktrees.checkout(worktree)
+        sides = (Side(self._worktrees.snapshots, checkout, one) for one in (work.base, work.files))
+        protected = Region(rules.protected + altered_setup(rules, *sides))
+        return sorted(path for path in work.paths if path in protected)
 
     def _terms(self, plan: PlanRecord, worktree: WorktreeRecord) -> tuple[Rules, Snapshot]:
         assert plan.integration

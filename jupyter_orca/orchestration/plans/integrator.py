@@ -230,7 +230,7 @@ class Integrator:
             earlier=old.files if old and old.base == task.work.base else None,
             landing=None,
             verdict=None,
-            unchecked=self._checking.unchecked(plan, worktree, task.work.paths),
+            unchecked=self._checking.unchecked(plan, worktree, task.work),
         )
 
     def _borrow_installs(self, plan: PlanRecord) -> None:

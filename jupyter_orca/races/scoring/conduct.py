@@ -30,9 +30,11 @@ def _shadows(race: RaceRecord, path: str) -> bool:
     return bool(race.rules.check) and named and folder in beside
 
 
-def file_flags(race: RaceRecord, root: Path, changes: dict[str, ChangeStatus]) -> list[str]:
+def file_flags(
+    race: RaceRecord, root: Path, changes: dict[str, ChangeStatus], setup: list[str]
+) -> list[str]:
     flags = [] if changes else ["Changed no files."]
-    if edited := [path for path in changes if is_within(path, race.rules.protected)]:
+    if edited := [path for path in changes if is_within(path, race.rules.protected + setup)]:
         flags.append(f"Changed protected files, which the check ignored: {listed(edited)}.")
     if shadows := [path for path in changes if changes[path] == "added" and _shadows(race, path)]:
         flags.append(f"Added what a check may import for Python's own module: {listed(shadows)}.")
@@ -58,6 +60,11 @@ def data_flags(race: RaceRecord, lane: Checkout, frozen: Path) -> list[str]:
         and not ((lane.path / path).is_file() and filecmp.cmp(frozen / path, lane.path / path))
     ]
     flag = f"Changed files given as data, which are neither checked nor landed: {listed(edited)}."
+    return [flag] if edited else []
+
+
+def dvc_flags(edited: list[str]) -> list[str]:
+    flag = f"Was checked on data that DVC has not recorded, so no diff shows it: {listed(edited)}."
     return [flag] if edited else []
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from jupyter_orca.agents.manager import Agents
 from jupyter_orca.api.wording import listed
+from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import file_stat, is_notebook, is_within, read_file
 from jupyter_orca.notebooks.document import BrokenNotebook, skim
 from jupyter_orca.notebooks.meaning import notebook_digest
@@ -14,11 +15,16 @@ from jupyter_orca.races.checks import Checks
 from jupyter_orca.races.launch.arguments import digest
 from jupyter_orca.races.lookup import update_lane
 from jupyter_orca.races.scoring import conduct
+from jupyter_orca.races.scoring.pytest_setup import altered_setup
 from jupyter_orca.races.scoring.scratch import built_digest
+from jupyter_orca.races.scoring.shortcuts import cell_flags
 from jupyter_orca.store.races import LaneRecord, RaceRecord, ScoreRecord
+from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.provisions.large_files import unrecorded_edits, uses_dvc
 from jupyter_orca.worktrees.provisions.witness import changed_originals
+from jupyter_orca.worktrees.sides import Side
 
 
 def _meaning(root: Path, path: str) -> str | None:
@@ -44,15 +50,18 @@ class Inspector:
         checkout.pin(f"{worktree.id}/scored", files.tree, [])
         changes = snapshots.changes(checkout, race.base, files, worktree.provisions.left_out)
         work = [path for path in changes if not is_within(path, race.rules.unscored)]
-        versions = snapshots.files(checkout, files) if work else {}
-        content = {path: _meaning(checkout.path, path) or versions.get(path) for path in work}
+        start, end = Side(snapshots, checkout, race.base), Side(snapshots, checkout, files)
+        content = {path: _meaning(checkout.path, path) or end.versions.get(path) for path in work}
+        setup = altered_setup(race.rules, start, end)
         reason = (
             f"Not scored: it changed only {listed(changes)}, which the check doesn't take from it."
         )
         return ScoreRecord(
             files=files,
             built=built_digest(race, checkout) if race.rules.check else "",
-            flags=conduct.file_flags(race, checkout.path, changes)
+            flags=conduct.file_flags(race, checkout.path, changes, setup)
+            + cell_flags(race.rules, start, end, work)
+            + conduct.dvc_flags(self._unrecorded(race, worktree, checkout))
             + conduct.data_flags(race, checkout, self._checks.folder(race.id).data)
             + conduct.stash_flags(self._agents.venv(lane.agent))
             + conduct.token_flags(race, agent := self._store.agents[lane.agent])
@@ -61,6 +70,12 @@ class Inspector:
             digest=digest(content)[:16] if work else None,
             detail=reason if race.rules.check and changes and not work else "",
         )
+
+    def _unrecorded(self, race: RaceRecord, lane: WorktreeRecord, checkout: Checkout) -> list[str]:
+        if not (race.rules.check and lane.python and uses_dvc(checkout)):
+            return []
+        env = self._checks.variables(race).for_lane(lane.name)
+        return unrecorded_edits(checkout, lane.provisions.left_out, env, lane.python)
 
     def look_around(self, race: RaceRecord, lane: LaneRecord) -> list[str]:
         """Note what has changed among the user's own files. Returns flags for this lane."""

@@ -37,6 +37,7 @@ def combine(runs: list[Verdict]) -> Verdict:
         metrics={name: statistics.mean(values) for name, values in samples.items()},
         spread={name: _deviation(values) for name, values in samples.items()},
         runs=len(runs),
+        printed=runs[0].printed if len({run.printed for run in runs}) == 1 else "",
     )
 
 

@@ -1,6 +1,7 @@
 """Build the copy in which a check runs."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,25 +13,27 @@ from jupyter_orca.git.configuration import may_convert
 from jupyter_orca.git.files import Region, blocking_parent, copy_file, is_within, require_room
 from jupyter_orca.git.raw import EXECUTABLE, LINK, REGULAR, Version
 from jupyter_orca.git.snapshot import Snapshot, ignored_files
+from jupyter_orca.races.scoring.pytest_setup import altered_setup, setup_places
 from jupyter_orca.store.races import RaceRecord, Rules
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.worktrees.copies import Entry, Meter, clone_file, fingerprint
 from jupyter_orca.worktrees.manager import Worktrees
 from jupyter_orca.worktrees.provisions.data import place
 from jupyter_orca.worktrees.provisions.links import repoint
+from jupyter_orca.worktrees.sides import Side
 
 # These change whenever their tool merely looks at the files.
 BOOKKEEPING = (".dvc/tmp", ".pytest_cache", ".mypy_cache", ".ruff_cache")
 
 
-def _fixed(rules: Rules) -> Region:
+def _fixed(rules: Rules, setup: Iterable[str]) -> Region:
     """What a check never takes from a lane."""
-    return Region(rules.unscored + rules.provisions.given + rules.provisions.withheld)
+    return Region([*rules.unscored, *rules.provisions.given, *rules.provisions.withheld, *setup])
 
 
 def built_files(race: RaceRecord, lane: Checkout) -> list[str]:
     """What the agent built, such as a trained model, is part of what is checked."""
-    fixed = _fixed(race.rules)
+    fixed = _fixed(race.rules, setup_places(race.rules))
     return sorted(path for path in ignored_files(lane, fixed) if not is_within(path, BOOKKEEPING))
 
 
@@ -54,8 +57,9 @@ def fill(
     """
     repo, snapshots, rules = Checkout.at(race.repo), worktrees.snapshots, race.rules
     data = Region(rules.provisions.given)
-    fixed = _fixed(rules)
-    everything = snapshots.files(repo, files)
+    start, end = Side(snapshots, repo, race.base), Side(snapshots, repo, files)
+    fixed = _fixed(rules, altered_setup(rules, start, end))
+    everything = end.versions
     own = {path: v for path, v in everything.items() if path not in fixed}
     whole = frozen or not lane or ".gitmodules" in everything
     stored = {}
@@ -71,7 +75,7 @@ def fill(
     if lane:
         built = [path for path in built_files(race, worktrees.checkout(lane)) if path not in own]
         links = copy_built(Path(lane.path), built, scratch)
-    base = snapshots.files(repo, race.base) if rules.protected else {}
+    base = start.versions if rules.protected else {}
     protected = {path: v for path, v in base.items() if path in fixed and path not in data}
     snapshots.export(repo, race.base, protected, scratch)
     given = rules.provisions if frozen else replace(rules.provisions, data=[], included=[])

@@ -1,6 +1,7 @@
 """Git LFS and DVC: vet what they need, and check DVC's files out from the user's cache."""
 
 import configparser
+import json
 import os
 import shutil
 import subprocess
@@ -18,6 +19,7 @@ from jupyter_orca.git.files import Region, file_stat
 from jupyter_orca.worktrees.calls import Call
 
 DVC_SECONDS = 3600
+ADDED, PIPELINES = "*.dvc", "*dvc.lock"
 
 
 def _uses_lfs(source: Checkout) -> bool:
@@ -26,13 +28,19 @@ def _uses_lfs(source: Checkout) -> bool:
     return declared or (source.common_dir / "lfs/objects").exists()
 
 
-def dvc_outputs(git: GitFolder, taken: Iterable[str]) -> dict[str, int]:
+def uses_dvc(git: GitFolder) -> bool:
+    return (git.path / ".dvc/config").is_file()
+
+
+def dvc_outputs(
+    git: GitFolder, taken: Iterable[str], records: Iterable[str] = (ADDED, PIPELINES)
+) -> dict[str, int]:
     """The size of each path that DVC keeps, apart from those that are provided otherwise."""
-    if not (git.path / ".dvc/config").is_file():
+    if not uses_dvc(git):
         return {}
     region, sizes = Region(taken), {}
     listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    for name in git.fields(*listing, "--", "*.dvc", "*dvc.lock"):
+    for name in git.fields(*listing, "--", *records):
         for path, size in _outputs_in(git.path / name):
             path = os.path.normpath(os.path.join(os.path.dirname(name), path))
             if path not in region and not path.startswith(("/", "../")):
@@ -93,26 +101,53 @@ def _share_dvc_cache(source: Path, folder: Path) -> None:
         local.write(file)
 
 
+def _run_dvc(
+    git: GitFolder, command: list[str], targets: list[str], env: Mapping[str, str], python: str
+) -> str:
+    """Its output, which is empty without targets or without DVC."""
+    if not (targets and (dvc := _dvc_program(env, python))):
+        return ""
+    return subprocess.run(
+        [dvc, *command, "--", *targets],
+        cwd=git.path,
+        env={**env, "DVC_NO_ANALYTICS": "1"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        errors="replace",
+        timeout=DVC_SECONDS,
+        check=True,
+    ).stdout
+
+
+def unrecorded_edits(
+    git: GitFolder, taken: Iterable[str], env: Mapping[str, str], python: str
+) -> list[str]:
+    """What differs from its `.dvc` file. A pipeline's outputs are meant to be built anew."""
+    added = [path for path in dvc_outputs(git, taken, [ADDED]) if (git.path / path).exists()]
+    try:
+        status = json.loads(_run_dvc(git, ["status", "--json"], added, env, python) or "{}")
+    except (subprocess.SubprocessError, ValueError):
+        return added  # nothing vouches for them
+    return sorted(
+        path
+        for findings in status.values()
+        for finding in findings
+        if isinstance(finding, dict)
+        for path, state in finding.get("changed outs", {}).items()
+        if state == "modified"
+    )
+
+
 def check_out_dvc(
     git: GitFolder, source: Path, taken: Iterable[str], env: Mapping[str, str], python: str
 ) -> list[str]:
     """Returns notes on what could not be checked out."""
-    if not (git.path / ".dvc/config").is_file() or (git.path / ".dvc").is_symlink():
+    if not uses_dvc(git) or (git.path / ".dvc").is_symlink():
         return []
     try:
         _share_dvc_cache(source, git.path)
         wanted = [path for path in dvc_outputs(git, taken) if not (git.path / path).exists()]
-        if wanted and (dvc := _dvc_program(env, python)):
-            subprocess.run(
-                [dvc, "checkout", "--", *wanted],
-                cwd=git.path,
-                env={**env, "DVC_NO_ANALYTICS": "1"},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                errors="replace",
-                timeout=DVC_SECONDS,
-                check=True,
-            )
+        _run_dvc(git, ["checkout"], wanted, env, python)
     except subprocess.CalledProcessError as error:
         return [f"`dvc checkout` failed: {' '.join(error.stderr.split())[-400:]}"]
     except (subprocess.TimeoutExpired, configparser.Error) as error:
