@@ -7,6 +7,7 @@ import stat
 import tempfile
 import time
 from collections.abc import Container
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -92,6 +93,7 @@ class RawStore:
         for path in [path for path in self._digests.copy() if not os.path.lexists(path)]:
             self._digests.pop(path, None)
         for copy in self.folder.iterdir():
-            age = time.time() - copy.stat().st_mtime
-            if copy.is_file() and copy.name not in needed and age > UNCLAIMED_SECONDS:
-                copy.unlink()
+            with suppress(FileNotFoundError):  # others keep and sweep meanwhile
+                age = time.time() - copy.stat().st_mtime
+                if copy.is_file() and copy.name not in needed and age > UNCLAIMED_SECONDS:
+                    copy.unlink()
