@@ -92,7 +92,7 @@ class Races(Steering):
         """Returns notes for the caller."""
         name = op.lane
         with self.locks[race.id]:
-            race = self._store.races[race.id]
+            race = self._caught_up(race.id, call)
             if race.picked == name and race.state == "picked":
                 return [f"{name} was already picked; nothing was done."]
             race = open_race(self._store, race.id)
@@ -179,7 +179,7 @@ class Races(Steering):
 
     def undo(self, call: Call, race: RaceRecord) -> list[str]:
         with self.locks[race.id]:
-            race = self._store.races[race.id]
+            race = self._caught_up(race.id, call)
             if race.final:
                 raise OrcaError("refused", f"The lanes of {race.name} were deleted with the trash.")
             if race.state == "open":
@@ -198,10 +198,16 @@ class Races(Steering):
 
     def discard(self, call: Call, race: RaceRecord) -> list[str]:
         with self.locks[race.id]:
-            if self._store.races[race.id].state != "open":
+            if self._caught_up(race.id, call).state != "open":
                 return []
             race = self._store.races.update(race.id, state="discarded", closing=True)
             return self._close(race, call)
+
+    def _caught_up(self, id: str, call: Call) -> RaceRecord:
+        """What cut a pick or an undo short, such as a full disk, may have kept it from settling."""
+        for note in self.settle(id, call):
+            call.tell(note)
+        return self._store.races[id]
 
     def settle(self, id: str, call: Call | None = None) -> list[str]:
         """Finish or forget a pick or an undo, as its landing turned out. Also after a crash."""

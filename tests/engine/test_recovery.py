@@ -28,6 +28,17 @@ def test_a_landing_killed_before_its_commit_is_rolled_back(repo, home):
     assert (repo / "new/file").exists()
 
 
+def test_a_pick_that_could_not_even_be_rolled_back_can_be_repeated(repo, home):
+    race, away = run_race(home, set_error(3)), repo.with_name("away")
+    hook(repo, "pre-commit", f'rm "$0"; mv .git {away}; exit 1')
+    with pytest.raises(orca.OrcaError):
+        race.pick("a")
+    away.rename(repo / ".git")
+    race.pick("a")
+    assert git(repo, "show", "HEAD:model.py") == "ERROR = 3"
+    assert git(repo, "status", "--porcelain") == ""
+
+
 def test_a_landing_killed_after_its_commit_is_completed(repo, home):
     race = run_race(home, set_error(3))
     kill_engine_in(repo, "post-commit")
