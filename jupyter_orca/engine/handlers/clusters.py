@@ -1,5 +1,7 @@
 """Dask clusters."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import clusters as ops
 from jupyter_orca.api.results.clusters import Cluster
@@ -7,6 +9,8 @@ from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.remote.dask.links import scheduler_address
 from jupyter_orca.worktrees.calls import Call
+
+AT_ONCE = 16
 
 
 @handler
@@ -22,4 +26,6 @@ def connect(engine: Engine, call: Call, op: ops.ConnectCluster) -> Cluster:
 
 @handler
 def list_clusters(engine: Engine, call: Call, op: ops.ListClusters) -> list[Cluster]:
-    return list(filter(None, map(engine.clusters.view, engine.clusters.links.addresses())))
+    # Each one that is gone takes seconds to find so.
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        return list(filter(None, pool.map(engine.clusters.view, engine.clusters.links.addresses())))
