@@ -1,6 +1,7 @@
 """Every view and dialog, empty, busy, loading and failing. None may be hard to see or to reach."""
 
 import re
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
@@ -198,6 +199,18 @@ def dialogs(guide, ids):
             guide.dialog(command, id)
 
 
+def loading_then_failing(guide, page, name, show):
+    calls, held = re.compile("/orca/api/"), []
+    page.route(calls, lambda route: held.append(route))
+    view = show()
+    page.route(calls, lambda route: route.fulfill(status=500, json=FAILURE))
+    while held:
+        held.pop().fulfill(status=500, json=FAILURE)
+    expect(view).to_contain_text("The disk is full.")
+    guide.look(f"failing-{name}", view)
+    page.unroute(calls)
+
+
 def troubles(guide, ids):
     """All views say these things in the same way, so one is enough unless pictures are wanted."""
     views = {
@@ -207,19 +220,13 @@ def troubles(guide, ids):
         "open-run": ids["plan"],
         "open-conversation": ids["agent"],
         **dict.fromkeys(["resolve-conflicts", "show-checkpoints"], ids["lane"]),
-        "ship-worktree": ids["worktree"],
+        **dict.fromkeys(["ship-worktree", "open-pull"], ids["worktree"]),
+        **dict.fromkeys(["show-history", "show-tickets", "show-automations"]),
         **dict.fromkeys(["show-queue", "show-usage", "show-conversations", "show-accounts"]),
     }
-    calls, held = re.compile("/orca/api/"), []
     for command, id in list(views.items())[: None if TAKES_PICTURES else 1]:
-        guide.page.route(calls, lambda route: held.append(route))
-        view = guide.tab(f"loading-{command}", command, id, "Loading")
-        guide.page.route(calls, lambda route: route.fulfill(status=500, json=FAILURE))
-        while held:
-            held.pop().fulfill(status=500, json=FAILURE)
-        expect(view).to_contain_text("The disk is full.")
-        guide.look(f"failing-{command}", view)
-        guide.page.unroute(calls)
+        show = partial(guide.tab, f"loading-{command}", command, id, "Loading")
+        loading_then_failing(guide, guide.page, command, show)
     guide.page.evaluate(TELL, {"type": "unavailable", "message": "The engine could not start."})
     guide.look("failing-panel", guide.lab.panel)
     guide.tab("failing-dashboard", "show-dashboard", None, "could not start")
@@ -237,3 +244,13 @@ def phone(guide, ids, page):
         page.evaluate("name => location.hash = name", name)
         expect(page.locator("main")).to_contain_text(text)
         guide.look(f"phone-{name.partition('/')[0] or 'home'}", page.locator("body"))
+
+    def show(name):
+        page.evaluate("name => location.hash = name", name)
+        expect(page.locator("main")).to_contain_text("Loading")
+        guide.look(f"loading-phone-{name.partition('/')[0]}", page.locator("body"), settled=False)
+        return page.locator("body")
+
+    loading = [f"agent/{ids['asker']}", f"diff/{ids['lane']}", "new", "notifications"]
+    for name in loading if TAKES_PICTURES else []:
+        loading_then_failing(guide, page, f"phone-{name.partition('/')[0]}", partial(show, name))
