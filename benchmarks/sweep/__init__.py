@@ -12,10 +12,11 @@ from statistics import median
 from typing import NamedTuple
 
 from benchmarks.harness import Row, jupyter_server, scratch_home
-from benchmarks.sweep import interfaces, journeys, shapes
+from benchmarks.sweep import interfaces, journeys, mishaps, outside, shapes
 from benchmarks.sweep.interfaces import Interface, Stopwatch, Times
 from jupyter_orca.api.home import home_folder
 from jupyter_orca.api.table import OPERATIONS
+from tests.conversations import scripted_claude
 
 # Ten times the input may cost about ten times the time. Below this, times are mostly noise.
 LINEAR, NOISE_MS = 12, 200
@@ -32,7 +33,8 @@ class Growth(NamedTuple):
 
 
 class Sweep:
-    def __init__(self, scratch: Path, rest: Interface) -> None:
+    def __init__(self, scratch: Path, rest: Interface, forges: object) -> None:
+        self._forges = forges
         self._repos = (scratch / f"repo{number}" for number in count())
         self._by_name = {"python": interfaces.python, "command": interfaces.command, "rest": rest}
 
@@ -43,12 +45,18 @@ class Sweep:
                 step(do)
         return do.times
 
-    def through(self, interface: str) -> Times:
+    def through(self, interface: str, cluster: str) -> Times:
         steps: list[Journey] = [journeys.work, journeys.views, journeys.agents, journeys.runs]
         steps += [journeys.rounds, journeys.plans]
         steps += [journeys.browser] if shutil.which("chromium") else []
         steps += [journeys.display] if shutil.which("Xvfb") else []
-        return self.follow(interface, shapes.small(), *steps)
+        others: list[Journey] = [mishaps.creations, mishaps.questions, mishaps.failed_tasks]
+        others += [mishaps.queue, mishaps.usage_limit, outside.notifications]
+        others += [lambda do: do("cluster.connect", cluster=cluster)]
+        others += [partial(outside.tickets, forges=self._forges)] if self._forges else []
+        others += [outside.hosts] if outside.is_isolated() else []
+        rarer = self.follow(interface, shapes.small(), *others, journeys.forget)
+        return rarer | self.follow(interface, shapes.small(), *steps)
 
     def growth(self, part: str, scale: int) -> Growth:
         def at(size: int) -> tuple[str, Times]:
@@ -71,8 +79,9 @@ def sweep() -> Iterator[Sweep]:
     with scratch_home() as scratch:
         Path(home_folder()).mkdir()
         Path(home_folder(), "config.yaml").write_text(json.dumps(journeys.CONFIG))
-        with jupyter_server(scratch) as server:
-            made = Sweep(scratch, interfaces.rest(server, scratch))
+        scripted_claude.install(Path(home_folder()))
+        with outside.services(scratch) as forges, jupyter_server(scratch) as server:
+            made = Sweep(scratch, interfaces.rest(server, scratch), forges)
             made.follow("python", shapes.small(), journeys.work)  # the engine's late imports
             yield made
 
@@ -81,16 +90,16 @@ def measure(parts: Collection[str] = PARTS, scale: int = 1) -> list[Row]:
     """The time of each operation is printed as it goes. The rows are a summary."""
     rows, timed = [], set[str]()
     with sweep() as made:
-        for part in parts:
-            if part in INTERFACES:
-                timed.update(times := made.through(part))
+        with outside.cluster() as cluster:
+            for part in (part for part in parts if part in INTERFACES):
+                timed.update(times := made.through(part, cluster))
                 _show(INTERFACES[part], times)
                 work = f"Median of {len(times)} operations, through {INTERFACES[part]}"
                 rows.append(Row(work, median(times.values()), "ms"))
-            else:
-                label, tenth, whole = made.growth(part, scale)
-                _show(f"{label}, and a tenth of it", whole, tenth)
-                rows += _growth_rows(label, tenth, whole)
+        for part in (part for part in parts if part not in INTERFACES):
+            label, tenth, whole = made.growth(part, scale)
+            _show(f"{label}, and a tenth of it", whole, tenth)
+            rows += _growth_rows(label, tenth, whole)
     if timed:
         print(f"Not timed: {', '.join(sorted(OPERATIONS.keys() - timed))}", file=sys.stderr)
     return rows

@@ -1,6 +1,7 @@
 """Calls in an order that works. Each journey runs in the working folder, a built repository."""
 
 import json
+import sys
 import time
 from pathlib import Path
 
@@ -14,10 +15,15 @@ SCRIPTS = {
     "idler": "exec cat",
     "planner": f"echo '{json.dumps(PLAN)}' > orca-plan.json",
     "writer": 'echo done > "$ORCA_WORKSPACE_NAME.txt"',
+    "drafter": "echo A message",
+    "failer": "exit 1",
+    "scarce": "exec cat",
+    "asker": r"say() { printf '\033]7501;state=%s\007' $1; }; say blocked:kind=permission; "
+    "read answer; say done; exec cat",
 }
 CONFIG = {
     "agents": [{"name": n, "command": ["sh", "-c", s, n, "{prompt}"]} for n, s in SCRIPTS.items()],
-    "fleet": {"max_agents": 200},
+    "fleet": {"max_agents": 200, "limits": {"scarce": 1}, "restarts": 0},
 }
 SCORED = {"check": CHECK, "minimize": "error", "protect": []}
 
@@ -115,6 +121,8 @@ def views(do: Stopwatch) -> None:
         do(name)
     for name in ("status", "host.list", "cluster.list", "notification.list", "ticket.links"):
         do(name)
+    do("documents.locate", paths=[f"{Path.cwd()}/model.py"])
+    do("documents.touch", path=f"{Path.cwd()}/model.py")
     account = {"agent": "codex", "name": Path.cwd().name}
     do("account.add", **account)
     do("account.vendors")
@@ -227,6 +235,13 @@ def plans(do: Stopwatch) -> None:
         do(f"automations.{name}", **it)
 
 
+def forget(do: Stopwatch) -> None:
+    """The last journey in a repository."""
+    for worktree in do.untimed("worktree.list"):
+        do.untimed("worktree.remove", worktree=worktree.id)
+    do("repo.remove", repo=str(Path.cwd()))
+
+
 def browser(do: Stopwatch) -> None:
     it = {"worktree": (made := do("worktree.create", name="browsed")).id}
     Path(made.path, "page.html").write_text("<input><button>Go</button>" + "<p>Text</p>" * 500)
@@ -239,6 +254,11 @@ def browser(do: Stopwatch) -> None:
     do("eval", **it, expression="1")
     for name in ("snapshot", "screenshot", "scroll", "console", "viewer.screens"):
         do(name, **it)
+    do("viewer.frame", **it, kind="browser")
+    do("viewer.input", **it, kind="browser", gestures=[{"type": "move", "x": 0.1, "y": 0.1}])
+    picked = do("viewer.pick", **it, point=[0.01, 0.02], details=True)
+    comment = do("comment.annotate", **it, path="page.html", text="Why?", picture=picked.picture)
+    do("comment.picture", id=comment.id)
     do("browser.annotate", **it, selector="button", text="Why?")
     do("browser.emulate", **it, device="phone")
     do("browser.go", **it, to="reload")
@@ -248,6 +268,11 @@ def browser(do: Stopwatch) -> None:
 def display(do: Stopwatch) -> None:
     it = {"worktree": do("worktree.create", name="shown").id}
     do("computer.start", **it)
+    do(
+        "computer.launch",
+        **it,
+        command=f"{sys.executable} -c 'import tkinter as t; t.Tk().mainloop()'",
+    )
     for name in ("computer.click", "computer.scroll"):
         do(name, **it, x=5, y=5)
     do("computer.type", **it, text="a")
