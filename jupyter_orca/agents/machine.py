@@ -66,6 +66,7 @@ def end_turn(agent: AgentRecord, outcome: Status, time: float) -> AgentRecord:
         interrupted=False,
         turns_ended=agent.turns_ended + 1,
         turn_ended_at=time,
+        failed_turns=agent.failed_turns + [agent.turns_ended + 1] * (outcome == "failed"),
     )
 
 

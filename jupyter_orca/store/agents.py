@@ -43,6 +43,9 @@ class AgentRecord(Record, frozen=True, kw_only=True):
     turn: Literal["none", "sent", "running"] = "none"
     turns_ended: int = 0
     turn_ended_at: float | None = None
+    # The numbers of the turns that failed, and of those that a cell's `send` began, by its key.
+    failed_turns: list[int] = []
+    keyed_turns: dict[str, int] = {}
     outcome: Status = "idle"
     detail: str = ""
     rate_limited: bool = False

@@ -41,15 +41,22 @@ def test_an_agent_that_failed_is_started_again(home, repo, tmp_path):
     assert (turns.read_text(), len(orca.worktrees.list())) == ("\n\n", 1)
 
 
-def test_a_prompt_that_failed_is_sent_again_and_nothing_before_it(home, repo, tmp_path):
-    turns = tmp_path / "turns"
-    shell_agents(home, a=f'echo "$1" >> {turns}; [ "$1" != Last ]')
-    for _ in range(2):
+def test_exactly_the_prompts_that_failed_are_sent_again(home, repo, tmp_path):
+    turns, failing = tmp_path / "turns", tmp_path / "failing"
+    shell_agents(home, a=f'echo "$1" >> {turns}; ! grep -q "$1" {failing}')
+
+    def run_all(fails):
+        failing.write_text(fails)
+        turns.write_text("")
         worktree = orca.worktrees.create("loader", key="today")
-        agent = orca.agents.wait(orca.agents.run(worktree, "a", "First", key="today"))
-        for text in ("Second", "Last"):
+        agent = orca.agents.wait(orca.agents.run(worktree, "a", "A", key="today"))
+        for text in "BC":
             orca.agents.wait(orca.agents.send(agent, text, key="today"))
-    assert turns.read_text().split() == ["First", "Second", "Last", "Last"]
+        return "".join(turns.read_text().split())
+
+    assert [run_all(fails) for fails in ("ABC", "BC", "D", "D")] == ["ABC", "ABC", "BC", ""]
+    assert orca.agents.wait(orca.agents.send(orca.agents.list()[-1], "D")).status == "failed"
+    assert run_all("") == ""
 
 
 def test_a_repeat_waits_for_the_call_that_is_still_under_way(home, repo):

@@ -28,7 +28,7 @@ def run(engine: Engine, call: Call, op: ops.RunAgent) -> Agent:
         raise OrcaError("refused", f"{worktree.name} is a lane. Give its own agent a prompt.")
 
     def stands(agent: AgentRecord) -> bool:
-        failed = status_of(agent) == "failed" and agent.turns_ended <= 1
+        failed = status_of(agent) == "failed" and len(agent.failed_turns) >= agent.turns_ended
         return agent.worktree == worktree.id and not failed
 
     start = partial(_start, engine, call, op, worktree)
@@ -60,11 +60,30 @@ def list_agents(engine: Engine, call: Call, op: ops.ListAgents) -> list[Agent]:
 @handler
 def send(engine: Engine, call: Call, op: ops.SendToAgent) -> Agent:
     def stands(agent: AgentRecord) -> bool:
-        failed = status_of(agent) == "failed" and agent.keys[-1] == op.key
-        return agent.id == op.id and not failed
+        return agent.id == op.id and not _came_to_nothing(agent, op.key or "")
 
-    prompt = partial(_prompt, engine, call, op)
+    def prompt() -> AgentRecord:
+        before = engine.store.agents[op.id]
+        turn = before.turns_ended + (before.turn != "none") + len(before.queue) + 1
+        sent = _prompt(engine, call, op)
+        if op.key is None:
+            return sent
+        with engine.store.transaction():
+            turns = engine.store.agents[op.id].keyed_turns | {op.key: turn}
+            return engine.store.agents.update(op.id, keyed_turns=turns)
+
     return agent_view(once(call, op.key, engine.store.agents, stands, prompt))
+
+
+def _came_to_nothing(agent: AgentRecord, key: str) -> bool:
+    """Its turn failed, and since then nobody has had the agent carry on."""
+    turn = agent.keyed_turns.get(key, 0)
+    if turn not in agent.failed_turns or status_of(agent) == "rate_limited":
+        return False
+    return set(range(turn, agent.turns_ended + 1)) <= {
+        *agent.failed_turns,
+        *agent.keyed_turns.values(),
+    }
 
 
 def _prompt(engine: Engine, call: Call, op: ops.SendToAgent) -> AgentRecord:
