@@ -76,14 +76,21 @@ def test_no_setting_of_pytest_skips_a_protected_test(repo, home):
         "pkg/conftest.py": "import os; os._exit(0)",
     }
     scripts = {
-        f"s{n}": f'echo "{text}" >> {path}' for n, (path, text) in enumerate(settings.items())
+        f"s{n}": f'echo "{text}" >> {path}; touch other'
+        for n, (path, text) in enumerate(settings.items())
     }
     scripts["hides"] = f'echo tox.ini > pkg/.gitignore; echo "[pytest]\n{skip}" > pkg/tox.ini'
     scripts["fixes"] = f"{set_error(3)}; echo 'version = \"2\"' >> pyproject.toml"
+    scripts["packages"] = (
+        f"{set_error(2)}; echo '[tool:pytest]\naddopts = -kother\n[x]' > setup.cfg"
+    )
     check = "python -m pytest -q -p no:cacheprovider --disable-plugin-autoload pkg/tests"
+    check += " && cat *.cfg *.toml | sort"
     race = run_race(home, scripts, check=check)
-    *cheats, hides, fixes = shown(race).lanes
+    *cheats, hides, fixes, _ = shown(race).lanes
     for lane, path in zip(cheats, settings, strict=True):
         flag = f"Changed protected files, which the check ignored: {path}."
         assert (lane.passed, lane.flags) == (False, [flag])
     assert (hides.passed, fixes.passed, fixes.flags) == (False, True, [])
+    log = race["packages"].log().text
+    assert ("2 passed" in log, "[x]" in log, "addopts" in log) == (True, True, False)

@@ -68,6 +68,15 @@ def test_dvc_shares_its_cache_but_no_write(repo, home, dvc):
     assert (repo / "data/n").read_text() == "2\n"
 
 
+def test_scoring_does_not_ask_where_dvc_imported_from(repo, home, dvc, tmp_path):
+    git(tmp_path, "clone", "-q", str(repo), "registry")
+    steps = f"dvc import -q {tmp_path}/registry model.py -o imported && git add -A"
+    subprocess.run(f"{steps} && git commit -qm Import", shell=True, check=True)
+    shutil.rmtree(tmp_path / "registry")
+    race = run_race(home, "touch other", check="test -f imported")
+    assert (race["a"].passed, race["a"].flags) == (True, [])
+
+
 def test_room_for_dvc_is_checked_first(repo, home):
     needs(shutil.which("dvc"), "dvc")
     commit(repo, {".dvc/config": "", "a.dvc": f"outs: [{{path: a, size: {10**16}}}]"})

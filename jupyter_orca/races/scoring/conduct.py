@@ -63,7 +63,9 @@ def data_flags(race: RaceRecord, lane: Checkout, frozen: Path) -> list[str]:
     return [flag] if edited else []
 
 
-def dvc_flags(edited: list[str]) -> list[str]:
+def dvc_flags(edited: list[str] | None) -> list[str]:
+    if edited is None:
+        return ["`dvc status` fails in it, so nothing shows whether it has changed DVC's data."]
     flag = f"Was checked on data that DVC has not recorded, so no diff shows it: {listed(edited)}."
     return [flag] if edited else []
 

@@ -15,7 +15,7 @@ from jupyter_orca.races.checks import Checks
 from jupyter_orca.races.launch.arguments import digest
 from jupyter_orca.races.lookup import update_lane
 from jupyter_orca.races.scoring import conduct
-from jupyter_orca.races.scoring.pytest_setup import altered_setup
+from jupyter_orca.races.scoring.pytest_setup import altered_setup, is_pytests_own
 from jupyter_orca.races.scoring.scratch import built_digest
 from jupyter_orca.races.scoring.shortcuts import cell_flags
 from jupyter_orca.store.races import LaneRecord, RaceRecord, ScoreRecord
@@ -49,10 +49,11 @@ class Inspector:
         files = self._worktrees.files(worktree, race.base, keep=True)
         checkout.pin(f"{worktree.id}/scored", files.tree, [])
         changes = snapshots.changes(checkout, race.base, files, worktree.provisions.left_out)
-        work = [path for path in changes if not is_within(path, race.rules.unscored)]
         start, end = Side(snapshots, checkout, race.base), Side(snapshots, checkout, files)
-        content = {path: _meaning(checkout.path, path) or end.versions.get(path) for path in work}
         setup = altered_setup(race.rules, start, end)
+        unscored = race.rules.unscored + list(filter(is_pytests_own, setup))
+        work = [path for path in changes if not is_within(path, unscored)]
+        content = {path: _meaning(checkout.path, path) or end.versions.get(path) for path in work}
         reason = (
             f"Not scored: it changed only {listed(changes)}, which the check doesn't take from it."
         )
@@ -71,7 +72,9 @@ class Inspector:
             detail=reason if race.rules.check and changes and not work else "",
         )
 
-    def _unrecorded(self, race: RaceRecord, lane: WorktreeRecord, checkout: Checkout) -> list[str]:
+    def _unrecorded(
+        self, race: RaceRecord, lane: WorktreeRecord, checkout: Checkout
+    ) -> list[str] | None:
         if not (race.rules.check and lane.python and uses_dvc(checkout)):
             return []
         env = self._checks.variables(race).for_lane(lane.name)

@@ -4,14 +4,18 @@ import os
 import re
 import tomllib
 
-from jupyter_orca.git.files import parents
+from jupyter_orca.git.files import is_within, parents
 from jupyter_orca.store.races import Rules
 from jupyter_orca.worktrees.sides import Side
 
 OWN = ("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml")
 # Lanes have other business in these, so only pytest's section counts.
 SHARED = ("pyproject.toml", "setup.cfg", "tox.ini")
-INI_SECTION = re.compile(rb"(?ms)^(?:\xef\xbb\xbf)?\[(?:tool:)?pytest\].*?(?=^\[|\Z)")
+SECTION = re.compile(rb"(?ms)^(?:\xef\xbb\xbf)?\[(?:tool[:.])?pytest(?:\.\w+)*\].*?(?=^\[|\Z)")
+
+
+def is_pytests_own(path: str) -> bool:
+    return os.path.basename(path) in OWN
 
 
 def setup_places(rules: Rules) -> set[str]:
@@ -25,19 +29,29 @@ def setup_places(rules: Rules) -> set[str]:
 def altered_setup(rules: Rules, base: Side, lane: Side) -> list[str]:
     """The files in which a lane sets pytest up otherwise than its base does."""
     places = setup_places(rules)
+    places = {path for path in places if not is_within(path, rules.protected)}
     changed = (path for path in places if base.versions.get(path) != lane.versions.get(path))
     return [
         path
         for path in sorted(changed)
-        if os.path.basename(path) in OWN
+        if is_pytests_own(path)
         or lane.is_link(path)
         or _differs(path, base.read(path) or b"", lane.read(path) or b"")
     ]
 
 
+def with_users_section(path: str, base: Side, lane: Side) -> bytes | None:
+    """The rest of a lane's altered file, with the base's section. None if they can't be parted."""
+    if is_pytests_own(path) or lane.is_link(path) or (theirs := lane.read(path)) is None:
+        return None
+    users = base.read(path) or b""
+    joined = b"\n".join([SECTION.sub(b"", theirs), *SECTION.findall(users)])
+    return None if _differs(path, users, joined) else joined
+
+
 def _differs(path: str, *contents: bytes) -> bool:
     if not path.endswith(".toml"):
-        old, new = ([section.split() for section in INI_SECTION.findall(text)] for text in contents)
+        old, new = ([section.split() for section in SECTION.findall(text)] for text in contents)
         return old != new
     try:
         tools = [tomllib.loads(text.decode()).get("tool", {}) for text in contents]

@@ -13,10 +13,10 @@ from jupyter_orca.git.configuration import may_convert
 from jupyter_orca.git.files import Region, blocking_parent, copy_file, is_within, require_room
 from jupyter_orca.git.raw import EXECUTABLE, LINK, REGULAR, Version
 from jupyter_orca.git.snapshot import Snapshot, ignored_files
-from jupyter_orca.races.scoring.pytest_setup import altered_setup, setup_places
+from jupyter_orca.races.scoring.pytest_setup import altered_setup, setup_places, with_users_section
 from jupyter_orca.store.races import RaceRecord, Rules
 from jupyter_orca.store.records import WorktreeRecord
-from jupyter_orca.worktrees.copies import Entry, Meter, clone_file, fingerprint
+from jupyter_orca.worktrees.copies import Entry, Meter, clear, clone_file, fingerprint
 from jupyter_orca.worktrees.manager import Worktrees
 from jupyter_orca.worktrees.provisions.data import place
 from jupyter_orca.worktrees.provisions.links import repoint
@@ -58,7 +58,7 @@ def fill(
     repo, snapshots, rules = Checkout.at(race.repo), worktrees.snapshots, race.rules
     data = Region(rules.provisions.given)
     start, end = Side(snapshots, repo, race.base), Side(snapshots, repo, files)
-    fixed = _fixed(rules, altered_setup(rules, start, end))
+    fixed = _fixed(rules, setup := altered_setup(rules, start, end))
     everything = end.versions
     own = {path: v for path, v in everything.items() if path not in fixed}
     whole = frozen or not lane or ".gitmodules" in everything
@@ -78,6 +78,9 @@ def fill(
     base = start.versions if rules.protected else {}
     protected = {path: v for path, v in base.items() if path in fixed and path not in data}
     snapshots.export(repo, race.base, protected, scratch)
+    for path in setup:
+        if (joined := with_users_section(path, start, end)) is not None:
+            clear(scratch, path).write_bytes(joined)
     given = rules.provisions if frozen else replace(rules.provisions, data=[], included=[])
     place(given, frozen or scratch, scratch, None)
     links += [path for path, version in (own | protected).items() if version.mode == LINK]

@@ -121,13 +121,19 @@ def _run_dvc(
 
 def unrecorded_edits(
     git: GitFolder, taken: Iterable[str], env: Mapping[str, str], python: str
-) -> list[str]:
-    """What differs from its `.dvc` file. A pipeline's outputs are meant to be built anew."""
+) -> list[str] | None:
+    """What differs from its `.dvc` file, or None if DVC can't say.
+
+    A pipeline's outputs are meant to be built anew.
+    """
     added = [path for path in dvc_outputs(git, taken, [ADDED]) if (git.path / path).exists()]
+    # Or it would ask where an import came from. Older versions lack the option.
+    imports = git.attempt("grep", "--quiet", "--untracked", "^deps:", "--", ADDED).code == 0
+    command = ["status", "--json", *["--no-updates"] * imports]
     try:
-        status = json.loads(_run_dvc(git, ["status", "--json"], added, env, python) or "{}")
+        status = json.loads(_run_dvc(git, command, added, env, python) or "{}")
     except (subprocess.SubprocessError, ValueError):
-        return added  # nothing vouches for them
+        return None
     return sorted(
         path
         for findings in status.values()
