@@ -24,8 +24,22 @@ def large(repo, home):
 
 
 def ready_spare(home):
-    """The inode of a file in the spare, once there is one to claim."""
-    return wait_for(lambda: list(home.glob("pool/*/ready")))[0].with_name("files").stat().st_ino
+    """The spare's folder, once there is one to claim."""
+    return wait_for(lambda: list(home.glob("pool/*/ready")))[0].with_name("files")
+
+
+@pytest.fixture
+def inode_of():
+    """Holds the folder open, or a new one could get its number once it is deleted."""
+    held = []
+
+    def hold(folder):
+        held.append(os.open(folder, os.O_RDONLY))
+        return os.fstat(held[-1]).st_ino
+
+    yield hold
+    for descriptor in held:
+        os.close(descriptor)
 
 
 def as_git_sees_it(path):
@@ -55,10 +69,10 @@ def new_settings(repo):
     ("change", "claimed"),
     [(same_commit, True), (newer_commit, True), (new_attributes, False), (new_settings, False)],
 )
-def test_a_claimed_checkout_is_a_fresh_one(large, home, tmp_path, change, claimed):
+def test_a_claimed_checkout_is_a_fresh_one(large, home, tmp_path, inode_of, change, claimed):
     hook(large, "post-checkout", f'echo "$PWD $*" >> {tmp_path}/hooks')
     first = orca.worktrees.create("first")
-    spare = ready_spare(home)
+    spare = inode_of(ready_spare(home))
     assert len(git(large, "worktree", "list").splitlines()) == 2
     change(large)
     worktree = orca.worktrees.create("second")
@@ -70,9 +84,9 @@ def test_a_claimed_checkout_is_a_fresh_one(large, home, tmp_path, change, claime
     assert runs[1][1] == runs[2][1]
 
 
-def test_a_lane_from_a_spare_has_the_users_files(large, home):
+def test_a_lane_from_a_spare_has_the_users_files(large, home, inode_of):
     orca.worktrees.create("first")
-    spare = ready_spare(home)
+    spare = inode_of(ready_spare(home))
     write(large, {"src/3.txt": "uncommitted\n", "untracked.txt": "new\n"})
     lane = Path(run_race(home, "true")["a"].path)
     assert lane.stat().st_ino == spare
@@ -80,9 +94,9 @@ def test_a_lane_from_a_spare_has_the_users_files(large, home):
     assert git(lane, "status", "--porcelain") == ""
 
 
-def test_turning_it_off_clears_it(large, home):
+def test_turning_it_off_clears_it(large, home, inode_of):
     orca.worktrees.create("first")
-    spare = ready_spare(home)
+    spare = inode_of(ready_spare(home))
     write(home, {"config.yaml": "worktree: {pool: off}\n"})
     assert os.stat(orca.worktrees.create("second").path).st_ino != spare
     wait_for(lambda: not os.listdir(home / "pool"))
