@@ -200,7 +200,9 @@ def dialogs(guide, ids):
 
 
 def loading_then_failing(guide, page, name, show):
-    calls, held = re.compile("/orca/api/"), []
+    # Some tabs of JupyterLab open only once their repository is known.
+    calls = re.compile("/orca/api/(?!repo.show)" if page is guide.page else "/orca/api/")
+    held = []
     page.route(calls, lambda route: held.append(route))
     view = show()
     page.route(calls, lambda route: route.fulfill(status=500, json=FAILURE))
@@ -225,7 +227,9 @@ def troubles(guide, ids):
         **dict.fromkeys(["show-queue", "show-usage", "show-conversations", "show-accounts"]),
     }
     for command, id in list(views.items())[: None if TAKES_PICTURES else 1]:
-        show = partial(guide.tab, f"loading-{command}", command, id, "Loading")
+        # What the panel knows of a pull request is shown while its comments load.
+        text = "Checks" if command == "open-pull" else "Loading"
+        show = partial(guide.tab, f"loading-{command}", command, id, text)
         loading_then_failing(guide, guide.page, command, show)
     guide.page.evaluate(TELL, {"type": "unavailable", "message": "The engine could not start."})
     guide.look("failing-panel", guide.lab.panel)
