@@ -10,6 +10,11 @@ from tests.support.disks import other_disk
 from tests.support.races import files_of, refused, run_race, state_of
 
 
+def names_in(folder):
+    """Opens no file, since the engine is deleting some meanwhile."""
+    return {name for *_, names in os.walk(folder) for name in names} - {".git"}
+
+
 def test_an_archive_keeps_only_what_exists_nowhere_else(repo, home):
     commit(repo, {".gitignore": "*.pkl\n", ".gitattributes": "* text=auto\n", "a/run.sh": "r\n"})
     worktree = orca.worktrees.create("task")
@@ -25,7 +30,7 @@ def test_an_archive_keeps_only_what_exists_nowhere_else(repo, home):
     assert [entry.state for entry in orca.worktrees.list()] == ["archived"]
     stored = home / "trash" / worktree.id / "files"
     unique = {"crlf.txt", "model.py", "m.pkl"}
-    wait_for(lambda: {name for *_, names in os.walk(stored) for name in names} - {".git"} == unique)
+    wait_for(lambda: names_in(stored) == unique)
     assert orca.trash.empty().names == []
     git(repo, "branch", "-D", "task")
     git(repo, "gc", "-q", "--prune=now")
@@ -40,7 +45,7 @@ def test_a_lanes_data_is_dropped_and_comes_back_after_its_race_is_gone(repo, hom
     id, other, path = race["a"].worktree, race["b"].worktree, race["a"].path
     before = files_of(path)
     race.discard()
-    wait_for(lambda: list(files_of(home / "trash" / id / "files")) == ["data/edited.csv"])
+    wait_for(lambda: names_in(home / "trash" / id / "files") == {"edited.csv"})
     assert len(orca.trash.empty(worktree=other).names) == 1
     orca.worktrees.restore(id)
     assert files_of(path) == before
