@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 import jupyter_orca as orca
+from jupyter_orca.terminals.processes import is_alive
 from tests.agent_kit import fixtures, model_stub
 from tests.agent_kit.fixtures import prompts, record_statuses
 from tests.support import wait_for
@@ -137,7 +138,7 @@ def reboot(s):
     for process in processes:
         with suppress(psutil.NoSuchProcess):
             process.kill()
-    wait_for(lambda: not any(p.is_running() and p.status() != "zombie" for p in processes))
+    wait_for(lambda: not any(map(is_alive, processes)))
     lost = orca.agents.wait(s.id)
     assert (lost.status, lost.can_resume) == ("failed", True)
 

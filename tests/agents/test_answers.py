@@ -5,6 +5,7 @@ from pathlib import Path
 import psutil
 
 import jupyter_orca as orca
+from jupyter_orca.terminals.processes import is_alive
 from tests.support import shell_agents, wait_for
 from tests.support.races import refused
 
@@ -73,6 +74,6 @@ def test_the_next_engine_submits_a_prompt_that_was_only_pasted(repo, home):
     worktree, engine = orca.worktrees.create("task"), psutil.Process(orca.status().engine_pid)
     agent = orca.agents.wait(orca.agents.run(worktree, "a", str(engine.pid)))
     orca.agents.send(agent, "Next")
-    wait_for(lambda: not engine.is_running() or engine.status() == "zombie")
+    wait_for(lambda: not is_alive(engine))
     wait_for(lambda: orca.agents.list()[0].status == "done")
     assert Path(worktree.path, "got").read_bytes() == b"\x1b[200~Next\x1b[201~\r"

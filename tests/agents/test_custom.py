@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 import jupyter_orca as orca
+from jupyter_orca.terminals.processes import is_alive
 from tests.support import shell_agents, wait_for
 from tests.support.races import gate, refused
 
@@ -99,7 +100,7 @@ def test_stop_ends_children_that_detached(home, task):
     pid = Path(task.path, "pid")
     child = psutil.Process(int(wait_for(lambda: pid.exists() and pid.read_text())))
     assert orca.agents.stop(agent).status == "stopped"
-    wait_for(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE, 5)
+    wait_for(lambda: not is_alive(child), 5)
 
 
 def test_an_agent_on_the_callers_path_only_is_found(home, task, tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 import jupyter_orca as orca
+from jupyter_orca.terminals.processes import is_alive
 from tests.support import git, shell_agents, wait_for
 
 pytestmark = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
@@ -85,7 +86,7 @@ def test_a_wait_in_a_sandbox_outlasts_the_engine(folder):
     )
     engine = psutil.Process(orca.status().engine_pid)
     engine.send_signal(signal.SIGKILL)
-    wait_for(lambda: not engine.is_running() or engine.status() == psutil.STATUS_ZOMBIE)
+    wait_for(lambda: not is_alive(engine))
 
     orca.orchestration.send("Carry on", to=agent.id, run=created["id"])
     (message,) = answer(folder / "mail.json")["result"]["messages"]

@@ -5,6 +5,7 @@ import psutil
 import pytest
 
 import jupyter_orca as orca
+from jupyter_orca.terminals.processes import is_alive
 from tests.support import commit, git, wait_for, write
 from tests.support.races import files_of, gate, hook, refused, state_of
 
@@ -75,7 +76,7 @@ def test_in_the_background_with_progress_and_cancel(repo, home, tmp_path):
     with refused("refused", "still being created"):
         orca.diff("slow")
     orca.worktrees.cancel("slow")
-    wait_for(lambda: not stuck.is_running() or stuck.status() == psutil.STATUS_ZOMBIE)
+    wait_for(lambda: not is_alive(stuck))
     assert orca.worktrees.list() == []
     assert git(repo, "for-each-ref", "--format=%(refname)") == "refs/heads/main"
     assert not list(home.glob("worktrees/*/*"))

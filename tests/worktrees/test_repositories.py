@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 import jupyter_orca as orca
+from jupyter_orca.terminals.processes import is_alive
 from tests.support import commit, git, wait_for, write
 from tests.support.panel import Panel
 
@@ -115,7 +116,7 @@ def test_a_clone_that_is_cut_short_leaves_nothing(repo, tmp_path, killed):
         assert sorted(repo.iterdir()) != before
         if killed == "client":
             client.send_signal(signal.SIGINT)
-            wait_for(lambda: not ssh.is_running() or ssh.status() == "zombie")
+            wait_for(lambda: not is_alive(ssh))
         else:
             for process in (engine, ssh.parent(), ssh):
                 process.kill()

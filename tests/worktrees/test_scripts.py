@@ -9,6 +9,7 @@ import yaml
 import jupyter_orca as orca
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.store.tables import Store
+from jupyter_orca.terminals.processes import is_alive
 from jupyter_orca.worktrees.environment.ports import free_ports
 from tests.support import commit, shell_agents, wait_for, write
 from tests.support.provisions import shown
@@ -69,7 +70,7 @@ def test_an_agent_waits_for_the_setup_even_through_a_restart(repo, home, tmp_pat
     assert (task.setup, agent.status, agent.terminal) == ("running", "starting", None)
     engine = psutil.Process(orca.status().engine_pid)
     engine.kill()
-    wait_for(lambda: not engine.is_running() or engine.status() == psutil.STATUS_ZOMBIE)
+    wait_for(lambda: not is_alive(engine))
     (tmp_path / "go").touch()
     finished = orca.agents.wait(agent)
     assert (finished.status, finished.detail) == ("done", "The prompt")

@@ -12,6 +12,7 @@ import psutil
 
 import jupyter_orca as orca
 from jupyter_orca.api.home import AGENT_VARIABLE
+from jupyter_orca.terminals.processes import is_alive
 from tests.conversations import scripted_claude as claude
 from tests.support import shell_agents, wait_for, write
 from tests.support.jupyter import Jupyter
@@ -37,7 +38,7 @@ def run_now(name):
 def kill_engine():
     engine = psutil.Process(orca.status().engine_pid)
     engine.kill()
-    wait_for(lambda: not engine.is_running() or engine.status() == "zombie")
+    wait_for(lambda: not is_alive(engine))
 
 
 def make_overdue(home, seconds):
