@@ -55,6 +55,17 @@ class Standing:
     def gates(self, task: TaskRecord) -> list[GateRecord]:
         return self._store.gates.select(task.gates)
 
+    def own_gate(self, task: TaskRecord) -> GateRecord | None:
+        """Only the user's answer to a step's own question counts, whatever became of its task."""
+        question = self.items[task.id].spec
+        own = (g for g in reversed(self.gates(task)) if g.question == question and not g.decider)
+        return next(own, None)
+
+    def is_passed_over(self, task: TaskRecord) -> bool:
+        """After a no to its pull request, a recipe goes on without one."""
+        gate = self.own_gate(task) if self.kind(task) == "pull_request" and not task.held else None
+        return gate is not None and gate.approved is False
+
     def status(self, task: TaskRecord) -> StepStatus:
         if merge := self.merges.get(task.id):
             return "working" if merge.fixing else MERGE_STATUS[merge.state]
@@ -75,7 +86,7 @@ class Standing:
             if any(gate.resolution is None and not gate.decider for gate in gates):
                 return "needs_you"
             if gates[-1].approved is False:
-                return "declined"
+                return "ready" if self.is_passed_over(task) else "declined"
         return task.status
 
     def is_in(self, task: TaskRecord) -> bool:

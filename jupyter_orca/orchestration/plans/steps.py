@@ -79,17 +79,15 @@ class Steps:
     ) -> None:
         plan, item = standing.plan, standing.items[task.id]
         if item.kind in ("gate", "pull_request"):
-            # Only the user's answer to our own question counts, whatever became of the task.
-            own = [g for g in standing.gates(task) if g.question == item.spec and not g.decider]
-            if not own:
+            if not (gate := standing.own_gate(task)):
                 self._ask(task, item.spec)
                 return
-            if own[-1].approved is False and item.kind == "pull_request":
+            if standing.is_passed_over(task):
                 self._runs.tasks.settle(task.id, "completed", NOT_OPENED)
-            if not own[-1].approved:
+            if not gate.approved:
                 return
             if item.kind == "gate" and task.status == "ready":
-                self._runs.tasks.settle(task.id, "completed", f"{item.spec} {own[-1].resolution}")
+                self._runs.tasks.settle(task.id, "completed", f"{item.spec} {gate.resolution}")
         if item.kind == "gate" or task.status != "ready":
             return
         # The merge at hand is on the branch already, and may yet fail its check.

@@ -41,7 +41,9 @@ def test_a_ticket_becomes_a_pull_request_only_by_the_users_word(forges, repo, ho
     plan.retry("approve-design").answer(asked, "Yes")
     (asked,) = plan.wait(120).decisions
     assert (asked.title, plan["qa"].status, plan["qa"].passed) == ("Pull request", "merged", True)
-    plan.answer(asked, "No").wait(60)
+    plan.stop().answer(asked, "No")
+    assert plan.state == "stopped"  # not finished, since the report is still to come
+    plan.resume().wait(60)
     assert "No pull request was opened" in plan["report"].result
     assert not hub.pulls and git(hub.bare, "branch", "--format=%(refname:short)") == "main"
 
