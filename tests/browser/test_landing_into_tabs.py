@@ -119,3 +119,34 @@ def test_typing_that_collaboration_replaces_is_handed_back(lab, jupyter, repo, t
         merge.result()
     lab.page.get_by_role("button", name="Show my text").click()
     expect(lab.dialog.locator("textarea")).to_have_value(f"{landed['a.py']}late = 1")
+
+
+@pytest.mark.parametrize("shared", [True])
+def test_what_a_running_cell_prints_outlasts_the_reload(lab, jupyter, repo, tmp_path):
+    def version(depth):
+        return {"work.ipynb": notebook(printer, f"depth = {depth}")}
+
+    printer = (
+        f"import os\nos.system({gate(tmp_path / 'print')!r})\n"
+        f"print('do', 'ne')\nos.system({gate(tmp_path / 'go')!r})"
+    )
+    commit(repo, version(3))
+    write(Path(jupyter.call("worktree.create", name="task")["path"]), {"a.py": TEXT})
+    hook(repo, "post-commit", gate(tmp_path / "go"))
+    lab.open("work.ipynb")
+    lab.run_cell(0)
+    expect(lab.cells.nth(0)).to_contain_text("[*]")
+
+    with ThreadPoolExecutor() as pool:
+        merge = pool.submit(jupyter.call, "worktree.merge", worktree="task")
+        try:
+            wait_for((repo / "a.py").exists)
+            (tmp_path / "print").touch()
+            # The landing's own write can't be timed to follow output, so the test makes one.
+            expect(lab.cells.nth(0)).to_contain_text("do ne")
+            write(repo, version(10))
+            expect(lab.cells.nth(1)).to_contain_text("depth = 10")
+            expect(lab.cells.nth(0)).to_contain_text("do ne")
+        finally:
+            (tmp_path / "go").touch()
+        merge.result()

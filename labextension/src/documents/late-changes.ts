@@ -1,7 +1,6 @@
 import type { YCellType, YNotebook } from '@jupyter/ydoc';
 import type { ICell, ICodeCell } from '@jupyterlab/nbformat';
 import { JSONExt } from '@lumino/coreutils';
-import { Signal } from '@lumino/signaling';
 
 /** Not every save is followed by a landing. */
 export const PATIENCE_MS = 60_000;
@@ -14,12 +13,18 @@ export const PATIENCE_MS = 60_000;
 export class LateChanges {
   private readonly saved: Map<string, ICell>;
   private readonly touched = new Set<YCellType>();
+  private readonly unwatch: (() => void)[];
   private before: ICell[] = [];
   private timer?: number;
 
   constructor(private readonly notebook: YNotebook) {
     this.saved = new Map(notebook.cells.map(cell => [cell.id, cell.toJSON()]));
-    notebook.cells.forEach(cell => cell.changed.connect(() => this.touched.add(cell), this));
+    // A cell's `changed` signal is silent about what its kernel prints.
+    this.unwatch = notebook.cells.map(cell => {
+      const touch = () => this.touched.add(cell);
+      cell.ymodel.observeDeep(touch);
+      return () => cell.ymodel.unobserveDeep(touch);
+    });
     notebook.ydoc.on('beforeTransaction', this.onTransaction);
     this.endIn(PATIENCE_MS);
   }
@@ -32,7 +37,7 @@ export class LateChanges {
   end(): void {
     window.clearTimeout(this.timer);
     this.notebook.ydoc.off('beforeTransaction', this.onTransaction);
-    Signal.disconnectReceiver(this);
+    this.unwatch.splice(0).forEach(stop => stop());
   }
 
   private readonly onTransaction = ({ local }: { local: boolean }): void => {
