@@ -137,8 +137,10 @@ def test_a_browser_comes_back_and_leaves_nothing(repo, home):
     def told(text):
         return any(text in entry.text for entry in orca.console(worktree="app"))
 
-    for process in engine_children("--type=renderer"):
-        process.kill()
+    # Only the page's, known by its work: the new page may be given the spare one meanwhile.
+    orca.eval("for (let n = 0; n < 5e8; n++);", worktree="app")
+    renderers = set(engine_children("--type=renderer")) - set(engine_children("--top-chrome-webui"))
+    max(renderers, key=lambda process: process.cpu_times().user).kill()
     wait_for(lambda: told("The page crashed"))
     assert orca.snapshot(worktree="app").title == "App"
     orca.browsers.stop("app")
