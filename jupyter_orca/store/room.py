@@ -6,6 +6,8 @@ import shutil
 import sqlite3
 import tempfile
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
@@ -45,6 +47,17 @@ def blame(error: BaseException) -> DiskFull | None:
     if isinstance(error, sqlite3.Error) and "disk I/O error" in str(error):
         return None if has_room(Path(home_folder())) else DiskFull(error)
     return None
+
+
+@contextmanager
+def blaming() -> Iterator[None]:
+    """For work that a full disk leaves half done, and whose caller may only note the error."""
+    try:
+        yield
+    except (OrcaError, OSError) as error:
+        if (full := blame(error)) and full is not error:
+            raise full from error
+        raise
 
 
 def has_room(folder: Path) -> bool:

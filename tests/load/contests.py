@@ -8,6 +8,7 @@ from pathlib import Path
 from tests.load.desks import FATAL_TO_AGENTS, NUMBERS
 from tests.load.ledger import PATIENCE, Problem, expect, missing
 from tests.load.stage import ERRORS
+from tests.support import wait_for
 
 
 def race(ledger):
@@ -36,7 +37,10 @@ def race(ledger):
         else:
             ledger.landed.update(won)
     do("race.discard", race=id)
-    _delete(ledger, [lane["worktree"] for lane in result["lanes"]])
+    worktrees = {lane["worktree"] for lane in result["lanes"]}
+    if "fill the disk" in ledger.faults_since(began):
+        _await_recovery(ledger, worktrees)
+    _delete(ledger, worktrees)
     do("race.delete", lambda: not ledger.find("race.list", name), race=id)
     ledger.counts["races"] += 1
 
@@ -52,6 +56,15 @@ def _restored(ledger, id, began):
         expect(ledger.faults_since(began), f"An undo did not bring back {id}")
         lane = ledger.do("worktree.restore", listed, worktree=id)
     return Path(lane["path"])
+
+
+def _await_recovery(ledger, worktrees):
+    """A half-removed lane is in neither list, until the engine that follows a full disk starts."""
+
+    def listed():
+        return {each["id"] for each in ledger.do("worktree.list") + ledger.do("trash.list")}
+
+    wait_for(lambda: worktrees <= listed(), PATIENCE)
 
 
 def _delete(ledger, worktrees):

@@ -5,6 +5,7 @@ from pathlib import Path
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations import trash as ops
 from jupyter_orca.api.results.worktrees import Removal, TrashEmptied, Worktree
+from jupyter_orca.api.wording import listed
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
 from jupyter_orca.store.records import WorktreeRecord
@@ -76,8 +77,11 @@ def empty_trash(engine: Engine, call: Call, op: ops.EmptyTrash) -> TrashEmptied:
             engine.trash.delete(record)
             names.append(record.name)
         elif op.worktree:
+            lanes = engine.store.worktrees.select(lane.worktree for lane in race.lanes)
+            others = listed(lane.name for lane in lanes if lane.state != "removed")
             raise OrcaError(
-                "refused", f"The race {race.name} still has other lanes. Remove those first."
+                "refused",
+                f"The race {race.name} still has other lanes. Remove those first: {others}.",
             )
     engine.trash.sweep()
     return TrashEmptied(names=names)

@@ -16,6 +16,7 @@ from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import delete_tree
 from jupyter_orca.store.history import Removed
 from jupyter_orca.store.records import WorktreeRecord
+from jupyter_orca.store.room import blaming
 from jupyter_orca.store.tables import Store
 from jupyter_orca.store.workers import Locks, Workers
 from jupyter_orca.worktrees.calls import Call
@@ -80,6 +81,7 @@ class Trash:
         elif record.state == "restoring":
             self.restore(record)
 
+    @blaming()
     def remove(
         self,
         record: WorktreeRecord,
@@ -172,6 +174,7 @@ class Trash:
                 _saved_admin(repo, record).parent.mkdir(parents=True, exist_ok=True)
                 admin.rename(_saved_admin(repo, record))
 
+    @blaming()
     def restore(self, record: WorktreeRecord) -> WorktreeRecord:
         repo, folder = Checkout.at(record.repo), self._folder(record)
         saved = _saved_admin(repo, record)
