@@ -18,6 +18,7 @@ NAMES = [
     "review",
     "terminals",
     "dashboard",
+    "long_panel",
     "fleet",
     "cluster",
     "scale",
