@@ -11,6 +11,9 @@ from tests.support.homes import private_home
 from tests.support.jupyter import USUAL_PORT, Jupyter
 from tests.support.scheduling import Scheduling, rank
 
+# They build, install and train for minutes, so they run when named, as .ci/run does.
+collect_ignore = ["install", "examples"]
+
 AGENT_PROGRAMS = {preset.program for preset in presets().values()}
 EVALUATE = """\
 import json
