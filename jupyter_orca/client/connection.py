@@ -239,28 +239,33 @@ def _start_engine() -> None:
 
 def _exchange(connection: _socket.socket, request: bytes) -> Messages:
     """Send a request, then yield each line until the engine hangs up; None after a quiet tick."""
-    try:
-        # An engine that hangs up on a request, as on one too large, may have said why.
-        with suppress(ConnectionError):
+    with closing(connection):
+        try:
             connection.sendall(request)
-        connection.settimeout(TICK_SECONDS)
-        unfinished = bytearray()
-        while True:
-            try:
-                received = connection.recv(1 << 20)
-            except TimeoutError:
-                yield None
-                continue
-            if not received:
-                return
-            unfinished += received
-            if b"\n" in received:
-                *lines, unfinished = unfinished.split(b"\n")
-                yield from map(json.loads, lines)
-    except ConnectionError:
-        return
-    finally:
-        connection.close()
+            yield from _lines(connection)
+        except ConnectionError:
+            # A Unix socket breaks like this only if the request wasn't read to its end, so nothing
+            # was done. The engine has said why, as of a request too large, or else it was dying.
+            with suppress(ConnectionError):
+                yield from _lines(connection)
+            yield {"retry": True}
+
+
+def _lines(connection: _socket.socket) -> Messages:
+    connection.settimeout(TICK_SECONDS)
+    unfinished = bytearray()
+    while True:
+        try:
+            received = connection.recv(1 << 20)
+        except TimeoutError:
+            yield None
+            continue
+        if not received:
+            return
+        unfinished += received
+        if b"\n" in received:
+            *lines, unfinished = unfinished.split(b"\n")
+            yield from map(json.loads, lines)
 
 
 def _answer(

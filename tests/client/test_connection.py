@@ -9,6 +9,7 @@ import pytest
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.merges import MergeWorktree
 from jupyter_orca.api.operations.races import ShowRace, StartRace, WaitForRace
+from jupyter_orca.api.operations.repos import ListWorktrees
 from jupyter_orca.api.operations.system import ShowStatus, Shutdown
 from jupyter_orca.api.operations.terminals import ReadTerminal
 from jupyter_orca.api.operations.worktrees import CreateWorktree
@@ -91,8 +92,9 @@ def test_a_wait_keeps_its_remaining_time_through_a_crash(home, repo, monkeypatch
 
 
 def test_a_change_that_was_cut_off_is_not_repeated(repo, tmp_path):
-    calls, release = tmp_path / "calls", tmp_path / "release"
-    hook = f"#!/bin/sh\necho >> '{calls}'\nuntil [ -e '{release}' ]; do sleep 0.05; done\nexit 1\n"
+    calls, hold = tmp_path / "calls", tmp_path / "hold"
+    hold.touch()
+    hook = f"#!/bin/sh\necho >> '{calls}'\nwhile [ -e '{hold}' ]; do sleep 0.05; done\nexit 1\n"
     worktree, pid = call(CreateWorktree("fix")), engine_pid()
     write(repo, {".git/hooks/pre-commit": hook, f"{worktree['path']}/new.py": "new\n"})
     (repo / ".git/hooks/pre-commit").chmod(0o755)
@@ -103,8 +105,21 @@ def test_a_change_that_was_cut_off_is_not_repeated(repo, tmp_path):
             os.kill(pid, signal.SIGKILL)
             assert "outcome is unknown" in merging.exception().message
         finally:
-            release.touch()
+            hold.unlink()
     assert calls.read_text() == "\n"
+
+
+def test_a_change_that_a_dying_engine_never_read_goes_to_the_next(repo):
+    engine = psutil.Process(engine_pid())
+    engine.suspend()
+    with ThreadPoolExecutor() as pool:
+        try:
+            wait_for(lambda: engine.status() == psutil.STATUS_STOPPED)
+            creating = begin(pool, CreateWorktree("fix"))
+        finally:
+            engine.kill()
+        assert creating.result()["name"] == "fix"
+    assert len(call(ListWorktrees())) == 1
 
 
 def test_a_request_that_is_too_large_hears_why(repo):
