@@ -8,7 +8,7 @@ from pathlib import Path
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder, nul_joined
-from jupyter_orca.git.files import file_stat, is_within, read_file
+from jupyter_orca.git.files import file_stat, is_within, read_file, write_whole
 from jupyter_orca.git.raw import EXECUTABLE, LINK, REGULAR, Version
 from jupyter_orca.git.snapshot import index_entries, tree_files, update_index
 
@@ -56,8 +56,9 @@ def commit_paths(
         git.run("read-tree", "--reset", "HEAD")
         update_index(git, paths)
         if merged:
+            # Whole and first, since `abandon_merge` knows by it that the marks are ours.
+            write_whole(checkout.git_dir / "MERGE_HEAD", f"{merged}\n".encode())
             (checkout.git_dir / "MERGE_MODE").write_text("no-ff")
-            (checkout.git_dir / "MERGE_HEAD").write_text(f"{merged}\n")
         elif git.line("write-tree") == checkout.tree("HEAD"):
             return
         outcome = git.with_env({**env, **git.env}).attempt(

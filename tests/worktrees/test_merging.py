@@ -1,9 +1,12 @@
 import re
+import resource
 from pathlib import Path
 
 import pytest
 
 import jupyter_orca as orca
+from jupyter_orca.git import commits
+from jupyter_orca.git.checkout import Checkout
 from tests.support import commit, git, shell_agents, write
 from tests.support.races import files_of, gate, hook, refused, state_of
 
@@ -77,6 +80,23 @@ def test_a_refused_merge_commit_leaves_no_merge_in_progress(repo, task):
     before = state_of(repo)
     with refused("git_failed", "refused the commit"):
         orca.worktrees.merge("task")
+    assert state_of(repo) == before
+
+
+def test_a_disk_that_fills_as_a_merge_begins_leaves_none_in_progress(repo, monkeypatch):
+    tip, before = git(repo, "rev-parse", "HEAD"), state_of(repo)
+    checkout, limits = Checkout.at(repo), resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def leave_ten_bytes(*_):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10, limits[1]))
+
+    monkeypatch.setattr(commits, "update_index", leave_ten_bytes)
+    try:
+        with pytest.raises(OSError, match="File too large"):
+            commits.commit_paths(checkout, [], "Merge", {}, tip)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    commits.abandon_merge(checkout, tip)
     assert state_of(repo) == before
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from jupyter_orca.git import packs
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder
-from jupyter_orca.git.files import file_stat
+from jupyter_orca.git.files import file_stat, write_whole
 from jupyter_orca.git.raw import blob_id
 from jupyter_orca.remote import blobs, listings
 from jupyter_orca.remote.blobs import Part, Source
@@ -43,7 +43,7 @@ class Depot:
                 GitFolder(folder).run("init", "--quiet", "--template=")
             repo = repository(self._home, key)
             if ends := {*boundary.splitlines(True), *packs.boundary(repo).splitlines(True)}:
-                (repo.common_dir / "shallow").write_text("".join(sorted(ends)))
+                write_whole(repo.common_dir / "shallow", "".join(sorted(ends)).encode())
             return packs.held(repo)
 
     def unpack(self, key: str, pack: str, tip: str) -> None:
