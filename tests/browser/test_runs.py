@@ -102,7 +102,10 @@ def test_a_plan_is_edited_answered_and_merged_in_its_cell(lab, repo, home, tmp_p
 
     def saved():
         page.keyboard.press("ControlOrMeta+S")
-        outputs = json.loads((repo / "plan.ipynb").read_text())["cells"][0]["outputs"]
+        try:
+            outputs = json.loads((repo / "plan.ipynb").read_text())["cells"][0]["outputs"]
+        except json.JSONDecodeError:  # Jupyter writes it in place
+            return None
         html = "".join(outputs[-1].get("data", {}).get("text/html", "")) if outputs else ""
         return "Merged into main" in html and html
 
