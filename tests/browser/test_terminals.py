@@ -162,15 +162,15 @@ def test_a_tiled_race(lab, repo, home, tmp_path):
 
 
 def test_a_page_that_falls_behind_a_flood_starts_again_from_the_log(lab):
-    sockets = []
-    lab.page.on("websocket", lambda socket: sockets.append(socket.url))
     orca.worktrees.create("work")
     lab.open()
     lab.command("New Terminal in Worktree")
     lab.dialog.get_by_role("button", name="New Terminal").click()
     expect(rows(lab.terminal).first).to_contain_text(re.compile("[$#]"))
     # xterm draws in timers, which a browser also slows down in a background tab.
-    lab.page.evaluate("() => { const t = setTimeout; window.setTimeout = f => t(f, 200); }")
-    lab.answer("head -c 30000000 /dev/zero; echo $((6*7))nd")
+    timer = lab.page.evaluate_handle("() => setTimeout")
+    timer.evaluate("t => { window.setTimeout = f => t(f, 200); }")
+    with lab.page.expect_websocket(lambda socket: "orca/terminals" in socket.url):
+        lab.answer("head -c 30000000 /dev/zero; echo $((6*7))nd")
+    timer.evaluate("t => { window.setTimeout = t; }")
     expect(rows(lab.terminal).filter(has_text="42nd")).to_have_count(1)
-    assert sum("orca/terminals" in url for url in sockets) > 1
