@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from jupyter_orca.git.files import write_whole
 from jupyter_orca.git.raw import RawStore
 from jupyter_orca.remote.listings import Changes, Files
 from jupyter_orca.remote.mirror.aside import ASIDE
@@ -31,8 +32,7 @@ class Accord(msgspec.Struct, frozen=True, kw_only=True):
 
     def write(self, file: Path) -> None:
         # The standard encoder, because file names need not be valid Unicode.
-        (draft := file.with_suffix(".new")).write_text(json.dumps(msgspec.to_builtins(self)))
-        draft.replace(file)
+        write_whole(file, json.dumps(msgspec.to_builtins(self)).encode())
 
 
 def apart(record: WorktreeRecord) -> list[str]:

@@ -5,6 +5,7 @@ import json
 from collections.abc import Container
 from pathlib import Path
 
+from jupyter_orca.git.files import write_whole
 from jupyter_orca.notebooks.document import Cell
 from jupyter_orca.review.comments.places import Sheet
 
@@ -22,9 +23,7 @@ class Sheets:
     def keep_file(self, content: bytes, suffix: str) -> str:
         name = hashlib.sha256(content).hexdigest() + suffix
         self._folder.mkdir(exist_ok=True)
-        partial = self._folder / f"{name}.partial"
-        partial.write_bytes(content)
-        partial.replace(self._folder / name)
+        write_whole(self._folder / name, content)
         return name
 
     def path(self, name: str) -> Path:
