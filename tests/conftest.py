@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sys
@@ -20,6 +21,17 @@ import json
 from model import ERROR
 print(json.dumps({"rmse": ERROR}))
 """
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What the tests import stays for the whole run, so the collector needn't look through it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def pytest_collection_modifyitems(items):

@@ -17,7 +17,7 @@ from tests.support.races import gate, refused
 
 both = pytest.mark.parametrize("name", ["claude", "codex"])
 every = pytest.mark.parametrize("name", list(AGENTS))
-browser, lab = browser_fixtures.browser, browser_fixtures.lab
+chromium, lab = browser_fixtures.chromium, browser_fixtures.lab
 stub, trusted = fixtures.stub, fixtures.trusted
 
 

@@ -8,6 +8,8 @@ from pathlib import Path
 ARGUMENTS = [
     "--disable-3d-apis",
     "--disable-gpu-compositing",
+    "--in-process-gpu",
+    "--enable-features=NetworkServiceInProcess2",
     # A test's page doesn't live long enough to repay optimizing its code.
     "--js-flags=--no-turbofan --no-maglev --min-semi-space-size=64 --single-threaded-gc",
 ]
@@ -25,7 +27,7 @@ def _folder():
     return tempfile.TemporaryDirectory(prefix="chromium-", dir="/tmp")
 
 
-def warm_context(browser, **options):
+def warm_context(chromium, **options):
     """A new profile, but for the scripts that this process's earlier pages loaded and compiled."""
     folder = Path(_folder().name)
     shutil.rmtree(profile := folder / "profile", ignore_errors=True)
@@ -33,4 +35,4 @@ def warm_context(browser, **options):
     for name in CACHES:
         (folder / name).mkdir(exist_ok=True)
         (profile / "Default" / name).symlink_to(folder / name)
-    return browser.browser_type.launch_persistent_context(profile, **launch_options(), **options)
+    return chromium.launch_persistent_context(profile, **launch_options(), **options)

@@ -1,6 +1,7 @@
 """JupyterLab as a user works it: by the names and roles of what is on the page."""
 
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from playwright.sync_api import expect
 from tests.support import wait_for, write
 
 SCREENSHOTS = Path(__file__).parents[2] / "test-results"
+# Without this variable a test leaves only a picture of its end.
+TAKES_PICTURES = "ORCA_PICTURES" in os.environ
 # A tab behind another keeps its size, so Playwright takes it for visible.
 IN_FRONT = ":visible:not([style*='content-visibility: hidden'])"
 RACE_CELL = """\
@@ -182,7 +185,9 @@ class Lab:
         expect(body).to_have_attribute("data-jp-theme-name", f"JupyterLab {theme}")
         self._wait_for_page()
 
-    def shot(self, step, page=None):
+    def shot(self, step, page=None, always=False):
+        if not (always or TAKES_PICTURES):
+            return
         self._shots += 1
         path = SCREENSHOTS / self.name / f"{self._shots:02}-{step}.png"
         (page or self.page).screenshot(path=path, animations="disabled")

@@ -11,7 +11,7 @@ from tests.browser import conftest as browser_fixtures
 from tests.browser.lab import notebook, press
 from tests.support import commit, wait_for, write
 
-browser, lab = browser_fixtures.browser, browser_fixtures.lab
+chromium, lab = browser_fixtures.chromium, browser_fixtures.lab
 stub, trusted = fixtures.stub, fixtures.trusted
 
 

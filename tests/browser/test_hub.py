@@ -22,7 +22,7 @@ FIRST, SECOND = "a+1@b", "c+2@d"
 PAGE_LOAD_MS = 120_000
 
 
-def test_a_journey_behind_jupyterhub(browser, repo, tmp_path, request):
+def test_a_journey_behind_jupyterhub(chromium, repo, tmp_path, request):
     commit(repo, {"notes/plan.txt": "draft\n"})
     hub = Hub(tmp_path / "hub", "~/root")
     finish, seen = tmp_path / "finish", tmp_path / "variables"
@@ -37,7 +37,7 @@ def test_a_journey_behind_jupyterhub(browser, repo, tmp_path, request):
     with hub:
         first, second = hub.spawn(FIRST, SECOND)
         assert first.url.endswith("/user/a%2B1@b/")
-        with open_lab(browser, first, request.node.name, hub.home(FIRST)) as lab:
+        with open_lab(chromium, first, request.node.name, hub.home(FIRST)) as lab:
             page = lab.page
             page.goto(f"{first.url}lab/tree/plan.txt")
             page.get_by_label("Username").fill(FIRST)

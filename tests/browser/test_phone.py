@@ -22,9 +22,9 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture(scope="module")
-def browser(browser):
+def browser(chromium):
     """The whole of Chromium: the headless shell neither installs pages nor shows pushes."""
-    return browser.browser_type.launch(executable_path=shutil.which("chromium"), channel="chromium")
+    return chromium.launch(executable_path=shutil.which("chromium"), channel="chromium")
 
 
 def plotted(source, colour):

@@ -8,10 +8,11 @@ from playwright.sync_api import expect
 
 import jupyter_orca as orca
 from jupyter_orca.api.events import Changed
-from tests.browser.lab import press
+from tests.browser.chromium import launch_options
+from tests.browser.lab import TAKES_PICTURES, press
 from tests.browser.test_phone import open_phone
 from tests.browser.tour import scene
-from tests.browser.tour.guide import TAKES_PICTURES, Guide
+from tests.browser.tour.guide import Guide
 from tests.support.jupyter import Jupyter
 
 TELL = "event => events.onmessage({ data: JSON.stringify(event) })"
@@ -31,7 +32,7 @@ def jupyter(tmp_path, repo, forges):
 
 
 @pytest.mark.timeout(1500 if TAKES_PICTURES else 600)
-def test_tour(lab, browser, forges, repo, home, tmp_path):
+def test_tour(lab, chromium, forges, repo, home, tmp_path):
     scene.start_repository(repo, home, tmp_path)
     hub = forges.github.project(repo)
     lab.page.add_init_script(KEEP_SOCKET)
@@ -46,7 +47,7 @@ def test_tour(lab, browser, forges, repo, home, tmp_path):
     lab.page.evaluate(TELL, nothing | {"type": "changed", "hosts": scene.HOSTS})
     for part in (panel, races, reviews, agents, previews, dialogs, troubles):
         part(guide, ids)
-    with open_phone(browser, lab.server) as page:
+    with chromium.launch(**launch_options()) as browser, open_phone(browser, lab.server) as page:
         phone(guide, ids, page)
     orca.shutdown(terminals=True)  # or the waiting worker would start another engine
     assert not guide.faults, "\n".join(guide.faults)

@@ -16,7 +16,7 @@ from tests.support import sshd as hosts
 from tests.support import wait_for
 from tests.support.races import SCORED, refused, set_error
 
-browser, lab, sshd = browser_fixtures.browser, browser_fixtures.lab, hosts.sshd
+chromium, lab, sshd = browser_fixtures.chromium, browser_fixtures.lab, hosts.sshd
 
 
 def log_in_there(sshd, stub, repo):

@@ -1,3 +1,3 @@
-from tests.browser.conftest import browser, lab
+from tests.browser.conftest import chromium, lab
 
-__all__ = ["browser", "lab"]
+__all__ = ["chromium", "lab"]

@@ -1,16 +1,13 @@
 """Opens views, and has axe look at each in both themes."""
 
-import os
 from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.lab import IN_FRONT, SCREENSHOTS
+from tests.browser.lab import IN_FRONT, SCREENSHOTS, TAKES_PICTURES
 
 AXE = Path(__file__).parents[3] / "labextension/node_modules/axe-core/axe.min.js"
-# With this variable each view has two pictures taken: dark and narrow, light and wide.
-TAKES_PICTURES = "ORCA_TOUR_PICTURES" in os.environ
-SIZES = {"dark": {"width": 700, "height": 800}, "light": {"width": 1300, "height": 800}}
+SIZES = {"narrow": {"width": 700, "height": 800}, "wide": {"width": 1300, "height": 800}}
 TAB = f".jp-orca-tab{IN_FRONT}"
 
 # JupyterLab's body has no height, so axe would take all text for clipped and check no contrast.
@@ -59,7 +56,7 @@ class Guide:
     def __init__(self, lab):
         self.lab, self.page = lab, lab.page
         self.faults, self.seen = [], []
-        self.page.set_viewport_size(SIZES["light"])
+        self.page.set_viewport_size(SIZES["wide"])
 
     def run(self, command, id=None):
         """Run a command as its button would, and don't wait for the dialog that it may open."""
@@ -107,10 +104,14 @@ class Guide:
             found = view.evaluate(AUDIT, theme == "dark")
             self.faults += [f"{name}, {theme}: {fault}" for fault in found]
             if TAKES_PICTURES:
-                self._take_picture(name, view, theme)
+                self._take_pictures(name, view, theme)
 
-    def _take_picture(self, name, view, theme):
-        if view.page is self.page:
-            self.page.set_viewport_size(SIZES[theme])
+    def _take_pictures(self, name, view, theme):
         box = view.locator(".jp-Dialog-content").or_(view).last
-        box.screenshot(path=SCREENSHOTS / self.lab.name / f"{len(self.seen):03}-{name}-{theme}.png")
+        stem = SCREENSHOTS / self.lab.name / f"{len(self.seen):03}-{name}-{theme}"
+        if view.page is not self.page:  # the phone has one size
+            box.screenshot(path=f"{stem}.png")
+            return
+        for width, size in SIZES.items():
+            self.page.set_viewport_size(size)
+            box.screenshot(path=f"{stem}-{width}.png")
