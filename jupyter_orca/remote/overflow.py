@@ -42,6 +42,7 @@ class Overflow:
     ) -> None:
         self._store = store
         self._home = worktrees.home
+        self._sites = worktrees.sites
         self._environments = environments
         self._provisioner = provisioner
         self._admission = admission
@@ -152,11 +153,5 @@ class Overflow:
                     self._machines.create(recipe, repo, env)
                     return
         except OrcaError as error:
-            self._tell(like, f"The queue is full, and no machine was started. {error}")
-
-    def _tell(self, worktree: WorktreeRecord, note: str) -> None:
-        with self._store.transaction():
-            given = self._store.worktrees[worktree.id].provisions
-            if note not in given.shortfalls:
-                noted = replace(given, shortfalls=[*given.shortfalls, note])
-                self._store.worktrees.update(worktree.id, provisions=noted)
+            note = f"The queue is full, and no machine was started. {error}"
+            self._sites.note(like.id, note)

@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.snapshot import Snapshot
@@ -23,6 +24,7 @@ from jupyter_orca.worktrees.calls import Call
 
 # As a `host`, it names this machine.
 LOCAL = "local"
+MOST_NOTES = 10
 
 
 class AgentStart(Struct, frozen=True, kw_only=True):
@@ -215,6 +217,14 @@ class Sites:
     def for_check(self, race: RaceRecord, lane: WorktreeRecord | None) -> Site | None:
         """The baseline is scored where the first lane is."""
         return self.get(race.request.check_host or (lane.host if lane else race.lanes[0].host))
+
+    def note(self, worktree: str, note: str) -> None:
+        with self._store.transaction():
+            provisions = self._store.worktrees[worktree].provisions
+            if note not in provisions.shortfalls:
+                notes = [*provisions.shortfalls, note][-MOST_NOTES:]
+                noted = replace(provisions, shortfalls=notes)
+                self._store.worktrees.update(worktree, provisions=noted)
 
     def mark(self, worktree: str, absence: Absence | None) -> None:
         """Show why nothing is heard of a worktree and its agents, or with None that it is again."""

@@ -324,3 +324,18 @@ def test_a_full_queue_gets_a_machine_that_is_destroyed_once_fetched(sshd, repo, 
     with refused("unavailable", "could not be created. It has to print"):
         orca.hosts.start("cloud")
     assert [line.split()[0] for line in calls.read_text().splitlines()[2:]] == ["create", "destroy"]
+
+
+def test_a_host_that_only_checks_gets_no_secrets(sshd, repo, home):
+    commit(repo, {".gitignore": ".env\n*.pem\nmodel.bin\n"})
+    add_host(sshd)
+    check = 'test "$WHERE" = far && test -e model.bin && test ! -e .env'
+    work = f"{set_error(1)}; touch model.bin key.pem; echo KEY=mine > .env"
+    race = run_race(home, work, check=check, check_host="box")
+    assert race["a"].passed
+    assert not list(sshd.home.rglob(".env"))
+    (lane,) = (one for one in orca.worktrees.list() if one.id == race["a"].worktree)
+    assert "may hold secrets: .env, key.pem" in " ".join(lane.notes)
+    race.pick("a")
+    race.collect()
+    assert (repo / ".env").read_text() == "KEY=mine\n"

@@ -208,3 +208,13 @@ def test_a_plan_is_checked_where_its_workers_run(cluster, home, repo):
     plan = run_tasks(home, tasks, check='echo "on ${WORKER:-this machine}"', host=cluster.address)
     assert plan.wait(90)["one"].passed
     assert plan.log().text in ("on plain\n", "on gpu\n")
+
+
+def test_a_cluster_that_only_checks_gets_no_secrets(cluster, home, repo):
+    commit(repo, {".gitignore": ".env\n*.pem\nmodel.bin\n"})
+    check = "test -e model.bin && test ! -e .env"
+    work = f"{set_error(1)}; touch model.bin key.pem; echo KEY=mine > .env"
+    race = run_race(home, work, check=check, cluster=cluster.client, cluster_for="checks")
+    assert race["a"].passed
+    (lane,) = (one for one in orca.worktrees.list() if one.id == race["a"].worktree)
+    assert "may hold secrets: .env, key.pem" in " ".join(lane.notes)

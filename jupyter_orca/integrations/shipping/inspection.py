@@ -13,8 +13,9 @@ from jupyter_orca.git.raw import SUBMODULE, Version
 from jupyter_orca.git.snapshot import LARGE_FILE, tree_files
 from jupyter_orca.integrations.shipping.outputs import may_have_outputs, without_new_outputs
 from jupyter_orca.integrations.shipping.own import OwnWork
-from jupyter_orca.integrations.shipping.secrets import SECRET_FILE, Secrets
+from jupyter_orca.integrations.shipping.secrets import Secrets
 from jupyter_orca.integrations.shipping.work import Work
+from jupyter_orca.worktrees.provisions.ignored import SECRET_FILE
 from jupyter_orca.worktrees.sides import BATCH, NOTEBOOK_LIMIT
 
 Files = Mapping[str, Version]

@@ -1,4 +1,4 @@
-"""Find secrets: the user's own values, the shapes of well-known tokens, and telling file names."""
+"""Find secrets: the user's own values, and the shapes of well-known tokens."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -6,13 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
+from jupyter_orca.git.checkout import Checkout
+from jupyter_orca.worktrees.provisions.ignored import SECRET_FILE, ignored_secrets
 
 SECRET_NAME = re.compile(
     r"(?i)secret|token(?!iz)|passw(or)?d|(api|access|private|account|signing)_?key|_key$|_pwd$"
-)
-SECRET_FILE = re.compile(
-    r"(?i)(^|/)(\.env(\.(?!example|sample|template|dist)[\w.-]+)?|id_(rsa|dsa|ecdsa|ed25519)"
-    r"|\.(netrc|pgpass|git-credentials)|kaggle\.json|secrets\.toml|[^/]*\.(p12|pfx|keytab))$"
 )
 ASSIGNMENT = re.compile(rb"""([A-Za-z_][\w.-]{0,80})["']?[ \t]*[=:][ \t]*["']?([^\s"',]+)""")
 ADDRESS_PASSWORD = re.compile(rb"://[^\s:/@]{1,100}:([^\s/@]{1,200})@")
@@ -64,7 +62,7 @@ def _values(pairs: Iterable[tuple[bytes, bytes]]) -> Iterable[tuple[str, bytes]]
 
 
 class Secrets:
-    """Knows the values in the caller's variables, in `.env` files and in the files we copied."""
+    """Knows the values in the caller's variables, in files like `.env` and in those we copied."""
 
     def __init__(self, env: Mapping[str, str], root: Path, copied: list[str]) -> None:
         self._known: dict[bytes, str] = {}
@@ -72,7 +70,8 @@ class Secrets:
         for name, value in _values(pairs):
             self._known[value] = f"the value of your variable {name}"
         beside = [path.name for path in root.glob(".env*") if SECRET_FILE.search(path.name)]
-        for path in [*beside, *copied[:MOST_SOURCES]]:
+        ignored = ignored_secrets(Checkout.at(root), []) if (root / ".git").exists() else []
+        for path in [*beside, *ignored[:MOST_SOURCES], *copied[:MOST_SOURCES]]:
             with suppress(OSError):
                 if (root / path).is_file() and (root / path).stat().st_size <= LARGEST_SOURCE:
                     for name, value in _values(ASSIGNMENT.findall((root / path).read_bytes())):

@@ -19,6 +19,7 @@ from jupyter_orca.races.scoring.bench import Bench, Cancelled, Overdue, Trial
 from jupyter_orca.remote.dask import headless
 from jupyter_orca.remote.dask.messages import PLACE, Ending, Files, Job
 from jupyter_orca.remote.dask.messages import Program as RemoteProgram
+from jupyter_orca.remote.secrets import kept_from_check
 from jupyter_orca.store.agents import Launch
 from jupyter_orca.store.provisions import Provisions
 from jupyter_orca.store.races import RaceRequest, Verdict
@@ -175,6 +176,8 @@ class Cluster(Site):
         env: Overrides = {**dict.fromkeys(trial.variables.overrides), **own}
         env |= thread_variables(race.request.threads) | {PLOTS_VARIABLE: f"{PLACE}/plots"}
         files = self._files(like, bench.root, bench.installs)
+        if trial.lane and trial.lane.host != self._address:
+            files["unsent"] += kept_from_check(self._parts.sites, trial.lane)
         copies = {"stdout": str(bench.stdout), "stderr": str(bench.stderr)}
         if bench.plots:
             copies["plots"] = str(bench.plots)

@@ -22,14 +22,13 @@ from jupyter_orca.remote.mirror.aside import new_shelf, own_name, shelve
 from jupyter_orca.remote.mirror.commits import fetch_keepsake, level_commits
 from jupyter_orca.remote.mirror.far import Far, repository_key
 from jupyter_orca.remote.outpost.folders import Order
+from jupyter_orca.remote.secrets import kept_from_check
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.calls import Editors
 from jupyter_orca.worktrees.environment.environments import Environments
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
 from jupyter_orca.worktrees.names import free_branch
-
-MOST_NOTES = 10
 
 
 class Mirror:
@@ -184,7 +183,8 @@ class Mirror:
         settled = arrived(accord.pulling, here.files) | arrived(accord.pushing, there.files)
         # A copy that is only there to be checked has nothing to say.
         agreed = after(accord.files, settled) if record.host == far.name else there.files
-        plan = listings.reconcile(agreed, here, there, apart(record))
+        kept = [] if record.host == far.name else kept_from_check(self._worktrees.sites, record)
+        plan = listings.reconcile(agreed, here, there, apart(record) + kept)
         if obstacles := listings.obstacles(plan):
             for path in obstacles:
                 self._give_way(path, secrets.token_hex(3), os.rename)
@@ -273,10 +273,4 @@ class Mirror:
             self.accord = accord
 
     def _note(self, note: str) -> None:
-        with self._store.transaction():
-            provisions = self.record.provisions
-            if note not in provisions.shortfalls:
-                notes = [*provisions.shortfalls, note][-MOST_NOTES:]
-                self._store.worktrees.update(
-                    self.id, provisions=replace(provisions, shortfalls=notes)
-                )
+        self._worktrees.sites.note(self.id, note)

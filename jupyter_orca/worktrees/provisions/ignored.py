@@ -1,6 +1,7 @@
 """The user's ignored files: those to include, those to share, and those that lanes lack."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -15,6 +16,13 @@ INCLUDE_FILE = ".worktreeinclude"
 INCLUDE_LIMIT = 50_000
 DATA_FOLDERS = ("data", "dataset", "datasets", "input", "inputs")
 DATA_SUFFIXES = (".csv", ".tsv", ".parquet", ".feather", ".duckdb", ".sqlite", ".xlsx", ".npz")
+SECRET_FILE = re.compile(
+    r"(?i)(^|/)(\.env(\.(?!example|sample|template|dist)[\w.-]+)?|id_(rsa|dsa|ecdsa|ed25519)"
+    r"|\.(netrc|pgpass|git-credentials)|kaggle\.json|secrets\.toml|[^/]*\.(p12|pfx|keytab))$"
+)
+SECRET_IF_IGNORED = re.compile(
+    r"(?i)(\.(pem|key|p8|env|envrc|pypirc|npmrc)|(credentials|secrets?)(\.(json|ya?ml|ini))?)$"
+)
 CACHES = (
     *LITTER,
     ".pytest_cache",
@@ -28,6 +36,19 @@ CACHES = (
 
 def is_environment(folder: Path) -> bool:
     return any(os.path.exists(folder / mark) for mark in ("pyvenv.cfg", "conda-meta"))
+
+
+def ignored_secrets(checkout: Checkout, provided: list[str]) -> list[str]:
+    """By their names. Those among `provided`, or in an installed package, don't count."""
+    paths = checkout.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+    return [
+        path
+        for path in paths
+        if (SECRET_FILE.search(path) or SECRET_IF_IGNORED.search(path))
+        and not is_within(path, provided)
+        and "node_modules" not in path.split("/")
+        and not any(is_environment(checkout.path / folder) for folder in parents(path))
+    ]
 
 
 def included_files(source: Checkout, taken: Iterable[str], home: Path) -> list[str]:

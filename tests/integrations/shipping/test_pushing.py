@@ -61,7 +61,8 @@ def test_staging_and_committing_with_hooks_signing_and_a_drafted_message(repo, h
 
 def test_what_is_uncommitted_is_cleaned_or_left_out(repo, monkeypatch):
     public = code("load()", "a", printed="public")
-    commit(repo, {".gitignore": "keys.ini\n", ".worktreeinclude": "keys.ini\n"})
+    commit(repo, {".gitignore": "keys.ini\n.streamlit\n", ".worktreeinclude": "keys.ini\n"})
+    write(repo, {"app/.streamlit/secrets.toml": 'password = "c0rrect-h0rse"\n'})
     commit(repo, {"nb.ipynb": notebook(public)})
     write(repo, {"keys.ini": "\ufeff[db]\r\npassword = 'Tr0ub4dor&3'\r\n"})
     monkeypatch.setenv("WAREHOUSE_TOKEN", "wh-93hf93hf93")
@@ -74,6 +75,7 @@ def test_what_is_uncommitted_is_cleaned_or_left_out(repo, monkeypatch):
             "nb.ipynb": executed,
             "db.py": "connect('Tr0ub4dor&3')\n",
             "env.py": "T = 'wh-93hf93hf93'\n",
+            "app.py": "connect('c0rrect-h0rse')\n",
             "ci.py": f"T = '{TOKEN}'\n",
             "big.bin": b"x" * 11_000_000,
         },
@@ -82,7 +84,7 @@ def test_what_is_uncommitted_is_cleaned_or_left_out(repo, monkeypatch):
     assert exposures(preview) == {
         ("outputs", "nb.ipynb", "cleaned"),
         ("large", "big.bin", "left_out"),
-        *(("secret", path, "left_out") for path in ("db.py", "env.py", "ci.py")),
+        *(("secret", path, "left_out") for path in ("db.py", "env.py", "app.py", "ci.py")),
     }
     assert "password from keys.ini" in repr(preview)
     error = failure(orca.ship.push, "task")
