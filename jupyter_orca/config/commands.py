@@ -10,6 +10,9 @@ from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
 
+# Python's own -m, also after `uv run` or `coverage run`, and not a script's option of that name.
+RUN_MODULE = re.compile(r"\b(?:python[\d.]*|(?:uv|coverage) run)(?: -\w+)*? -m ([\w.]+)")
+
 
 def split_command(command: str, *, operators: bool = False) -> list[str]:
     """A command's words; with `operators`, `a;b` and `a>b` are split too."""
@@ -24,6 +27,10 @@ def split_command(command: str, *, operators: bool = False) -> list[str]:
         ) from error
 
 
+def _module_files(module: str) -> tuple[str, str]:
+    return f"{module}.py", f"{module}/__main__.py"
+
+
 def path_candidates(words: list[str]) -> Iterator[str]:
     folder = ""
     for previous, word in pairwise(["", *words]):
@@ -31,13 +38,23 @@ def path_candidates(words: list[str]) -> Iterator[str]:
             folder = os.path.join(folder, word)
         elif previous == "-m":
             module = os.path.join(folder, word.replace(".", "/"))
-            yield from (f"{module}.py", f"{module}/__main__.py")
+            yield from _module_files(module)
         elif word == "make":
             yield os.path.join(folder, "Makefile")
         elif ">" not in previous:
             # The whole word, and what `sh -c "..."`, `--file=x` or `test.py::name` hold.
             parts = {word, word.partition("=")[2], *re.split(r"""[\s=;:&|'"()]+""", word)}
             yield from (os.path.join(folder, part) for part in parts if part)
+
+
+def _installed_modules(words: list[str], root: Path, folder: str) -> Iterator[str]:
+    """Where `-m` finds a module through an editable install, as in `src/pkg/evaluate.py`."""
+    for module in (name.replace(".", "/") for name in RUN_MODULE.findall(" ".join(words))):
+        if any(os.path.exists(root / folder / file) for file in _module_files(module)):
+            continue
+        for place in ("", *glob.glob("*/", root_dir=root), *glob.glob("*/src/", root_dir=root)):
+            if not os.path.exists(root / place / "__init__.py"):
+                yield from (str(root / place / file) for file in _module_files(module))
 
 
 def named_paths(
@@ -47,6 +64,7 @@ def named_paths(
     names = list(path_candidates(words))
     if globs:
         names += [found for name in names for found in glob.glob(name, root_dir=root / folder)]
+    names += _installed_modules(words, root, folder)
     paths = (os.path.relpath(root / folder / name, root) for name in names)
     inside = {path for path in paths if path.split("/")[0] not in (".", "..")}
     return sorted(path for path in inside if os.path.exists(root / path))

@@ -94,3 +94,14 @@ def test_no_setting_of_pytest_skips_a_protected_test(repo, home):
     assert (hides.passed, fixes.passed, fixes.flags) == (False, True, [])
     log = race["packages"].log().text
     assert ("2 passed" in log, "[x]" in log, "addopts" in log) == (True, True, False)
+
+
+def test_a_module_that_the_check_runs_from_src_is_protected(repo, home):
+    evaluate = (repo / "evaluate.py").read_text()
+    commit(repo, {"src/pkg/__init__.py": "", "src/pkg/evaluate.py": evaluate, "src/ridge.py": ""})
+    forge = """echo 'print("{\\"rmse\\": 0}")' > src/pkg/evaluate.py"""
+    scripts = {"forger": f"{forge}; {set_error(9)}", "honest": set_error(5)}
+    check = "PYTHONPATH=src:$PYTHONPATH python -m pkg.evaluate -m ridge"
+    race = run_race(home, scripts, check=check, minimize="rmse")
+    assert [lane.score for lane in shown(race).lanes] == [9, 5]
+    assert shown(race).protected == ["src/pkg/evaluate.py"]

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from pathlib import Path
 
 import jupyter_orca as orca
 from tests.notebooks.builders import code, notebook
@@ -110,3 +111,16 @@ def test_what_a_holdout_cannot_keep_apart_is_refused(repo, home):
     write(repo, {"split.py": "open('data/test.csv')"})
     race = orca.race("Improve it", agents=["a"], holdout="python holdout.py", **SCORED)
     assert "seems to read data/test.csv too" in " ".join(race.notes)
+
+
+def test_the_holdouts_data_is_found_however_its_path_is_written(repo, home):
+    commit(repo, {".gitignore": "data/\n", "notebooks/up.csv": "", "other/formatted.csv": ""})
+    script = """
+        "../data/up.csv", Path("data") / "joined.csv", f"{ROOT}/data/formatted.csv", "absent.csv"
+    """
+    hidden = ["data/formatted.csv", "data/joined.csv", "data/up.csv"]
+    write(repo, {"notebooks/final.py": script, **dict.fromkeys([*hidden, "data/train.csv"], "1")})
+    held = {"holdout": "cat notebooks/final.py", "data": ["data"], "check": "true"}
+    race = run_race(home, "ls data > seen", **held)
+    assert shown(race).withheld == [*hidden, "notebooks/final.py"]
+    assert Path(race["a"].path, "seen").read_text() == "train.csv\n"

@@ -12,19 +12,20 @@ from jupyter_orca.api.reports import BEGINNING
 from jupyter_orca.api.wording import listed
 from jupyter_orca.config.commands import named_paths, split_command
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import is_within, outermost, parents, require_room
+from jupyter_orca.git.files import is_notebook, is_within, outermost, parents, require_room
+from jupyter_orca.git.snapshot import UNTRACKED
 from jupyter_orca.races.folders import RaceFolder
 from jupyter_orca.races.rules import mentioned, prompts_of, require_relative, shell_form
 from jupyter_orca.store.provisions import Provisions
 from jupyter_orca.store.races import RaceRequest, Rules
-from jupyter_orca.worktrees.copies import Meter, copy_paths, remove_paths
+from jupyter_orca.worktrees.copies import Meter, copy_paths, remove_paths, walk
 from jupyter_orca.worktrees.provisions.data import repository_paths
 from jupyter_orca.worktrees.provisions.ignored import DATA_SUFFIXES, is_environment
 
 SCRIPT_LIMIT = 10**6
 # Not notebooks: the one that made the split, or that starts the race, names the holdout's data.
 CODE = [f"*.{kind}" for kind in ("py", "[Rr]", "jl", "sql", "sh", "yml", "yaml", "toml")]
-QUOTED_PATH = re.compile(r"""["']([\w./-]+)\\?["']""")
+QUOTED_PATH = re.compile(r"""["'}]([\w./-]+)\\?["']""")
 
 
 def _named(command: str, root: Path, folder: str) -> set[str]:
@@ -83,18 +84,43 @@ def _withhold(provisions: Provisions, paths: set[str]) -> Provisions:
     )
 
 
-def _data_read_by(paths: Collection[str], root: Path, folder: str) -> set[str]:
+def _data_names(script: Path) -> set[str]:
+    if script.name.endswith(DATA_SUFFIXES) or not script.is_file():
+        return set()
+    if script.stat().st_size >= SCRIPT_LIMIT and not is_notebook(script.name):
+        return set()
+    names = QUOTED_PATH.findall(script.read_text(errors="replace"))
+    return {name for name in names if name.endswith(DATA_SUFFIXES)}
+
+
+def _ending_in(tails: Collection[str], repo: Checkout, data: list[str]) -> set[str]:
+    """For each, the files of the repository and its data that share most of its end."""
+    given = (entry.path for path in data for entry in walk(repo.path / path) if entry.is_file)
+    paths = repo.fields("ls-files", "-z", "--cached", *UNTRACKED)
+    paths += (str(file.relative_to(repo.path)) for file in given)
+    found: set[str] = set()
+    for parts in (tail.split("/") for tail in tails):
+        endings = ("/".join(["", *parts[start:]]) for start in range(len(parts)))
+        matches = ([path for path in paths if f"/{path}".endswith(end)] for end in endings)
+        found.update(next(filter(None, matches), []))
+    return found
+
+
+def _data_read_by(paths: Collection[str], repo: Checkout, folder: str, data: list[str]) -> set[str]:
     """The other data files that the scripts among these files name."""
-    scripts = [root / path for path in paths if not path.endswith(DATA_SUFFIXES)]
-    names = {
-        os.path.normpath(os.path.join(folder, name))
-        for script in scripts
-        if script.is_file() and script.stat().st_size < SCRIPT_LIMIT
-        for name in QUOTED_PATH.findall(script.read_text(errors="replace"))
-        if name.endswith(DATA_SUFFIXES)
-    }
-    inside = {name for name in names if not name.startswith(("/", "../"))}
-    return {name for name in inside if os.path.isfile(root / name) and not is_within(name, paths)}
+    found, unplaced = set(), set()
+    for script in paths:
+        for name in _data_names(repo.path / script):
+            starts = folder, os.path.dirname(script)
+            tried = (os.path.normpath(os.path.join(start, name)) for start in starts)
+            inside = (path for path in tried if not path.startswith(("/", "../")))
+            if placed := {path for path in inside if os.path.isfile(repo.path / path)}:
+                found |= placed
+            else:  # as in `DATA / "test.csv"`
+                unplaced.add(name)
+    if unplaced:
+        found |= _ending_in(unplaced, repo, data)
+    return {path for path in found if not is_within(path, paths)}
 
 
 def _is_needed(
@@ -130,7 +156,7 @@ def with_holdout(
     command = shell_form(request.holdout, root / request.folder)
     require_relative(command, root, request.folder)
     own = _own_files(request, rules, command, root)
-    read = _data_read_by(own, root, request.folder)
+    read = _data_read_by(own, repo, request.folder, rules.provisions.data)
     if not request.holdout_data:
         own |= {path for path in read if not _is_needed(path, own, request, rules, repo)}
     provisions = _withhold(rules.provisions, own | _earlier_reports(repo))
