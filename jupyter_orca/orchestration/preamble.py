@@ -82,10 +82,13 @@ def _reports(store: Store, task: TaskRecord) -> list[str]:
 
 def _left_by(store: Store, work: Work) -> str:
     changed = f"\nIt changed {listed(work.paths, 20)}." if work.paths else ""
+    if not work.leftovers:
+        return changed
+    text = f"{changed}\nYou lack what it wrote in ignored files and data: {listed(work.leftovers)}."
     there = store.worktrees.get(work.worktree)
     if not there or there.state != "ready" or there.host:
-        return changed
-    return f"{changed}\nFiles that git ignores weren't passed on. Read those in {there.path}."
+        return text
+    return f"{text} Read those in {there.path}."
 
 
 def _earlier(store: Store, task: TaskRecord, dispatch: DispatchRecord) -> list[str]:

@@ -5,6 +5,8 @@ Each step leaves a mark on the dispatch, so the next engine repeats only the one
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.operations.worktrees import CreateWorktree
 from jupyter_orca.api.wording import listed
@@ -23,8 +25,11 @@ from jupyter_orca.worktrees.environment.loans import lend_installs
 from jupyter_orca.worktrees.landing.checkpoints import Checkpoints
 from jupyter_orca.worktrees.landing.combining import Combined
 from jupyter_orca.worktrees.landing.handover import instructions, still_open
+from jupyter_orca.worktrees.landing.leftovers import leftovers_of
 from jupyter_orca.worktrees.lifecycle.creation import Creator
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
+
+MOST_LEFTOVERS = 100
 
 
 class Workplaces:
@@ -77,7 +82,9 @@ class Workplaces:
                 raise OrcaError("conflict", f"The task isn't done yet. {instructions(left)}")
         if (work := self._look(dispatch, keep=True)) and worktree:
             name = f"{dispatch.run}/{dispatch.id}/files"
-            self._worktrees.checkout(worktree).pin(name, work.files.tree, [work.start.commit])
+            checkout = self._worktrees.checkout(worktree)
+            checkout.pin(name, work.files.tree, [work.start.commit])
+            work = replace(work, leftovers=list(leftovers_of(worktree, checkout))[:MOST_LEFTOVERS])
         return work
 
     def _look(self, dispatch: DispatchRecord, *, keep: bool) -> Work | None:

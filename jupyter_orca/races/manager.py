@@ -13,6 +13,7 @@ from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.races.artefacts import copy_without_overwriting, offer
+from jupyter_orca.races.folders import RaceFolder
 from jupyter_orca.races.keepsakes import Keepsakes, release
 from jupyter_orca.races.launch.outputs import change_with_outputs
 from jupyter_orca.races.lookup import find_lane, open_race
@@ -28,7 +29,7 @@ from jupyter_orca.worktrees.calls import Call, Editors
 from jupyter_orca.worktrees.environment.installs import Installs, installs_of
 from jupyter_orca.worktrees.landing.choices import Selected
 from jupyter_orca.worktrees.landing.landings import Landings
-from jupyter_orca.worktrees.landing.leftovers import artefacts_of
+from jupyter_orca.worktrees.landing.leftovers import leftovers_of
 from jupyter_orca.worktrees.lifecycle.trash import Trash
 from jupyter_orca.worktrees.manager import Worktrees
 
@@ -116,7 +117,8 @@ class Races(Steering):
             change, whole = self.change_to_land(race, worktree, files, op)
             altered = bool(race.rules.check and (not whole or op.resolve or op.edit))
             left_out = worktree.provisions.left_out
-            built = artefacts_of(self._worktrees.checkout(worktree), left_out)
+            frozen = RaceFolder(self._worktrees.home, race.id).data
+            built = leftovers_of(worktree, self._worktrees.checkout(worktree), frozen)
             installs = self._installs(worktree)
             message = _commit_message(race, self.view(race.id), name, altered)
             landing = new_id("landing")
@@ -167,9 +169,10 @@ class Races(Steering):
                 raise OrcaError("refused", f"The lanes of {race.name} {cause}.")
             assert race.picked
             worktree = self._store.worktrees[find_lane(race, race.picked).worktree]
-            call.progress(f"Copying the ignored files of {race.picked}")
+            call.progress(f"Copying what did not land of {race.picked}")
             source = self._trash.files_of(worktree)
-            copied = copy_without_overwriting(source, list(race.artefacts), Path(race.checkout))
+            paths, data = list(race.artefacts), worktree.provisions.data
+            copied = copy_without_overwriting(source, paths, Path(race.checkout), data)
             left = {path: race.artefacts[path] for path in race.artefacts.keys() - copied}
             self._store.races.update(race.id, artefacts=left)
         notes = [f"Copied {listed(copied)}." if copied else "Nothing was copied."]

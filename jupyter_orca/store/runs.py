@@ -61,6 +61,8 @@ class Work(Struct, frozen=True, kw_only=True):
     base: Snapshot
     files: Snapshot
     paths: list[str]
+    # The largest of its worktree's files that are ignored or among its data, and so stay there.
+    leftovers: list[str] = []
 
 
 class RunRecord(Requested, frozen=True, kw_only=True):

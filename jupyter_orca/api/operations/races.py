@@ -186,7 +186,7 @@ class PickLane(Operation[Race], operation="race.pick", access="execute"):
 
 
 class CollectArtefacts(Operation[Race], operation="race.collect", access="execute"):
-    """Copy the picked lane's ignored files, such as models, to you. Nothing is overwritten."""
+    """Copy to you the picked lane's ignored files and new data. Nothing is overwritten."""
 
     race: RaceName
 

@@ -92,7 +92,7 @@ class SentPrompt(TypedDict):
 class Race(TypedDict):
     """One prompt given to several agents. `notes` are things the user should read.
 
-    `artefacts` are the largest of the winner's ignored files that `race.collect` would copy.
+    `artefacts` are the largest of the winner's files that `race.collect` would copy.
     `tied` are the other lanes within the noise of `best`. `withheld` are the holdout's files.
     `packages` are what the winner installed, and `install_commands` get them. `modules` are the
     absolute paths of the Python files that a pick or an undo changed, which a kernel should reload.

@@ -11,7 +11,7 @@ from jupyter_orca.review.diffs import Diffs
 from jupyter_orca.store.automations import FiringRecord
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
-from jupyter_orca.worktrees.landing.leftovers import artefacts_of
+from jupyter_orca.worktrees.landing.leftovers import leftovers_of
 from jupyter_orca.worktrees.lifecycle.trash import Trash
 from jupyter_orca.worktrees.manager import Worktrees
 
@@ -64,7 +64,6 @@ class Tidying:
             return False
         if any(agent.turn != "none" or (agent.turn_ended_at or 0) > ended_at for agent in agents):
             return False
-        checkout = self._worktrees.checkout(worktree)
-        if artefacts_of(checkout, worktree.provisions.left_out):
+        if leftovers_of(worktree, self._worktrees.checkout(worktree)):
             return False
         return not self._diffs.page(worktree, 0, 1, summary=False)["files"]

@@ -54,6 +54,12 @@ def _caveats(standing: Standing) -> Iterator[str]:
         )
     if (integration := standing.plan.integration) and integration.installs:
         yield f"Workers installed packages that you lack: {'; '.join(integration.installs)}"
+    for task in standing.tasks.values():
+        if task.work and task.work.leftovers:
+            yield (
+                f"Only the worktree of {standing.name(task)} has {listed(task.work.leftovers)}, "
+                "which git ignores or which is data. Copy what you need: it doesn't land."
+            )
 
 
 def _drafted(item: Item) -> Step:

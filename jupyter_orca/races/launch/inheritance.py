@@ -7,11 +7,12 @@ from jupyter_orca.git.files import is_within
 from jupyter_orca.git.index import ignored_among
 from jupyter_orca.git.raw import LINK
 from jupyter_orca.git.snapshot import Snapshot, update_index
+from jupyter_orca.races.folders import RaceFolder
 from jupyter_orca.races.scoring.scratch import copy_built
 from jupyter_orca.store.races import RaceRecord
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.worktrees.copies import remove_paths
-from jupyter_orca.worktrees.landing.leftovers import artefacts_of
+from jupyter_orca.worktrees.landing.leftovers import artefacts_of, data_written
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
 from jupyter_orca.worktrees.provisions.links import repoint
 
@@ -41,6 +42,7 @@ def inherit_files(
     links = [path for path in written if versions[path].mode == LINK]
     if is_intact(parent):
         built = list(artefacts_of(worktrees.checkout(parent), fixed))
+        built += data_written(parent, RaceFolder(worktrees.home, race.id).data)
         remove_paths(root, built)
         links += copy_built(Path(parent.path), built, root)
     repoint(root, links, provisions, [race.repo, parent.path])

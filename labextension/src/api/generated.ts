@@ -809,7 +809,7 @@ export interface IOperations {
     args: { race: string; lane: string; commit?: boolean; take?: (string | ISelection)[] | null; drop?: (string | ISelection)[] | null; resolve?: Record<string, 'yours' | 'theirs' | 'both'> | null; edit?: Record<string, string> | null };
     result: IRace;
   };
-  /** Copy the picked lane's ignored files, such as models, to you. Nothing is overwritten. */
+  /** Copy to you the picked lane's ignored files and new data. Nothing is overwritten. */
   'race.collect': {
     args: { race: string };
     result: IRace;
@@ -2333,7 +2333,7 @@ export interface IQueueStatus {
   notes: string[];
 }
 
-/** One prompt given to several agents. `notes` are things the user should read. `artefacts` are the largest of the winner's ignored files that `race.collect` would copy. `tied` are the other lanes within the noise of `best`. `withheld` are the holdout's files. `packages` are what the winner installed, and `install_commands` get them. `modules` are the absolute paths of the Python files that a pick or an undo changed, which a kernel should reload. */
+/** One prompt given to several agents. `notes` are things the user should read. `artefacts` are the largest of the winner's files that `race.collect` would copy. `tied` are the other lanes within the noise of `best`. `withheld` are the holdout's files. `packages` are what the winner installed, and `install_commands` get them. `modules` are the absolute paths of the Python files that a pick or an undo changed, which a kernel should reload. */
 export interface IRace {
   id: string;
   name: string;

@@ -14,7 +14,7 @@ import jupyter_orca as orca
 from jupyter_orca.api.home import AGENT_VARIABLE
 from jupyter_orca.terminals.processes import is_alive
 from tests.conversations import scripted_claude as claude
-from tests.support import shell_agents, wait_for, write
+from tests.support import commit, shell_agents, wait_for, write
 from tests.support.jupyter import Jupyter
 from tests.support.races import SCORED, gate, refused, set_error
 
@@ -189,6 +189,18 @@ def test_a_workspace_keeps_its_conversation_and_unused_worktrees_go(repo, home):
     orca.automations.create("look", "Look", "a", **options)
     runs = [run_now("look") for _ in range(7)]
     kept = [worktree.id, *(run.worktree for run in (runs[0], *runs[2:]))]
+    wait_for(lambda: sorted(one.id for one in orca.worktrees.list()) == sorted(kept))
+
+
+def test_a_worktree_whose_only_work_is_among_its_data_stays(repo, home):
+    commit(repo, {".gitignore": "data/\n"})
+    write(repo, {"data/rows.csv": "1"})
+    shell_agents(home, a='[ -e "$HOME/once" ] || touch "$HOME/once" data/extract.csv')
+    orca.automations.create("pull", "Pull", "a", trigger="daily", disabled=True, data=["data"])
+    runs = [run_now("pull") for _ in range(2)]
+    write(repo, {"data/rows.csv": "the user's own change"})
+    runs += [run_now("pull") for _ in range(5)]
+    kept = [run.worktree for run in (runs[0], *runs[2:])]
     wait_for(lambda: sorted(one.id for one in orca.worktrees.list()) == sorted(kept))
 
 

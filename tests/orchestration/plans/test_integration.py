@@ -5,7 +5,7 @@ import signal
 from pathlib import Path
 
 import jupyter_orca as orca
-from tests.support import git, shell_agents, wait_for
+from tests.support import commit, git, shell_agents, wait_for, write
 from tests.support.plans import WORKER, lines, obstacle, run_tasks, statuses, task
 from tests.support.races import gate, hook, refused, set_error
 
@@ -125,3 +125,17 @@ def test_a_coordinators_run_is_merged_though_the_engine_dies(repo, home, tmp_pat
     assert (plan.wait(60).state, set(statuses(plan).values())) == ("review", {"merged"})
     assert plan.merge().files == ["more"]
     assert (repo / "n").read_text() == "1\n2\n"
+
+
+def test_what_stays_in_a_workers_worktree_is_named(repo, home):
+    commit(repo, {".gitignore": "data/\n*.pkl\n"})
+    write(repo, {"data/train.csv": "old", "data/test.csv": "same"})
+    tasks = [
+        task("prepare", "echo new > data/train.csv; touch m.pkl a.py"),
+        task("fit", "touch b.py", "prepare"),
+    ]
+    plan = run_tasks(home, tasks, data=["data"]).wait(120)
+    told = "You lack what it wrote in ignored files and data: data/train.csv, m.pkl. Read those in"
+    assert told in "".join(lines(home, "prompts"))
+    (note,) = plan.notes
+    assert note.startswith("Only the worktree of prepare has data/train.csv, m.pkl")
