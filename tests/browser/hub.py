@@ -50,6 +50,8 @@ class Hub:
                 "hub_bind_url": private,
                 "authenticator_class": "dummy",
                 "spawner_class": "simple",
+                # The Hub answers 500 if a server comes up just as this wait ends, after 10 s.
+                "tornado_settings": {"slow_spawn_timeout": 120},
                 "services": [{"name": "test", "api_token": self.api.token}],
                 "load_roles": [{"name": "admin", "services": ["test"]}],
             },
