@@ -1,7 +1,9 @@
 import json
 import shutil
 import subprocess
+from contextlib import suppress
 from pathlib import Path
+from urllib.error import URLError
 from urllib.request import urlopen
 
 from tests.support import wait_for
@@ -19,7 +21,12 @@ def test_start_opens_the_demo_with_the_examples_in_reach(home, tmp_path):
     def address():
         assert server.poll() is None, (tmp_path / "server.log").read_text()
         text = "".join(file.read_text() for file in Path.home().rglob("jpserver-*.json"))
-        return text.endswith("}") and json.loads(text)["url"]
+        if not text.endswith("}"):
+            return None
+        # Jupyter writes that file before it listens.
+        with suppress(URLError), urlopen((url := json.loads(text)["url"]) + "api"):
+            return url
+        return None
 
     try:
         url = wait_for(address, timeout=150)
