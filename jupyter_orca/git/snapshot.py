@@ -85,12 +85,15 @@ def hide_edits(git: GitFolder, paths: Collection[str]) -> None:
     git.run("update-index", "--skip-worktree", "-z", "--stdin", stdin=hidden)
 
 
+def ignored_paths(checkout: Checkout) -> list[str]:
+    return checkout.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+
+
 def ignored_files(checkout: Checkout, left_out: Region) -> dict[str, int]:
     """The size of each file that git ignores, apart from litter."""
-    paths = checkout.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
     return {
         path: status.st_size
-        for path in paths
+        for path in ignored_paths(checkout)
         if path not in left_out
         and not any(part in LITTER for part in path.split("/"))
         and (status := file_stat(checkout.path, path))

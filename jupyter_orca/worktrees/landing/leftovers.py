@@ -12,13 +12,9 @@ from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import Region, blocking_parent, file_stat, is_within, parents
 from jupyter_orca.git.snapshot import ignored_files
 from jupyter_orca.store.records import WorktreeRecord
-from jupyter_orca.worktrees.provisions.ignored import CACHES, is_environment
+from jupyter_orca.worktrees.provisions.ignored import is_cache, is_environment
 
 SHOWN = 10
-
-
-def _is_cache(path: str) -> bool:
-    return any(part in CACHES for part in path.split("/"))
 
 
 def artefacts_of(lane: Checkout, left_out: list[str]) -> dict[str, int]:
@@ -26,7 +22,7 @@ def artefacts_of(lane: Checkout, left_out: list[str]) -> dict[str, int]:
     files = ignored_files(lane, Region(left_out))
     folders = {parent for path in files for parent in parents(path)}
     environments = Region(folder for folder in folders if is_environment(lane.path / folder))
-    return {path: files[path] for path in files if not (path in environments or _is_cache(path))}
+    return {path: files[path] for path in files if not (path in environments or is_cache(path))}
 
 
 def _files_in(root: Path, top: str) -> Iterator[str]:
@@ -59,7 +55,7 @@ def data_written(record: WorktreeRecord, frozen: Path | None = None) -> dict[str
     originals, copied_at = (frozen, 0.0) if frozen else (Path(provisions.source), record.created_at)
     for top in set(provisions.copies) & set(provisions.data):
         for path in _files_in(root, top):
-            if _is_cache(path) or is_within(path, provisions.withheld):
+            if is_cache(path) or is_within(path, provisions.withheld):
                 continue
             with suppress(FileNotFoundError):
                 status = os.lstat(file := f"{root}/{path}")

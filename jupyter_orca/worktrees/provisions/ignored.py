@@ -10,7 +10,7 @@ from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import Region, is_within, outermost, parents
 from jupyter_orca.git.index import ignored_among, ignored_entries
-from jupyter_orca.git.snapshot import LITTER
+from jupyter_orca.git.snapshot import LITTER, ignored_paths
 
 INCLUDE_FILE = ".worktreeinclude"
 INCLUDE_LIMIT = 50_000
@@ -34,16 +34,19 @@ CACHES = (
 )
 
 
+def is_cache(path: str) -> bool:
+    return any(part in CACHES for part in path.split("/"))
+
+
 def is_environment(folder: Path) -> bool:
     return any(os.path.exists(folder / mark) for mark in ("pyvenv.cfg", "conda-meta"))
 
 
 def ignored_secrets(checkout: Checkout, provided: list[str]) -> list[str]:
     """By their names. Those among `provided`, or in an installed package, don't count."""
-    paths = checkout.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
     return [
         path
-        for path in paths
+        for path in ignored_paths(checkout)
         if (SECRET_FILE.search(path) or SECRET_IF_IGNORED.search(path))
         and not is_within(path, provided)
         and "node_modules" not in path.split("/")
@@ -97,7 +100,7 @@ def absent_entries(source: Checkout, provided: Iterable[str]) -> list[str]:
     pending, absent = ignored_entries(source), set()
     while pending:
         path = pending.pop()
-        if is_within(path, given) or any(part in CACHES for part in path.split("/")):
+        if is_within(path, given) or is_cache(path):
             continue
         if path in above:
             pending += [f"{path}/{name}" for name in os.listdir(source.path / path)]
