@@ -184,12 +184,15 @@ class Checkout(GitFolder):
     @contextmanager
     def scratch_index(self, *, copy: bool) -> Iterator[GitFolder]:
         """Git with a throwaway index, so that what the user staged stays as it is."""
-        with tempfile.TemporaryDirectory(
-            prefix="orca-index-", ignore_cleanup_errors=True
-        ) as folder:
+        # A TemporaryDirectory goes when Python exits, and a git that outlives us would take the
+        # missing index for an empty one.
+        folder = tempfile.mkdtemp(prefix="orca-index-")
+        try:
             index = Path(folder, "index")
             if copy:
                 with suppress(FileNotFoundError):
                     # The copy keeps its time: git needs it to notice edits of the same instant.
                     shutil.copy2(self.git_dir / "index", index)
             yield self.with_env({"GIT_INDEX_FILE": str(index)})
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)

@@ -9,6 +9,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import GitFolder, nul_joined
 from jupyter_orca.git.files import file_stat, is_within, read_file, write_whole
+from jupyter_orca.git.marks import KEEP_REFLOG, mark_of, marked
 from jupyter_orca.git.raw import EXECUTABLE, LINK, REGULAR, Version
 from jupyter_orca.git.snapshot import index_entries, tree_files, update_index
 
@@ -18,8 +19,10 @@ LOCK_PATIENCE = 10
 def uncommittable(checkout: Checkout, paths: Collection[str]) -> list[str]:
     """The paths whose commit would carry something of the user's, or that aren't git's to hold."""
     status = checkout.fields("status", "-z", "--porcelain", "--no-renames", "--untracked-files=all")
-    _, unwatched, submodules, _ = index_entries(checkout)
+    tracked, unwatched, submodules, _ = index_entries(checkout)
     taken = {entry[3:].rstrip("/") for entry in status} | {*unwatched, *submodules}
+    # Ignored files are the user's too, and the status leaves them out.
+    taken |= {path for path in set(paths).difference(tracked) if file_stat(checkout.path, path)}
     return [path for path in paths if is_within(path, taken)]
 
 
@@ -33,8 +36,8 @@ def edited_submodules(checkout: Checkout) -> list[str]:
     return [entry[8] for entry in entries if entry[0] == "1" and entry[2][2:] != ".."]
 
 
-def staged_paths(checkout: Checkout) -> set[str]:
-    return set(checkout.fields("diff-index", "-z", "--cached", "--name-only", "HEAD"))
+def staged_paths(checkout: Checkout, since: str = "HEAD") -> set[str]:
+    return set(checkout.fields("diff-index", "-z", "--cached", "--name-only", since, "--"))
 
 
 def has_deletions(checkout: Checkout) -> bool:
@@ -47,6 +50,7 @@ def commit_paths(
     message: str,
     env: Mapping[str, str],
     merged: str | None,
+    landing: str,
 ) -> None:
     """Run `git commit`, with hooks and signing, on just these paths; `merged` is a second parent.
 
@@ -61,8 +65,8 @@ def commit_paths(
             (checkout.git_dir / "MERGE_MODE").write_text("no-ff")
         elif git.line("write-tree") == checkout.tree("HEAD"):
             return
-        outcome = git.with_env({**env, **git.env}).attempt(
-            "commit", "--quiet", "--file=-", stdin=message.encode(errors="replace")
+        outcome = git.with_env({**env, **git.env, **marked(landing)}).attempt(
+            *KEEP_REFLOG, "commit", "--quiet", "--file=-", stdin=message.encode(errors="replace")
         )
     if outcome.code:
         raise OrcaError(
@@ -80,9 +84,10 @@ def abandon_merge(checkout: Checkout, merged: str) -> None:
         (checkout.git_dir / "MERGE_MODE").unlink(missing_ok=True)
 
 
-def rewind(checkout: Checkout, commit: str) -> None:
+def rewind(checkout: Checkout, commit: str, landing: str) -> None:
     """Move the branch back to before its newest commit, unless it has moved meanwhile."""
-    checkout.run("update-ref", "-m", "jupyter-orca: undo", "HEAD", f"{commit}^", commit)
+    reason = f"{mark_of(landing)}: undo"
+    checkout.run(*KEEP_REFLOG, "update-ref", "-m", reason, "HEAD", f"{commit}^", commit)
 
 
 def export_staged(checkout: Checkout, paths: Collection[str], folder: Path) -> None:

@@ -93,7 +93,7 @@ def test_a_disk_that_fills_as_a_merge_begins_leaves_none_in_progress(repo, monke
     monkeypatch.setattr(commits, "update_index", leave_ten_bytes)
     try:
         with pytest.raises(OSError, match="File too large"):
-            commits.commit_paths(checkout, [], "Merge", {}, tip)
+            commits.commit_paths(checkout, [], "Merge", {}, tip, "landing")
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     commits.abandon_merge(checkout, tip)
@@ -348,3 +348,30 @@ def test_a_merge_names_what_only_the_worktree_has(repo):
     write(task, {"data/load.py": "code\n", "models/m.pkl": "w" * 2000})
     message = orca.worktrees.merge("task").message
     assert re.findall(r"(\S+) \(\d", message) == ["models/m.pkl", "data/load.py"]
+
+
+@pytest.mark.parametrize("step", ["merge", "undo"])
+def test_a_file_that_the_user_has_come_to_ignore_stays_out_of_commits(repo, task, step):
+    write(task, {"text.txt": LINES.replace("line 1\n", "theirs\n")})
+    if step == "undo":
+        orca.worktrees.merge("task")
+    git(repo, "rm", "--cached", "text.txt")
+    git(repo, "commit", "-m", "Keep it to myself")
+    write(repo, {".git/info/exclude": "text.txt\n"})
+    head = git(repo, "rev-parse", "HEAD")
+    write(repo, {"text.txt": (repo / "text.txt").read_text() + "KEY = 1\n"})
+    assert not getattr(orca.worktrees, step)("task").committed
+    assert git(repo, "rev-parse", "HEAD") == head
+    text = (repo / "text.txt").read_text()
+    assert ("theirs" in text, "KEY" in text) == (step == "merge", True)
+
+
+def test_undo_leaves_no_change_staged_by_a_soft_reset(repo, task):
+    write(task, {"text.txt": "theirs\n"})
+    orca.worktrees.merge("task")
+    git(repo, "reset", "--soft", "HEAD~")
+    with refused("refused", "staged edits in text.txt"):
+        orca.worktrees.undo("task")
+    git(repo, "reset")
+    orca.worktrees.undo("task")
+    assert git(repo, "status", "--porcelain") == ""

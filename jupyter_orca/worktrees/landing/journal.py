@@ -10,7 +10,7 @@ from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.wording import count, listed
-from jupyter_orca.git import commits
+from jupyter_orca.git import commits, marks
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.differences import differing
 from jupyter_orca.git.files import (
@@ -51,6 +51,15 @@ def _write(source: Path, checkout: Path, paths: Collection[str]) -> None:
         replace_file(source / path, checkout / path, touch=True)
 
 
+def _commit_of(record: LandingRecord, checkout: Checkout) -> str | None:
+    """The commit that the landing made, if HEAD has it: never one that the user made since."""
+    commit = marks.moved_to(checkout, record.id)
+    # A hook's own `git stash` or `git reset` leaves the mark too, at the old commit.
+    if commit and commit != record.head and checkout.is_ancestor(commit, checkout.head()):
+        return commit
+    return None
+
+
 class Journal:
     def __init__(self, store: Store, worktrees: Worktrees, editors: Editors) -> None:
         self._store = store
@@ -80,25 +89,32 @@ class Journal:
         if record.state == "done":
             return
         checkout = Checkout.at(record.checkout)
+        if record.state == "committing":
+            marks.end_commit(record.id)
         if record.merged:
             commits.abandon_merge(checkout, record.merged)
-        head = checkout.head()
-        moved = differing(checkout, record.head, head).intersection(record.paths)
-        if record.state == "committing" and moved and checkout.branch() == record.branch:
-            commits.align_index(checkout, moved)
-            record = self._adopt_commit(record, checkout, head)
-            self._finish(record, f"Landed {count(len(record.paths), 'file')} as commit {head[:8]}.")
+        moved = differing(checkout, record.head, checkout.head()).intersection(record.paths)
+        if record.state == "committing" and moved and (commit := _commit_of(record, checkout)):
+            # What the user has staged since is theirs.
+            commits.align_index(checkout, moved - commits.staged_paths(checkout, record.head))
+            record = self._adopt_commit(record, checkout, commit)
+            landed = f"Landed {count(len(record.paths), 'file')} as commit {commit[:8]}."
+            self._finish(record, landed)
             return
-        # Hours may have passed: a file that is no longer as we wrote it holds the user's work.
+        # Hours may have passed: a file that was changed or committed since is the user's work.
         after = self.folder(record.id) / "after"
         ours = [path for path in record.paths if same_file(checkout.path, after, path)]
-        self._roll_back(record, checkout, ours)
+        self._roll_back(record, checkout, [path for path in ours if path not in moved])
 
     def settled(self, id: str | None) -> LandingRecord | None:
         """The landing once it is done. None if it never began, or had to be rolled back."""
         if record := self._store.landings.get(id or ""):
             self.recover(record)
         return self._store.landings.get(id or "")
+
+    def is_unsettled_in(self, checkout: Path) -> bool:
+        unsettled = (each for each in self._store.landings.all() if each.state != "done")
+        return any(Path(each.checkout) == checkout.resolve() for each in unsettled)
 
     def forget(self, id: str) -> None:
         delete_tree(self.folder(id))
@@ -116,16 +132,21 @@ class Journal:
         with suppress(OSError):
             self.folder(id).rmdir()
 
-    def _adopt_commit(self, record: LandingRecord, checkout: Checkout, head: str) -> LandingRecord:
+    def _adopt_commit(
+        self, record: LandingRecord, checkout: Checkout, commit: str
+    ) -> LandingRecord:
         """What a hook rewrote and had committed is part of the change, for `undo` to take out."""
         after = self.folder(record.id) / "after"
         if rewritten := [p for p in record.paths if not same_file(checkout.path, after, p)]:
-            for path in set(rewritten) - set(commits.uncommittable(checkout, rewritten)):
+            later = differing(checkout, commit, checkout.head())
+            for path in set(rewritten).difference(
+                later, commits.uncommittable(checkout, rewritten)
+            ):
                 if file_stat(checkout.path, path):
                     copy_file(checkout.path / path, after / path)
                 else:
                     (after / path).unlink()
-        return self._store.landings.update(record.id, commit=head)
+        return self._store.landings.update(record.id, commit=commit)
 
     def _prepare(
         self,

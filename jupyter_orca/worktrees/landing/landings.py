@@ -197,7 +197,11 @@ class Landings(Journal):
         source, commit = self.folder(landing.id), landing.commit
         with self._session(checkout, landing.branch) as notes, self.workspace(id) as scratch:
             newest = commit and checkout.head() == commit and not checkout.is_pushed(commit)
-            if newest and (staged := commits.staged_paths(checkout).intersection(landing.paths)):
+            # After `git reset --soft` the index holds the change, and the next commit would too.
+            reset = commit and not checkout.is_ancestor(commit, checkout.head())
+            if (newest or reset) and (
+                staged := commits.staged_paths(checkout).intersection(landing.paths)
+            ):
                 raise OrcaError(
                     "refused",
                     f"Nothing was changed: you have staged edits in {listed(sorted(staged))}. "
@@ -217,7 +221,7 @@ class Landings(Journal):
             )
             record = self._prepare(id, checkout, landing.paths, plan)
             if commit and newest:
-                self._apply(record, checkout, lambda: commits.rewind(checkout, commit))
+                self._apply(record, checkout, lambda: commits.rewind(checkout, commit, id))
                 outcome = f"Took back commit {commit[:8]}."
             elif commit and not edited:
                 record = self._commit(record, call, checkout, committed, message)
@@ -289,6 +293,8 @@ class Landings(Journal):
         head = self._apply(
             record,
             checkout,
-            lambda: commits.commit_paths(checkout, paths, message, call.env, record.merged),
+            lambda: commits.commit_paths(
+                checkout, paths, message, call.env, record.merged, record.id
+            ),
         )
         return record if head == record.head else self._adopt_commit(record, checkout, head)

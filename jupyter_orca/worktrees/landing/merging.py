@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -60,7 +61,7 @@ class Merges:
                 log.warning("Could not settle the merge of %s: %s", record.name, error)
         self._landings.sweep()
         for path in self._folder.glob("*"):
-            linked.drop_passing(path)
+            self._drop_passing(path)
 
     def merge(self, call: Call, record: WorktreeRecord, request: MergeWorktree) -> Landing:
         """Land the files as one commit. The worktree stays."""
@@ -87,10 +88,11 @@ class Merges:
                 "Conflicts are handed over only in a merge of everything, with none settled yet. "
                 "Leave out `on_conflict`, or `take`, `drop`, `resolve` and `edit`.",
             )
-        if not request.commit and not repo.branches()[branch]:
+        if not request.commit and self._is_passing(repo.branches()[branch]):
             raise OrcaError("refused", f"Check out {branch} to leave the change uncommitted on it.")
         conflicts: list[str] = []
         with self._worktrees.lock(repo), self._checkout_of(call, repo, branch) as target:
+            settle(self._store, self._landings, record.id)
             record = self._store.worktrees[record.id]
             self._checkpoints.require_rest(record, besides=call.agent)
             require_resolved(record)
@@ -205,7 +207,7 @@ class Merges:
             landing = self._store.landings[last.landing]
             if last.branch not in (branches := repo.branches()):
                 raise OrcaError("refused", f"The branch {last.branch} no longer exists.")
-            if not landing.commit and not branches[last.branch]:
+            if not landing.commit and self._is_passing(branches[last.branch]):
                 raise OrcaError("refused", f"Check out {last.branch} to undo the merge into it.")
             # To later merges, an undo is the landing of the opposite change.
             opposite = replace(last, base=last.files, files=last.base, landing=id, is_undo=True)
@@ -255,13 +257,22 @@ class Merges:
     @contextmanager
     def _checkout_of(self, call: Call, repo: Checkout, branch: str) -> Iterator[Checkout]:
         """Where the branch is checked out, or a passing checkout, so that hooks run either way."""
-        if folder := repo.branches()[branch]:
-            yield Checkout.at(folder)
-            return
-        path = self._folder / new_id("merge")
+        folder = repo.branches()[branch]
+        path = Path(folder or self._folder / new_id("merge"))
         try:
-            linked.add_detached(repo, path, f"refs/heads/{branch}", call.env)
-            linked.switch_branch(path, branch)
+            if not folder:
+                linked.add_detached(repo, path, f"refs/heads/{branch}", call.env)
+                linked.switch_branch(path, branch)
             yield Checkout.at(path)
         finally:
+            if self._is_passing(folder):
+                self._drop_passing(path)
+
+    def _is_passing(self, folder: str) -> bool:
+        """Whether a branch that is checked out here, or nowhere, has no lasting checkout."""
+        return not folder or Path(folder).parent == self._folder.resolve()
+
+    def _drop_passing(self, path: Path) -> None:
+        """Unless a landing there was cut short, as by a full disk: settling it needs the files."""
+        if not self._landings.is_unsettled_in(path):
             linked.drop_passing(path)
