@@ -37,6 +37,8 @@ class Caller(TypedDict):
     env: NotRequired[dict[str, str]]
     # Without it, the `python` on the caller's PATH is used.
     python: NotRequired[str]
+    # It is a page that named no kernel, so `env` and `python` are only its server's.
+    borrowed: NotRequired[bool]
     # The terminal of ours that it runs in.
     terminal: NotRequired[str]
     # It acts for an agent that we didn't start.

@@ -147,6 +147,7 @@ class Exchange:
             cwd=Path(caller["cwd"]),
             env=inheritable(caller.get("env", {})),
             given_python=caller.get("python"),
+            borrowed=caller.get("borrowed", False),
             progress=lambda message: self._progress(request, message),
             tell=lambda message: self._report(request, message),
             abandoned=self._is_gone,

@@ -75,6 +75,7 @@ class OperationHandler(SameOrigin, APIHandler):
         if runs_programs:
             python, variables = self._kernel(body.kernel)
             caller["python"], caller["env"] = python, dict(os.environ) | variables
+            caller["borrowed"] = not body.kernel
         request = Request(protocol=PROTOCOL, operation=name, args=body.args, caller=caller)
         if body.call:
             request["call"] = body.call

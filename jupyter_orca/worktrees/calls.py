@@ -50,6 +50,8 @@ class Call:
     sandboxed: bool = False
     # It is from an agent that we didn't start, which has the user's runs but not their word.
     outsider: bool = False
+    # It is from a page that named no kernel, so `env` and the Python are only its server's.
+    borrowed: bool = False
 
     @property
     def agent(self) -> str | None:

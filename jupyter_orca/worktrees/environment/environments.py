@@ -122,6 +122,8 @@ class Environments:
         if worktree.race:
             variables[LANE_VARIABLE] = lane
         self._host.remember(worktree.id, variables)
+        if not (worktree.race or call.borrowed):
+            self._host.remember(f"{worktree.id}/own", variables)
         moves = self._moves(worktree, Path(worktree.path), call.python)
         with self._locks[worktree.id]:
             create_venv(self.venv(worktree), call.python, moves, None)
@@ -172,9 +174,16 @@ class Environments:
     def refresh(self, worktree: WorktreeRecord, call: Call) -> None:
         """Take the caller's environment, except that a lane keeps the one its race began with."""
         if not worktree.race:
-            self.adopt(worktree, call, {}, worktree.name)
+            self.adopt(worktree, self._with_own(worktree, call), {}, worktree.name)
         elif not worktree.given_variables:
             self.of_race(worktree, call)
+
+    def _with_own(self, worktree: WorktreeRecord, call: Call) -> Call:
+        """A server's environment doesn't displace one that the worktree has from the user."""
+        if not (call.borrowed and worktree.python and os.path.exists(worktree.python)):
+            return call
+        env = self._host.recall(f"{worktree.id}/own") or call.env | worktree.kept_variables
+        return dataclasses.replace(call, env=env, given_python=worktree.python)
 
     def inherited(self, worktree: WorktreeRecord) -> dict[str, str]:
         """What it has from its caller, before its own environment is activated."""

@@ -11,8 +11,10 @@ import { Page, useAttempt } from './parts';
 export const whereabouts: IWhereabouts = { cwd: '' };
 const LANES = [0, 1, 2, 3, 4];
 
-function chooseKernel(name: string): void {
+/** The kernel is for this call only: a later follow-up must not get it. */
+function withKernel<T>(name: string, call: () => Promise<T>): Promise<T> {
   whereabouts.kernel = name;
+  return call().finally(() => delete whereabouts.kernel);
 }
 
 export function NewRacePage(): React.ReactElement {
@@ -51,7 +53,6 @@ function Form({ project }: { project: IProject }): React.ReactElement {
 
   const start = async () => {
     const values = Object.fromEntries(new FormData(form.current!)) as Record<string, string>;
-    chooseKernel(values.kernel);
     const [check, metric] = [values.check.trim(), values.metric.trim()];
     const args = {
       repo: project.path,
@@ -64,7 +65,8 @@ function Form({ project }: { project: IProject }): React.ReactElement {
     if (args.agents.length === 0) {
       throw new Error('Give at least one agent a lane.');
     }
-    location.replace(`#race/${(await engine.call('race.start', args)).id}`);
+    const race = await withKernel(values.kernel, () => engine.call('race.start', args));
+    location.replace(`#race/${race.id}`);
   };
   const code = { autoCapitalize: 'off', autoCorrect: 'off', spellCheck: false };
   return (
