@@ -37,11 +37,14 @@ def _locate(site: Site, path: Path) -> Located:
     for start, place in places:
         if real.is_relative_to(root := _real(place)):
             rest = real.relative_to(root)
+            found = start / rest if start else Path(name)
             # A report's scripts could send .env, or the tokens in .git/config, anywhere.
-            if any(part.startswith(".") and part != ATTACHMENTS for part in rest.parts):
+            if any(
+                part.startswith(".") and part != ATTACHMENTS for part in (*found.parts, *rest.parts)
+            ):
                 raise OrcaError("forbidden", f"Pages get no hidden files, and {name} is one.")
             inside = root if rest.parts else root.parent
-            return Located(start / rest if start else Path(name), real, inside)
+            return Located(found, real, inside)
     raise OrcaError("forbidden", f"Only the files in {site.folder}, and its data, are in reach.")
 
 

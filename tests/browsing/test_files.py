@@ -33,13 +33,16 @@ def test_a_report_gets_the_given_data_and_no_secrets(repo, home, tmp_path, monke
         "figures.js": "total = 4711",
         "plot.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>',
     }
-    commit(repo, pages | {".gitignore": "linked\nmounted*\n.env\n", ".worktreeinclude": ".env\n"})
+    commit(
+        repo,
+        pages | {".gitignore": "linked\nmounted*\n.env\n.cache\n", ".worktreeinclude": ".env\n"},
+    )
     write(repo, {"linked/a.csv": "a", "mounted/b.csv": "b", "mounted.csv": "c", ".env": "KEY=1"})
-    write(repo, {"linked/page.html": "<title>Among the data</title>"})
+    write(repo, {"linked/page.html": "<title>Among the data</title>", ".cache/token": "Secret"})
     write(tmp_path, {"private/secret.txt": "Secret", "disk/d.csv": "d"})
     (repo / "mounted/more").symlink_to(tmp_path / "disk")
     mode = "mount" if shutil.which("bwrap") else "copy"
-    data = ["linked=link", f"mounted={mode}", f"mounted.csv={mode}"]
+    data = ["linked=link", ".cache=link", f"mounted={mode}", f"mounted.csv={mode}"]
     shell_agents(home, sleeper="sleep 600")
     folder = Path(orca.worktrees.create("report", data=data).path)
     (folder / "linked/planted").symlink_to(tmp_path / "private")
@@ -54,7 +57,7 @@ def test_a_report_gets_the_given_data_and_no_secrets(repo, home, tmp_path, monke
         given = fetched("linked/a.csv", "mounted/b.csv", "mounted.csv", "mounted/more/d.csv")
         assert given == ["a", "b", "c", "d"]
         barred = (".env", "plain.txt", ".git", "linked/planted/secret.txt", "linked%2f..%2f.env")
-        assert set(fetched(*barred)) == {403}
+        assert set(fetched(*barred, ".cache/token")) == {403}
         assert orca.goto("linked/page.html").title == "Among the data"
         if caller == "user":
             origin = orca.eval("origin").value

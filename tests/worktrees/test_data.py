@@ -151,6 +151,31 @@ def test_large_data_is_mounted_read_only_everywhere(repo, home, data, tmp_path):
     assert int(usage.split()[0]) < 10_000
 
 
+def test_a_mount_follows_what_the_user_does_to_the_data_later(repo, home, data, tmp_path):
+    needs_bubblewrap()
+    write(repo, {"data/README": "", "data/old.csv": "old\n", "data/years/2024/n": "1\n"})
+    git(repo, "add", "--force", "data/README")
+    git(repo, "commit", "-m", "Describe the data")
+    task = orca.worktrees.create("task", data=["data=mount"])
+    run_in(home, task, "test -s data/old.csv")
+    write(tmp_path, {"disk/n": "only copy\n"})
+    (data / "years/2024/late").symlink_to(tmp_path / "disk")
+    (data / "old.csv").unlink()
+    late = "data/years/2024/late/n"
+    run_in(home, task, f"test ! -e data/old.csv; grep only {late}; (echo > {late}) || true")
+    assert (tmp_path / "disk/n").read_text() == "only copy\n"
+    run_in(home, task, f"! touch {data}/beside")
+
+
+def test_a_link_that_climbs_out_of_a_mount_is_refused(repo, home, data, tmp_path):
+    needs_bubblewrap()
+    (data / "latest").symlink_to("../data/n")
+    run_in(home, orca.worktrees.create("sound", data=["data=mount"]), "grep 1 data/latest")
+    (data / "labels").symlink_to("../model.py")
+    with refused("invalid_argument", "data/labels is a link to ../model.py"):
+        orca.worktrees.create("task", data=["data=mount"])
+
+
 @pytest.fixture
 def xfs(tmp_path):
     mkfs = shutil.which("mkfs.xfs", path="/usr/sbin:/sbin")

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.common import DataMode
-from jupyter_orca.api.wording import format_size, listed
+from jupyter_orca.api.wording import format_size
 from jupyter_orca.config.schema import data_modes
 from jupyter_orca.git.command import Cancelled
 from jupyter_orca.git.files import COPY_LIMIT, is_within, outermost, parents
@@ -109,13 +109,8 @@ def choose_modes(
             f"The data {path} ({format_size(costs[path])}) is past the {format_size(budget)} that "
             f"we copy in all, and neither reflinks nor bubblewrap work here. {choices}",
         )
-    read_only = real_places(source, mounts)
-    if len(mounts) + len(read_only) > 2 * MOUNT_LIMIT:
-        raise OrcaError(
-            "too_large",
-            f"The data {listed(mounts)} leads to too many places to mount. Use `copy` or `link`.",
-        )
-    return replace(provisions, mounts=mounts, mounter=mounter, read_only=read_only)
+    provisions = replace(provisions, mounts=mounts, mounter=mounter)
+    return replace(provisions, read_only=real_places(provisions))
 
 
 def around_tracked(provisions: Provisions, tracked: Mapping[str, Version]) -> Provisions:

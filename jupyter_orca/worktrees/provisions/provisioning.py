@@ -29,6 +29,7 @@ from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.copies import copy_paths, remove_paths
 from jupyter_orca.worktrees.environment.environments import Environments
+from jupyter_orca.worktrees.environment.mounts import require_sound_links
 from jupyter_orca.worktrees.environment.ports import free_ports
 from jupyter_orca.worktrees.environment.shells import Shells
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
@@ -138,6 +139,7 @@ class Provisioner:
         notes += large_files.vet(call, source, dvc, copies, home)
         if provisions.data and not race:
             provisions = around_tracked(provisions, staged(source))
+        require_sound_links(provisions)
         return provisions, notes
 
     def freeze(self, call: Call, provisions: Provisions, source: Checkout, folder: Path) -> None:
