@@ -88,7 +88,7 @@ def test_race_answer_review_land_undo_ship_and_clean_up(lab, repo, home, tmp_pat
     ship = lab.page.locator(".lm-Menu-item.lm-mod-active", has_text="Ship")
     wait_for(lambda: keys.keyboard.press("ArrowDown") or ship.count())
     keys.keyboard.press("Enter")
-    keys.press(lab.page.locator(f".jp-orca-tab{IN_FRONT}"), "Push only")
+    keys.press(lab.page.locator(f".jp-orca-tab{IN_FRONT}"), "Commit and push")
     expect(lab.toast("Pushed")).to_be_visible()
     branch = "lower-the-error-in-model-py/curious"
     assert git(tmp_path / "remote.git", "show", f"{branch}:model.py") == "ERROR = 1.5"

@@ -1,6 +1,7 @@
 """From a pasted issue link to a merged pull request, and a lane's way there."""
 
 import re
+from pathlib import Path
 
 from playwright.sync_api import expect
 
@@ -88,7 +89,7 @@ def test_from_an_issue_link_to_the_merge_and_clean_up(forges, lab, repo, home):
     expect(lab.file("model.py")).to_contain_text("FLOOR = 1")
     expect(badge(agent)).to_have_text("Done")
     press(worktree, "Ship")
-    press(view(lab), "Push to #2")
+    press(view(lab), "Commit and push to #2")
     expect(lab.toast("Pushed")).to_be_visible()
     assert "FLOOR = 1" in git(hub.bare, "show", f"{pull.head}:model.py")
 
@@ -161,3 +162,19 @@ def test_a_lane_shows_what_it_would_publish(forges, lab, repo, home, tmp_path):
     changed = git(hub.bare, "diff", "--name-only", "main", "tune/tuner").split()
     assert changed == ["helper.py", "model.py", "report.ipynb"]
     assert everything_in(hub.bare).count("private") == 1
+
+
+def test_what_is_kept_from_a_push_outlasts_a_reload(lab, jupyter, repo):
+    task = Path(jupyter.call("worktree.create", name="task")["path"])
+    write(task, {"model.py": "ERROR = 1\n", "notes.txt": "Not for others\n"})
+    lab.open()
+    lab.show_panel()
+    press(lab.row("task"), "Ship")
+    view(lab).get_by_label("notes.txt").uncheck()
+    view(lab).get_by_label("Commit message").fill("In my own words")
+    lab.reload("orca-ship:")
+    expect(view(lab).get_by_label("notes.txt")).not_to_be_checked()
+    lab.shot("reloaded")
+    press(view(lab), "Commit only")
+    expect(lab.toast("Committed")).to_be_visible()
+    assert git(task, "show", "--name-only", "--format=%s") == "In my own words\n\nmodel.py"

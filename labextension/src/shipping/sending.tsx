@@ -7,6 +7,7 @@ import { Button, Tick } from '../ui/button';
 import { Pending, useFact, useOrca } from '../ui/context';
 import { announce } from '../ui/dialogs';
 import { Field } from '../ui/form';
+import { useLastingState } from '../ui/reloads';
 import { Section } from './exposures';
 
 export interface IChoices {
@@ -17,6 +18,14 @@ export interface IChoices {
   remote?: string;
   branch?: string;
   base?: string;
+}
+
+interface IWords {
+  message?: string;
+  title?: string;
+  body?: string;
+  scoreboard?: boolean;
+  draft?: boolean;
 }
 
 /** The words that go with a shipment, and the buttons. They wait while it isn't `current`. */
@@ -32,17 +41,17 @@ export function Sending(props: {
   const { engine, commands } = useOrca();
   const pull = useFact(({ fleet }) => fleet.pullOf(worktree));
   const isLane = useFact(({ fleet }) => fleet.lanes.has(worktree));
-  const [message = shipment.message, setMessage] = React.useState<string>();
-  const [title = shipment.title, setTitle] = React.useState<string>();
-  const [body, setBody] = React.useState('');
-  const [scoreboard, setScoreboard] = React.useState(isLane);
-  const [draft, setDraft] = React.useState(false);
+  const [words, setWords] = useLastingState<IWords>(`ship words ${worktree}`, {});
+  const say = (change: IWords) => setWords(old => ({ ...old, ...change }));
+  const { message = shipment.message, title = shipment.title, body = '' } = words;
+  const { scoreboard = isLane, draft = false } = words;
   // The preview that the user has agreed to. Another one needs their word again.
   const [agreed, setAgreed] = React.useState<string>();
   const [busy, setBusy] = React.useState(false);
   const [failure, setFailure] = React.useState<unknown>();
 
   const isOpen = pull?.state === 'open' && pull.branch === shipment.branch;
+  const pushing = shipment.files.length > 0 ? 'Commit and push' : 'Push';
   const mustAgree = shipment.exposures.some(({ treatment }) => treatment === 'published');
   const waiting = busy || !props.current;
   const held = waiting || (mustAgree && agreed !== shipment.confirmation);
@@ -66,14 +75,14 @@ export function Sending(props: {
   };
   const write = run(async () => {
     const args = { worktree, exclude, squash };
-    setMessage((await perform(engine, 'ship.draft', args, task('Asking the agent…'))).text);
+    say({ message: (await perform(engine, 'ship.draft', args, task('Asking the agent…'))).text });
   });
   const commit = run(async () => {
     const branch = isLane ? choices.branch : undefined;
     const args = { worktree, exclude, include, squash, message, branch };
     const made = await perform(engine, 'ship.commit', args, task('Committing…'));
     announce(`Committed ${made.head.slice(0, 8)} on ${made.branch}.`);
-    setMessage(undefined);
+    say({ message: undefined });
     props.refresh();
   });
   const push = run(async () => {
@@ -94,7 +103,12 @@ export function Sending(props: {
       {shipment.files.length > 0 && (
         <div className="jp-orca-ship-message">
           <Field label="Commit message">
-            <textarea rows={3} value={message} onChange={e => setMessage(e.target.value)} />
+            <textarea
+              rows={3}
+              value={message}
+              readOnly={busy}
+              onChange={e => say({ message: e.target.value })}
+            />
           </Field>
           <Button label="Have the agent draft it" waiting={waiting} onClick={write} />
         </div>
@@ -102,17 +116,17 @@ export function Sending(props: {
       {shipment.remote && !isOpen && (
         <Section title="Pull request">
           <Field label="Title">
-            <input value={title} onChange={e => setTitle(e.target.value)} />
+            <input value={title} onChange={e => say({ title: e.target.value })} />
           </Field>
           <Field label="Description">
-            <textarea rows={3} value={body} onChange={e => setBody(e.target.value)} />
+            <textarea rows={3} value={body} onChange={e => say({ body: e.target.value })} />
           </Field>
           {isLane && (
-            <Tick on={scoreboard} onChange={setScoreboard}>
+            <Tick on={scoreboard} onChange={on => say({ scoreboard: on })}>
               Add the race’s scoreboard
             </Tick>
           )}
-          <Tick on={draft} onChange={setDraft}>
+          <Tick on={draft} onChange={on => say({ draft: on })}>
             Open it as a draft
           </Tick>
         </Section>
@@ -133,7 +147,7 @@ export function Sending(props: {
           )}
           {shipment.remote && (
             <Button
-              label={isOpen ? `Push to ${pull.label}` : 'Push only'}
+              label={isOpen ? `${pushing} to ${pull.label}` : pushing}
               primary={isOpen}
               waiting={held}
               onClick={push}

@@ -7,6 +7,7 @@ import { LinkNotice, Pending, useOrca } from '../ui/context';
 import { Fold } from '../ui/fold';
 import { Field } from '../ui/form';
 import { Notes } from '../ui/notes';
+import { useLastingState } from '../ui/reloads';
 import { count } from '../ui/wording';
 import { Commits, Exposures, Files, Section } from './exposures';
 import { type IChoices, Sending } from './sending';
@@ -22,7 +23,10 @@ export default function ShipView(props: {
   const { worktree } = props;
   const { engine } = useOrca();
   const root = React.useRef<HTMLDivElement>(null);
-  const [choices, setChoices] = React.useState<IChoices>({ exclude: [], include: [] });
+  const [choices, setChoices] = useLastingState<IChoices>(`ship ${worktree}`, {
+    exclude: [],
+    include: []
+  });
   const choose = (change: Partial<IChoices>) => setChoices(old => ({ ...old, ...change }));
   const [revision, refresh] = useRevision(worktree);
   const load = React.useCallback(
