@@ -70,7 +70,7 @@ def test_from_the_warning_to_one_commit(lab, jupyter, repo):
 
 
 def test_part_of_a_pick_falls_into_the_resolver_and_outlasts_a_reload(lab, jupyter, repo, home):
-    shell_agents(home, eager="echo 'ERROR = 1' > model.py; echo no > junk.txt")
+    shell_agents(home, eager="echo 'ERROR = 1' > model.py; echo no | tee junk.txt > more.txt")
     race = jupyter.call("race.start", prompt="Try", agents=["eager"])
     jupyter.call("race.wait", race=race["id"])
     write(repo, {"model.py": "ERROR = 2\n"})
@@ -81,7 +81,9 @@ def test_part_of_a_pick_falls_into_the_resolver_and_outlasts_a_reload(lab, jupyt
     lab.file("junk.txt").get_by_label("Take junk.txt").uncheck()
     press(lab.file("model.py"), "Comment on line 1")
     lab.page.keyboard.type("Half a thou")
-    press(lab.diff, "Pick selected")
+    press(lab.row("eager"), "Pick")
+    expect(lab.dialog).to_contain_text("Pick part of eager?")
+    lab.shot("part")
     with lab.page.expect_response(is_layout_with_resolver):
         press(lab.dialog, "Pick")
 
@@ -89,6 +91,7 @@ def test_part_of_a_pick_falls_into_the_resolver_and_outlasts_a_reload(lab, jupyt
     expect(lab.page.locator(".jp-orca-resolver")).to_contain_text("Only what you ticked lands")
     lab.tab("eager diff").click()
     expect(lab.file("model.py").get_by_role("textbox")).to_have_value("Half a thou")
+    lab.file("more.txt").get_by_label("Take more.txt").uncheck()
     lab.tab("eager conflicts").click()
     card(lab, "model.py").get_by_role("radio", name="Edit").check()
     lab.page.get_by_label("Your own version").fill("ERROR = 1")
@@ -98,4 +101,23 @@ def test_part_of_a_pick_falls_into_the_resolver_and_outlasts_a_reload(lab, jupyt
     press(lab.page.locator(".jp-orca-resolver"), "Pick")
     expect(lab.toast("Picked eager")).to_be_visible()
     assert (repo / "model.py").read_text() == "ERROR = 1\n"
-    assert not (repo / "junk.txt").exists()
+    assert not list(repo.glob("*.txt"))
+
+
+def test_a_closed_resolver_remembers_where_to_merge(lab, jupyter, repo):
+    task = Path(jupyter.call("worktree.create", name="task")["path"])
+    write(task, {"model.py": "ERROR = 1\n"})
+    main = commit(repo, {"model.py": "ERROR = 2\n"})
+    git(repo, "branch", "trial")
+    lab.open()
+    lab.show_panel()
+    press(lab.row("task"), "Merge")
+    lab.dialog.get_by_role("textbox", name="Into").fill("trial")
+    press(lab.dialog, "Merge")
+    card(lab, "model.py").get_by_role("radio", name="Theirs").check()
+    lab.tab("task conflicts").locator(".lm-TabBar-tabCloseIcon").click()
+    press(lab.row("task"), "Resolve conflicts")
+    press(lab.page.locator(".jp-orca-resolver"), "Merge")
+    expect(lab.toast("on trial")).to_be_visible()
+    assert git(repo, "show", "trial:model.py") == "ERROR = 1"
+    assert git(repo, "rev-parse", "main") == main

@@ -1,51 +1,38 @@
 import * as React from 'react';
 
+import type { IWorktree } from '../api/generated';
+import { leftOutOfLanding } from '../diff/choices';
 import type { IOrca } from '../tokens';
 import { CommitField } from '../ui/fields';
 import { showForm } from '../ui/form';
-import { type Attempt, landNow, orResolve, type Parts } from './attempts';
+import { type Attempt, landNow, orResolve } from './attempts';
 import { MergeFields, mergeOptions } from './merge-fields';
 
-/** Ask, then merge a worktree or pick a lane. Conflicts open the resolver. True if it landed. */
-export async function land(orca: IOrca, id: string, parts: Parts = {}): Promise<boolean> {
-  const { fleet } = orca.engine;
-  const worktree = fleet.worktrees.get(id);
-  if (!worktree) {
-    return false;
-  }
-  const verb = worktree.race ? 'Pick' : 'Merge';
-  const partly = !!parts.take || !!parts.drop?.length;
+/** Ask, then merge a worktree. Conflicts open the resolver. */
+export async function askToMerge(orca: IOrca, worktree: IWorktree): Promise<void> {
+  const { id, name } = worktree;
+  const drop = await leftOutOfLanding(orca.engine, id);
+  const partly = drop.length > 0;
   const target = worktree.target ?? 'The branch that it started from';
-  const landed = await showForm({
-    title: `${verb} ${partly ? 'part of ' : ''}${fleet.shortName(id)}?`,
-    accept: verb,
+  await showForm({
+    title: `Merge ${partly ? 'part of ' : ''}${name}?`,
+    accept: 'Merge',
     destructive: true,
     initial: { commit: 'on' },
     fields: values => (
       <>
-        <p>{consequence(!!worktree.race, partly)}</p>
-        {!worktree.race && (
-          <MergeFields values={values} target={target} resolvesHere partly={partly} />
-        )}
+        <p>
+          {partly
+            ? 'What you ticked in the diff lands. The rest stays in the worktree, and can land later.'
+            : 'Its files land, committed or not: all of them or none.'}
+        </p>
+        <MergeFields values={values} target={target} resolvesHere partly={partly} />
         <CommitField values={values} />
       </>
     ),
     submit: values => {
-      const attempt: Attempt = { ...mergeOptions(values), commit: !!values.commit, ...parts };
+      const attempt: Attempt = { ...mergeOptions(values), commit: !!values.commit, drop };
       return orResolve(orca, id, attempt, landNow(orca, worktree, attempt));
     }
   });
-  return !!landed;
-}
-
-function consequence(isLane: boolean, partly: boolean): string {
-  if (!isLane) {
-    return partly
-      ? 'What you ticked lands. The rest stays in the worktree, and can land later.'
-      : 'Its files land, committed or not: all of them or none.';
-  }
-  const lands = partly
-    ? 'What you ticked lands in your checkout; the score was for the whole lane.'
-    : 'Its change lands in your checkout, and your other edits stay as they are.';
-  return `${lands} All lanes are stopped and go to the trash. Undo takes it back.`;
 }

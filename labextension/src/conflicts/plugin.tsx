@@ -25,7 +25,6 @@ export const conflictsPlugin: JupyterFrontEndPlugin<void> = {
         <Resolver worktree={id} {...tools()} onLanded={() => tab.dispose()} />
       );
       tab.addClass('jp-orca-resolver');
-      tab.disposed.connect(() => attempts.delete(id));
       return tab;
     });
 

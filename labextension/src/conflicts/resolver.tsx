@@ -1,12 +1,14 @@
 import * as React from 'react';
 
 import { messageOf } from '../api/engine';
+import { leftOut, leftOutOfLanding } from '../diff/choices';
 import { DiffContext, type IDiffSubject } from '../diff/context';
+import { Desk, useDesk } from '../diff/desk';
 import { Button } from '../ui/button';
 import { LinkNotice, Pending, useFact, useLoaded, useOrca, useSignal } from '../ui/context';
 import { useCounter } from '../ui/loading';
 import { asArguments, type Choice, keyed, useAnswers } from './answers';
-import { type Attempt, attempted, attempts, landNow } from './attempts';
+import { attempted, attempts, landNow } from './attempts';
 import { Card } from './card';
 
 const PAGE = 50;
@@ -23,6 +25,7 @@ export default function Resolver(
   const name = useFact(({ fleet }) => fleet.shortName(id));
   const connected = useFact(({ link }) => link === 'connected');
   const attempt = useSignal(attempted, () => attempts.get(id));
+  const dropped = useDesk(Desk.ofDiff(id), state => state.dropped);
   const { answers, give, forget } = useAnswers(id);
   const [revision, refresh] = useCounter();
   const [commit, setCommit] = React.useState<boolean>();
@@ -32,10 +35,13 @@ export default function Resolver(
 
   const ready = !!worktree;
   const load = React.useCallback(async () => {
-    const { into, take, drop } = attempt ?? {};
-    const args = { worktree: id, into, take, drop };
-    return ready ? keyed(await orca.engine.call('worktree.conflicts', args)) : undefined;
-  }, [orca.engine, id, attempt, ready]);
+    if (!ready) {
+      return undefined;
+    }
+    const drop = dropped.size > 0 ? await leftOut(orca.engine, id) : [];
+    const args = { worktree: id, into: attempt?.into, drop };
+    return keyed(await orca.engine.call('worktree.conflicts', args));
+  }, [orca.engine, id, attempt, dropped, ready]);
   const { value: conflicts, error } = useLoaded(load, revision);
   const context = React.useMemo(
     () => ({ worktree: id, languages, rendermime, sideBySide: false }),
@@ -60,6 +66,7 @@ export default function Resolver(
       await landNow(orca, worktree, {
         ...attempt,
         ...settled,
+        drop: await leftOutOfLanding(orca.engine, id),
         commit: commits,
         on_conflict: 'stop'
       });
@@ -105,7 +112,7 @@ export default function Resolver(
         ) : (
           <p className="jp-orca-detail">
             {conflicts.length === 0 ? 'Nothing conflicts any more.' : 'Nothing has changed yet.'}{' '}
-            {whatLands(attempt)}
+            {whatLands(dropped.size > 0, attempt?.into)}
           </p>
         )}
         {conflicts?.slice(0, shown).map(conflict => (
@@ -125,7 +132,7 @@ export default function Resolver(
   );
 }
 
-function whatLands({ into, take, drop }: Attempt = {}): string {
-  const part = take || drop?.length ? 'Only what you ticked' : 'The whole change';
+function whatLands(partly: boolean, into?: string | null): string {
+  const part = partly ? 'Only what you ticked' : 'The whole change';
   return `${part} lands${into ? ` on ${into}` : ''}, at once, when each conflict is settled.`;
 }

@@ -64,6 +64,11 @@ export class Desk {
     return Desk.all.get(name)!;
   }
 
+  /** That of a worktree's own diff, which says what lands. */
+  static ofDiff(worktree: string): Desk {
+    return Desk.named(`diff ${worktree}`);
+  }
+
   readonly subscribe = (listener: () => void): (() => void) => {
     this.listeners.add(listener);
     return () => void this.listeners.delete(listener);

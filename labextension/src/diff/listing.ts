@@ -22,7 +22,7 @@ export function useListing(
   const [whole, setWhole] = React.useState(false);
   const known = React.useRef(new Map<string, IFileDiff>());
   const load = React.useCallback(async () => {
-    const diff = await list(engine, { worktree, since, until, against, summary: true }, whole);
+    const diff = await listFiles(engine, { worktree, since, until, against, summary: true }, whole);
     const entries = diff.files.map(file => {
       const old = known.current.get(file.path);
       const same = old?.version === file.version && old.old_path === file.old_path;
@@ -39,7 +39,11 @@ export function useListing(
   return loaded;
 }
 
-async function list(engine: Engine, args: Args<'diff'>, whole: boolean): Promise<IDiff> {
+export async function listFiles(
+  engine: Engine,
+  args: Args<'diff'>,
+  whole: boolean
+): Promise<IDiff> {
   const diff = await engine.call('diff', { ...args, limit: whole ? PAGE : FIRST_PAGE });
   for (let offset = PAGE; whole && offset < diff.total; offset += PAGE) {
     diff.files.push(...(await engine.call('diff', { ...args, offset, limit: PAGE })).files);

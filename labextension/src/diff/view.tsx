@@ -3,12 +3,9 @@ import * as React from 'react';
 import { isOpen } from '../api/fleet';
 import type { IFileDiff, IReview } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
-import { land } from '../conflicts/land';
 import { Badge, isUnderWay } from '../ui/badge';
-import { Button } from '../ui/button';
 import { Action, MoreActions } from '../ui/command-buttons';
 import { LinkNotice, useFact, useOrca, useView } from '../ui/context';
-import { showError } from '../ui/dialogs';
 import { useLatest } from '../ui/loading';
 import { Notes } from '../ui/notes';
 import { Best, Score } from '../ui/score';
@@ -29,7 +26,7 @@ export default function DiffView(props: IDiffSubject): React.ReactElement {
     <Review
       {...props}
       since={since}
-      desk={Desk.named(`diff ${worktree}`)}
+      desk={Desk.ofDiff(worktree)}
       above={files => <Heading worktree={worktree} files={files} />}
       chooser={review => <Since {...{ worktree, review, since }} onChange={setSince} />}
     />
@@ -48,26 +45,12 @@ export function Absent({ worktree }: { worktree: string }): React.ReactElement {
 
 /** Whose changes these are, and what can be done with them. `files` are those against the base. */
 function Heading({ worktree, files }: { worktree: string; files?: IFileDiff[] }) {
-  const orca = useOrca();
   const { fleet } = useView();
   const { desk } = useReview();
   const entry = fleet.lanes.get(worktree);
   const dropped = useDesk(desk, state => state.dropped);
   const drop = files ? droppedFrom(files, desk) : [];
   const verb = entry ? 'Pick' : 'Merge';
-
-  const landPart = async () => {
-    try {
-      if (!files) {
-        throw new Error('You have left changes out. Choose “Since the base” to land the rest.');
-      }
-      if (await land(orca, worktree, { drop })) {
-        desk.update({ dropped: new Map() });
-      }
-    } catch (error) {
-      await showError(verb, error);
-    }
-  };
   const partial = files ? drop.length > 0 : dropped.size > 0;
   const landable = !entry || (isOpen(entry.race) && !isUnderWay(entry.lane.status));
   return (
@@ -89,16 +72,13 @@ function Heading({ worktree, files }: { worktree: string; files?: IFileDiff[] })
           <Action run={[CommandIDs.compareLanes, entry?.race.id]} label="Compare lanes" />
         </span>
         <Action run={[CommandIDs.promptLane, worktree]} label="Follow up" />
-        {landable &&
-          (partial ? (
-            <Button label={`${verb} selected`} primary onClick={landPart} />
-          ) : (
-            <Action
-              run={[entry ? CommandIDs.pickLane : CommandIDs.mergeWorktree, worktree]}
-              label={verb}
-              primary
-            />
-          ))}
+        {landable && (
+          <Action
+            run={[entry ? CommandIDs.pickLane : CommandIDs.mergeWorktree, worktree]}
+            label={partial ? `${verb} selected` : verb}
+            primary
+          />
+        )}
         <MoreActions
           of="this diff"
           items={[

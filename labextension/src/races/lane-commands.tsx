@@ -5,6 +5,7 @@ import { CommandIDs } from '../commands/ids';
 import { perform } from '../commands/perform';
 import { LANE } from '../commands/subjects';
 import { pickOrResolve } from '../conflicts/attempts';
+import { leftOutOfLanding } from '../diff/choices';
 import type { IOrca } from '../tokens';
 import { Badge, isUnderWay } from '../ui/badge';
 import { askForFollowUp, CommitField } from '../ui/fields';
@@ -27,18 +28,23 @@ export function addLaneCommands(orca: IOrca): void {
     caption: 'Land this lane’s change in your checkout',
     when: ({ race }) => isOpen(race),
     run: async entry => {
+      const drop = await leftOutOfLanding(engine, entry.lane.worktree);
+      const partly = drop.length > 0;
       const picked = await showForm({
-        title: `Pick ${entry.lane.name}?`,
+        title: `Pick ${partly ? 'part of ' : ''}${entry.lane.name}?`,
         accept: 'Pick',
         destructive: true,
         initial: { commit: 'on' },
         fields: values => (
           <>
-            <Candidate {...(engine.fleet.lanes.get(entry.lane.worktree) ?? entry)} />
+            <Candidate
+              {...(engine.fleet.lanes.get(entry.lane.worktree) ?? entry)}
+              partly={partly}
+            />
             <CommitField values={values} />
           </>
         ),
-        submit: ({ commit }) => pickOrResolve(orca, entry, { commit: !!commit })
+        submit: ({ commit }) => pickOrResolve(orca, entry, { commit: !!commit, drop })
       });
       if (picked) {
         announceOutcome(entry.race, picked);
@@ -72,7 +78,7 @@ export function addLaneCommands(orca: IOrca): void {
   });
 }
 
-function Candidate({ race, lane }: IRaceLane): React.ReactElement {
+function Candidate({ race, lane, partly }: IRaceLane & { partly: boolean }): React.ReactElement {
   return (
     <div className="jp-orca jp-orca-candidate">
       <div className="jp-orca-line">
@@ -85,8 +91,10 @@ function Candidate({ race, lane }: IRaceLane): React.ReactElement {
       </div>
       <Notes of={lane.flags} />
       <p>
-        Its change lands in your checkout, and your other edits stay as they are. All lanes are
-        stopped and go to the trash. Undo takes it back.
+        {partly
+          ? 'What you ticked in the diff lands in your checkout; the score was for the whole lane.'
+          : 'Its change lands in your checkout, and your other edits stay as they are.'}{' '}
+        All lanes are stopped and go to the trash. Undo takes it back.
       </p>
     </div>
   );

@@ -4,6 +4,7 @@ import type { Args, Engine } from '../api/engine';
 import type { IOutcome, IWorktree } from '../api/generated';
 import { perform } from '../commands/perform';
 import { MergeFields, mergeOptions } from '../conflicts/merge-fields';
+import { leftOutOfLanding } from '../diff/choices';
 import { Chip } from '../ui/badge';
 import { announce, confirm, showMessage } from '../ui/dialogs';
 import { showForm } from '../ui/form';
@@ -40,7 +41,14 @@ export async function runBatch(
           <MergeFields values={values} target="The branch that each started from" />
         </>
       ),
-      submit: values => run(mergeOptions(values))
+      submit: async values => {
+        for (const { id, name } of worktrees) {
+          if ((await leftOutOfLanding(engine, id)).length > 0) {
+            throw new Error(`You left changes out in the diff of ${name}. Merge it by itself.`);
+          }
+        }
+        return run(mergeOptions(values));
+      }
     });
   } else if (action === 'remove' || action === 'archive') {
     const { verb, effect } = PUTTING_AWAY[action];

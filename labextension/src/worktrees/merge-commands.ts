@@ -1,7 +1,7 @@
 import { CommandIDs } from '../commands/ids';
 import { perform } from '../commands/perform';
 import { WORKTREE } from '../commands/subjects';
-import { land } from '../conflicts/land';
+import { askToMerge } from '../conflicts/land';
 import type { IOrca } from '../tokens';
 import { announce, confirm } from '../ui/dialogs';
 
@@ -12,7 +12,7 @@ export function addMergeCommands(orca: IOrca): void {
     label: 'Merge Worktree…',
     caption: 'Land its files, committed or not, on a branch',
     when: worktree => !worktree.race && worktree.state === 'ready',
-    run: ({ id }) => land(orca, id)
+    run: worktree => askToMerge(orca, worktree)
   });
 
   actions.add(CommandIDs.undoMerge, WORKTREE, {
