@@ -280,15 +280,15 @@ def test_a_full_queue_gets_a_machine_that_is_destroyed_once_fetched(sshd, repo, 
     config = yaml.safe_dump({"environmentRecipes": [recipe]})
     commit(repo, {"orca.yaml": config, "result.json": json.dumps(result)})
     (home / "config.yaml").write_text("fleet: {max_agents: 1}")
-    shell_agents(
-        home, slow=f"{gate(finish)}; {set_error(5)}", sent=f"{set_error(2)}; echo $WHERE > where"
-    )
+    slow = f"touch {tmp_path}/begun; {gate(finish)}; {set_error(5)}"
+    shell_agents(home, slow=slow, sent=f"{set_error(2)}; echo $WHERE > where")
     with refused("approval_required", "creates a machine of the recipe cloud"):
         orca.hosts.start("cloud")
     orca.approve(yes=True)
 
     race = orca.race("Lower it", agents=["slow", "sent"], **SCORED)
-    wait_for(calls.exists)
+    # An agent whose engine dies while starting it fails, and would give up its place.
+    wait_for(lambda: calls.exists() and (tmp_path / "begun").exists())
     kill_engine()
     booted.touch()
     # Nothing here calls on an engine meanwhile.
