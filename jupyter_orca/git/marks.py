@@ -28,12 +28,10 @@ def end_commit(landing: str) -> None:
     """Make sure that a git which outlived its engine commits nothing from now on."""
     import psutil  # slow, and a cluster's workers load this package for each job
 
-    deadline = time.monotonic() + PATIENCE
+    mark, deadline = mark_of(landing), time.monotonic() + PATIENCE
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):
-            if "commit" in process.cmdline() and process.environ().get(VARIABLE) == mark_of(
-                landing
-            ):
+            if "commit" in process.cmdline() and process.environ().get(VARIABLE) == mark:
                 while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
                     if time.monotonic() > deadline:
                         # Git would pass a gentler signal on to its hook, which may have put the

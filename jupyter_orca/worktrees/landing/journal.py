@@ -138,10 +138,9 @@ class Journal:
         """What a hook rewrote and had committed is part of the change, for `undo` to take out."""
         after = self.folder(record.id) / "after"
         if rewritten := [p for p in record.paths if not same_file(checkout.path, after, p)]:
-            later = differing(checkout, commit, checkout.head())
-            for path in set(rewritten).difference(
-                later, commits.uncommittable(checkout, rewritten)
-            ):
+            users = differing(checkout, commit, checkout.head())
+            users.update(commits.uncommittable(checkout, rewritten))
+            for path in set(rewritten) - users:
                 if file_stat(checkout.path, path):
                     copy_file(checkout.path / path, after / path)
                 else:
