@@ -52,6 +52,8 @@ def test_a_limit_is_waited_out_and_routed_round(stub, home, monkeypatch):
     assert "Count the rows" in json.dumps(
         [one["body"] for one in stub.requests if one["tools"]][-1]
     )
+    # The time is known a moment before the turn has ended, and that end would undo a retry.
+    wait_for(lambda: "codex/default has reached" in orca.automations.runs()[0].detail)
     spent_until["/responses"] = 0
     orca.queue.retry("codex/default")
     run = orca.automations.wait(run, timeout=90)

@@ -119,6 +119,8 @@ class Firings:
 
     def _conclude(self, firing: FiringRecord) -> None:
         with self._store.changed:
+            # Its work may just have gone to another agent, which leaves the first one failed.
+            firing = self._store.firings.get(firing.id) or firing
             status, detail, _ = standing_of(self._store, self._queue, firing)
         if status in UNFINISHED:
             time.sleep(LOOK_SECONDS)
