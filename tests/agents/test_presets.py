@@ -142,7 +142,7 @@ def test_a_repository_gets_around_none_of_your_settings(install, home, repo):
         home,
         {"name": "claude", "trust": "suggest", "account": "work"},
         {"name": "codex", "trust": "full"},
-        {"name": "mine", "command": ["sh", "-c", "echo {model} > got"]},
+        {"name": "mine", "command": ["sh", "-c", "echo {model} > got.tmp; mv got.tmp got"]},
     )
 
     def given(entry):
