@@ -12,6 +12,7 @@ from jupyter_orca.browser.view import View
 
 REST_SECONDS = 0.15
 FIRST_FRAME_SECONDS = 3
+LOST_FRAME_SECONDS = 5
 
 
 class Camera:
@@ -76,10 +77,15 @@ class Camera:
 
     async def _shoot(self, options: dict[str, object]) -> str:
         deadline = time.monotonic() + FIRST_FRAME_SECONDS
+        # A capture whose frame was dropped waits for the next, which a page at rest never draws.
+        # One beyond the view resizes the page, and must not overlap another.
+        patience = None if options.get("captureBeyondViewport") else LOST_FRAME_SECONDS
         while True:
             try:
-                async with self.capturing:
+                async with self.capturing, asyncio.timeout(patience):
                     return str((await self._cdp.send("Page.captureScreenshot", options))["data"])
+            except TimeoutError:
+                patience = None
             except Error as error:
                 # A page that has only just loaded may have drawn nothing yet.
                 if "Unable to capture" not in error.message or time.monotonic() > deadline:
