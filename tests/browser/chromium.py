@@ -2,8 +2,11 @@
 
 import shutil
 import tempfile
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
+
+from playwright.sync_api import Error
 
 ARGUMENTS = [
     "--disable-3d-apis",
@@ -35,4 +38,8 @@ def warm_context(chromium, **options):
     for name in CACHES:
         (folder / name).mkdir(exist_ok=True)
         (profile / "Default" / name).symlink_to(folder / name)
-    return chromium.launch_persistent_context(profile, **launch_options(), **options)
+    launch = partial(chromium.launch_persistent_context, profile, **launch_options(), **options)
+    # Now and then Chromium crashes as it starts, before it has seen anything of ours.
+    with suppress(Error):
+        return launch()
+    return launch()
