@@ -77,7 +77,7 @@ class Camera:
 
     async def _shoot(self, options: dict[str, object]) -> str:
         deadline = time.monotonic() + FIRST_FRAME_SECONDS
-        # A capture whose frame was dropped waits for the next, which a page at rest never draws.
+        # A capture that gets no frame would hold the lock for good, so it is asked for once more.
         # One beyond the view resizes the page, and must not overlap another.
         patience = None if options.get("captureBeyondViewport") else LOST_FRAME_SECONDS
         while True:
