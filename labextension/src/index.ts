@@ -9,7 +9,7 @@ import { browserPlugin } from './browser/plugin';
 import { cellsPlugin } from './cells/plugin';
 import { checkpointsPlugin } from './checkpoints/plugin';
 import { Actions } from './commands/actions';
-import { companionPlugin } from './companion/plugin';
+import { commandsPlugin } from './commands/plugin';
 import { comparePlugin } from './compare/plugin';
 import { conflictsPlugin } from './conflicts/plugin';
 import { conversationsPlugin } from './conversations/plugin';
@@ -18,9 +18,7 @@ import { diffPlugin } from './diff/plugin';
 import { documentsPlugin } from './documents/plugin';
 import { drivePlugin, placesPlugin } from './files/plugin';
 import { historyPlugin } from './history/plugin';
-import { hostsPlugin } from './hosts/plugin';
 import { panelPlugin } from './panel/plugin';
-import { racesPlugin } from './races/plugin';
 import { runsPlugin } from './runs/plugin';
 import { scoreboardPlugin } from './scoreboard/plugin';
 import { shippingPlugin } from './shipping/plugin';
@@ -28,7 +26,6 @@ import { terminalsPlugin } from './terminals/plugin';
 import { ticketsPlugin } from './tickets/plugin';
 import { IOrca } from './tokens';
 import { Tabs } from './ui/tabs';
-import { worktreesPlugin } from './worktrees/plugin';
 
 const corePlugin: JupyterFrontEndPlugin<IOrca> = {
   id: 'jupyter-orca:core',
@@ -66,8 +63,6 @@ export default [
   corePlugin,
   drivePlugin,
   placesPlugin,
-  racesPlugin,
-  worktreesPlugin,
   terminalsPlugin,
   diffPlugin,
   checkpointsPlugin,
@@ -84,7 +79,6 @@ export default [
   automationsPlugin,
   ticketsPlugin,
   shippingPlugin,
-  hostsPlugin,
   browserPlugin,
-  companionPlugin
+  commandsPlugin
 ];

@@ -8,6 +8,7 @@ import type { Fleet } from '../api/fleet';
 import type { IProject } from '../api/generated';
 import { showError } from '../ui/dialogs';
 import { SelectField, showForm } from '../ui/form';
+import { withStyles } from '../ui/styles';
 import type { ISubject } from './subjects';
 
 export const CATEGORY = 'Orca';
@@ -76,7 +77,7 @@ export class Actions {
       isEnabled: args => action.isEnabled?.(args.id as string | undefined) ?? true,
       execute: async args => {
         try {
-          await action.run(args.id as string | undefined);
+          await withStyles(() => action.run(args.id as string | undefined));
         } catch (error) {
           await showError(action.label.replace('…', ''), error);
         }

@@ -18,7 +18,7 @@ function canMove(agent: IAgent, fleet: Fleet): boolean {
   return fleet.isReady(agent.worktree) && started && (!lane || lane.agent === agent.id);
 }
 
-export function addMoveCommands(orca: IOrca, open: (id: string) => void): void {
+export function addMoveCommands(orca: IOrca): void {
   const { engine, actions, commands, tabs } = orca;
   const choicesFor = async (agent: IAgent) =>
     (await engine.call('repo.show', { repo: taskOf(engine, agent, '').repo })).agents;
@@ -52,7 +52,7 @@ export function addMoveCommands(orca: IOrca, open: (id: string) => void): void {
       if (successor?.status === 'failed') {
         announce(successor.detail, 'warning');
       } else if (successor && tabs.find('conversation', agent.id)) {
-        open(successor.id);
+        tabs.open('conversation', successor.id);
       } else if (successor) {
         announce(`${successor.name} has taken over from ${agent.name}.`);
       }

@@ -15,7 +15,6 @@ import { CommandIDs } from '../commands/ids';
 import { AGENT } from '../commands/subjects';
 import { IOrca } from '../tokens';
 import { viewTab } from '../ui/view-tab';
-import { addMoveCommands } from './move-commands';
 
 const AccountsView = React.lazy(() => import('./accounts'));
 const ConversationView = React.lazy(() => import('./view'));
@@ -59,7 +58,6 @@ export const conversationsPlugin: JupyterFrontEndPlugin<void> = {
         });
       }
     });
-    addMoveCommands(orca, open);
 
     // A login belongs to no worktree, so it runs in an ordinary terminal.
     const runInTerminal = async (line: string) => {

@@ -15,7 +15,6 @@ import { announce } from '../ui/dialogs';
 import { dashboardIcon } from '../ui/icons';
 import { orcaWidget } from '../ui/widget';
 import { columnsOf, decisionsOf } from './attention';
-import { addAttentionCommands } from './commands';
 import { reserveKeyInTerminals } from './keys';
 import { DEFAULTS, desktopPermission, Notifier } from './notifier';
 import { markAsRead, subjectInFront } from './reading';
@@ -40,16 +39,17 @@ export const dashboardPlugin: JupyterFrontEndPlugin<void> = {
   ) => {
     addDashboard(app, orca, restorer);
     addNextAgent(app, orca);
-    addAttentionCommands(orca);
     addNotifications(app, orca, registry);
     markAsRead(app.shell, orca.engine);
     const args = { isLauncher: true };
     launcher?.add({ command: CommandIDs.showDashboard, category: 'Other', args });
-    statusBar?.registerStatusItem(ID, {
-      item: orcaWidget(orca, <Counts />),
-      align: 'right',
-      rank: 20
-    });
+    void app.restored.then(() =>
+      statusBar?.registerStatusItem(ID, {
+        item: orcaWidget(orca, <Counts />),
+        align: 'right',
+        rank: 20
+      })
+    );
   }
 };
 

@@ -7,8 +7,6 @@ import { showInCells } from '../scoreboard/renderer';
 import { IDiffTools, IOrca } from '../tokens';
 import { diffIcon, runIcon } from '../ui/icons';
 import { viewTab } from '../ui/view-tab';
-import { addRunCommands } from './commands';
-import { addStartingCommands } from './starting';
 import { PLAN } from './steering';
 
 const AllRuns = React.lazy(() => import('./list'));
@@ -66,7 +64,5 @@ export const runsPlugin: JupyterFrontEndPlugin<void> = {
       when: ({ decisions }) => decisions.some(({ kind }) => kind === 'conflict'),
       run: ({ id }) => resolve(id)
     });
-    addRunCommands(orca);
-    addStartingCommands(orca, open);
   }
 };

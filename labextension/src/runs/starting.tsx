@@ -13,7 +13,7 @@ import { Checkbox, Field, showForm, TextField, type Values } from '../ui/form';
 const AGENT = 'agent:';
 const INPUT = 'input:';
 
-export function addStartingCommands({ engine, actions }: IOrca, open: (id: string) => void): void {
+export function addStartingCommands({ engine, actions, tabs }: IOrca): void {
   actions.addForRepository(CommandIDs.newPlan, {
     label: 'New Plan…',
     caption: 'Have an agent split an objective into tasks, for you to edit and start',
@@ -36,7 +36,7 @@ export function addStartingCommands({ engine, actions }: IOrca, open: (id: strin
         submit: async values => {
           const args = { objective: values.objective ?? '', ...crewOf(project, values) };
           const task = { doing: 'Starting the planner…', repo: project.path };
-          open((await perform(engine, 'plan.create', args, task)).id);
+          tabs.open('run', (await perform(engine, 'plan.create', args, task)).id);
         }
       })
   });
@@ -65,7 +65,7 @@ export function addStartingCommands({ engine, actions }: IOrca, open: (id: strin
             ...crewOf(project, values)
           };
           const task = { doing: `Starting ${name}…`, repo: project.path };
-          open((await perform(engine, 'recipe.run', args, task)).id);
+          tabs.open('run', (await perform(engine, 'recipe.run', args, task)).id);
         }
       });
     }

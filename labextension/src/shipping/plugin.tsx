@@ -7,7 +7,6 @@ import { WORKTREE } from '../commands/subjects';
 import { IOrca } from '../tokens';
 import { worktreeIcon } from '../ui/icons';
 import { worktreeTab } from '../ui/view-tab';
-import { addPullCommands } from './commands';
 
 const ShipView = React.lazy(() => import('./ship'));
 const PullView = React.lazy(() => import('./pull'));
@@ -47,6 +46,5 @@ export const shippingPlugin: JupyterFrontEndPlugin<void> = {
       when: ({ state, race }) => state === 'ready' || (state === 'removed' && !!race),
       run: ({ id }) => openPull(id)
     });
-    addPullCommands(orca);
   }
 };

@@ -3,6 +3,7 @@ import { WidgetTracker } from '@jupyterlab/apputils';
 import { Panel, type Widget } from '@lumino/widgets';
 
 import { keepFocusIn } from './focus';
+import { withStyles } from './styles';
 
 /** A main-area tab about one thing, known by that thing's id. */
 export class Tab extends Panel {
@@ -32,9 +33,12 @@ export interface IPlacement {
   side?: 'right' | 'bottom';
 }
 
+type Opener = (id: string, at?: IPlacement) => void;
+
 /** Opens our tabs in one area beside the notebook, and brings them back after a reload. */
 export class Tabs {
   private readonly trackers = new Map<string, WidgetTracker<Tab>>();
+  private readonly openers = new Map<string, Opener>();
 
   constructor(
     private readonly app: JupyterFrontEnd,
@@ -46,8 +50,12 @@ export class Tabs {
     return this.trackers.get(kind)?.find(({ subject }) => subject === id);
   }
 
+  open(kind: string, id: string): void {
+    this.openers.get(kind)?.(id);
+  }
+
   /** Register a kind of tab. Returns the function that opens the tab for an id, or shows it. */
-  register(kind: string, create: (id: string) => Tab): (id: string, at?: IPlacement) => void {
+  register(kind: string, create: (id: string) => Tab): Opener {
     const { commands, shell } = this.app;
     const tracker = new WidgetTracker<Tab>({ namespace: `orca-${kind}` });
     this.trackers.set(kind, tracker);
@@ -82,7 +90,7 @@ export class Tabs {
     // Restoring doesn't wait for the engine, which would hold up the whole page.
     commands.addCommand(command, {
       describedBy: { args: { type: 'object', properties: { id: { type: 'string' } } } },
-      execute: args => void add(args.id as string)
+      execute: args => withStyles(() => void add(args.id as string))
     });
     void this.restorer?.restore(tracker, {
       command,
@@ -90,6 +98,8 @@ export class Tabs {
       name: tab => tab.subject
     });
 
-    return (id, at) => shell.activateById(add(id, at).id);
+    const open: Opener = (id, at) => shell.activateById(add(id, at).id);
+    this.openers.set(kind, open);
+    return open;
   }
 }

@@ -5,9 +5,11 @@ import * as React from 'react';
 import { messageOf } from '../api/engine';
 import type { IOrca } from '../tokens';
 import { OrcaContext, Pending } from './context';
+import { loadStyles } from './styles';
 
 /** A widget whose components can use the engine and our commands, and may be lazy. */
 export function orcaWidget(orca: IOrca, element: React.ReactElement): Widget {
+  void loadStyles();
   const widget = ReactWidget.create(<Provider orca={orca}>{element}</Provider>);
   widget.addClass('jp-orca');
   return widget;

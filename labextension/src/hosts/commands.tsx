@@ -1,11 +1,10 @@
-import type { JupyterFrontEndPlugin } from '@jupyterlab/application';
 import * as React from 'react';
 
 import type { IHost } from '../api/generated';
 import { CommandIDs } from '../commands/ids';
 import { perform } from '../commands/perform';
 import { type ISubject, WORKTREE } from '../commands/subjects';
-import { IOrca } from '../tokens';
+import type { IOrca } from '../tokens';
 import { announce, showMessage } from '../ui/dialogs';
 import { Checkbox, showForm, TextField } from '../ui/form';
 import { HostField } from './field';
@@ -16,18 +15,7 @@ const HOST: ISubject<IHost> = {
   describe: ({ name }) => name
 };
 
-export const hostsPlugin: JupyterFrontEndPlugin<void> = {
-  id: 'jupyter-orca:hosts',
-  description: 'Manages SSH hosts.',
-  autoStart: true,
-  requires: [IOrca],
-  activate: (_app, orca: IOrca) => {
-    addHostCommands(orca);
-    addWorktreeCommands(orca);
-  }
-};
-
-function addHostCommands({ engine, actions }: IOrca): void {
+export function addHostCommands({ engine, actions }: IOrca): void {
   actions.register(CommandIDs.addHost, {
     label: 'Add SSH Host…',
     caption: 'Set up another machine for worktrees and races',
@@ -123,7 +111,7 @@ function addHostCommands({ engine, actions }: IOrca): void {
   });
 }
 
-function addWorktreeCommands({ engine, actions }: IOrca): void {
+export function addHostedWorktreeCommands({ engine, actions }: IOrca): void {
   actions.add(CommandIDs.moveWorktree, WORKTREE, {
     label: 'Move to Another Machine…',
     caption: 'Choose where its agents and terminals run from now on',
