@@ -1,7 +1,7 @@
 """What the extension adds to JupyterLab's start and to its page load.
 
-Rounds with and without it take turns. Neither has another extension in its page, and without ours
-its files are not even listed: JupyterLab fetches the code of one that is merely disabled.
+Each start or load with it is paired with one without. Neither has another extension in its page,
+and without ours its files are not even listed: JupyterLab fetches the code of a disabled one.
 """
 
 import socket
@@ -12,8 +12,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
+from math import log, sqrt
 from pathlib import Path
-from statistics import median
+from statistics import geometric_mean, stdev
 
 from playwright.sync_api import Browser, Page
 
@@ -22,53 +23,55 @@ from benchmarks.browser import LAB_OPTIONS, PATIENCE_MS, chromium
 from benchmarks.harness import Row, Server, scratch_home, settle, wait_for
 from benchmarks.trees import generated_repository
 
-ROUNDS = 11
-LOADS = 3
+ROUNDS = 60
+EARLY_ROUNDS = 10
 TARGET = 1.05
 TOKEN = "benchmark"
 START = "JupyterLab's start, until it answers"
 FRESH = "JupyterLab's page load, nothing cached"
 RELOAD = "JupyterLab's page load, cached"
-EARLY = "The same, opened while the engine starts"
+EARLY = "JupyterLab's page load, while the engine starts"
 NOTE_RESTORED = """Object.defineProperty(window, 'jupyterapp', { set(app) {
   app.restored.then(() => (window.loaded = [performance.now(), app.hasPlugin('jupyter-orca:core')]))
 } })"""
 
 
-def measure(rounds: int = ROUNDS, loads: int = LOADS) -> list[Row]:
+def measure(rounds: int = ROUNDS) -> list[Row]:
     times: dict[tuple[str, bool], list[float]] = defaultdict(list)
+    turns = [extended for n in range(rounds) for extended in (n % 2 == 1, n % 2 == 0)]
     # Chromium is started first, since a scratch home has none of Playwright's.
     with chromium() as browser, scratch_home() as scratch:
         repo = generated_repository(scratch / "repo", 50, 100_000)
-        for number in range(rounds):
-            for extended in (True, False) if number % 2 else (False, True):
-                for work, ms in _round(browser, repo, extended, loads):
-                    times[work, extended].append(ms)
+        for number, extended in enumerate(turns):
+            started = time.perf_counter()
+            with _jupyterlab(repo, extended) as server:
+                times[START, extended].append((time.perf_counter() - started) * 1000)
+                if number < 2 * EARLY_ROUNDS:
+                    with _page(browser) as page:
+                        times[EARLY, extended].append(_load_ms(page, server, extended))
+        with _jupyterlab(repo, True) as ours, _jupyterlab(repo, False) as plain:
+            settle(ours)
+            for extended in turns:
+                with _page(browser) as page:
+                    for work in (FRESH, RELOAD):
+                        ms = _load_ms(page, ours if extended else plain, extended)
+                        times[work, extended].append(ms)
     return [
-        Row(
-            work,
-            median(times[work, True]),
-            "ms",
-            median(times[work, False]),
-            "without the extension",
-            None if work == EARLY else TARGET,
-            goal="within",
-        )
-        for work in (START, FRESH, EARLY, RELOAD)
+        row
+        for work in (START, FRESH, RELOAD, EARLY)
+        for row in _compared(work, times[work, True], times[work, False])
     ]
 
 
-def _round(browser: Browser, repo: Path, extended: bool, loads: int) -> Iterator[tuple[str, float]]:
-    started = time.perf_counter()
-    with _jupyterlab(repo, extended) as server:
-        yield START, (time.perf_counter() - started) * 1000
-        with _page(browser) as page:
-            yield EARLY, _load_ms(page, server, extended)
-        settle(server)
-        for _ in range(loads):
-            with _page(browser) as page:
-                yield FRESH, _load_ms(page, server, extended)
-                yield RELOAD, _load_ms(page, server, extended)
+def _compared(work: str, ours: list[float], plain: list[float]) -> Iterator[Row]:
+    """Geometric means, since the machine's drift then cancels within each pair."""
+    target = None if work == EARLY else TARGET
+    baseline = geometric_mean(plain)
+    yield Row(
+        work, geometric_mean(ours), "ms", baseline, "without the extension", target, goal="within"
+    )
+    logs = [log(one / other) for one, other in zip(ours, plain, strict=True)]
+    yield Row("That ratio's standard error", 100 * stdev(logs) / sqrt(len(logs)), "%")
 
 
 @contextmanager
@@ -87,8 +90,8 @@ def _jupyterlab(repo: Path, extended: bool) -> Iterator[Server]:
         f"--ServerApp.jpserver_extensions={ {'jupyter_orca.server': extended, 'nbdime': False} }",
     ]
     with (
-        Path.home().joinpath("server.log").open("ab") as log,
-        subprocess.Popen(command, cwd=repo, stdout=log, stderr=log) as process,
+        Path.home().joinpath("server.log").open("ab") as output,
+        subprocess.Popen(command, cwd=repo, stdout=output, stderr=output) as process,
     ):
         try:
             wait_for(lambda: _status(port, "/api") == 200, "the server")
