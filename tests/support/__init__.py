@@ -22,16 +22,18 @@ def write(folder, files):
 def commit(folder, files, message="Change"):
     write(folder, files)
     git(folder, "add", "--", *files)
-    git(folder, "commit", "-qm", message, "--", *files)
+    git(folder, "-c", "maintenance.auto=false", "commit", "-qm", message, "--", *files)
     return git(folder, "rev-parse", "HEAD")
 
 
 def wait_for(condition, timeout=60):
     """The condition's first truthy value."""
-    deadline = time.monotonic() + timeout
+    started = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"still {value!r} after {timeout} s"
-        time.sleep(0.02)
+        waited = time.monotonic() - started
+        assert waited < timeout, f"still {value!r} after {timeout} s"
+        # Asking takes time from what is waited for, so a long wait asks less often.
+        time.sleep(min(0.02 + waited / 20, 0.1))
     return value
 
 

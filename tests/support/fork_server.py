@@ -5,6 +5,7 @@ python -m tests.support.fork_server LISTENING_DESCRIPTOR MODULE...
 It ends when its standard input does. tests/support/forks.py is the other side.
 """
 
+import atexit
 import gc
 import importlib
 import json
@@ -14,6 +15,7 @@ import select
 import socket
 import sys
 import tempfile
+import threading
 import time
 import warnings
 from contextlib import suppress
@@ -37,6 +39,8 @@ def serve(listener, modules):
     gc.disable()
     for module in modules:
         importlib.import_module(module)
+    if agents := sys.modules.get("jupyter_orca.agents.presets"):
+        agents.presets()
     gc.freeze()
     gc.enable()
     while os.fork():
@@ -80,10 +84,24 @@ def refresh():
             importlib.reload(sys.modules[name])
 
 
+def run(module):
+    """End as Python would, but without freeing each object: that copies every shared page."""
+    try:
+        runpy.run_module(module, run_name="__main__", alter_sys=True)
+    except SystemExit as stop:
+        if stop.code:
+            raise
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(0)
+
+
 if __name__ == "__main__":
     request = become(serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2:]))
     refresh()
     forks.install(request["servers"], setattr)
     module, *sys.argv[1:] = request["words"]
     warnings.filterwarnings("ignore", ".* found in sys.modules", RuntimeWarning)
-    runpy.run_module(module, run_name="__main__", alter_sys=True)
+    run(module)

@@ -49,6 +49,8 @@ class Jupyter:
             "--LabApp.extension_manager=readonly",
             # It would run npm several times in search of language servers.
             "--LanguageServerManager.autodetect=False",
+            # Each page would have it run Node, to learn that JupyterLab needs no rebuild.
+            "--ServerApp.tornado_settings={'page_config_data': {'buildCheck': False}}",
             *self.options,
         ]
         env = os.environ | {"JUPYTER_TOKEN": self.token}

@@ -22,7 +22,9 @@ SWITCH_THEME = """async dark => {
     light.after(darkSheet);
     await new Promise((onload, onerror) => Object.assign(darkSheet, { onload, onerror }));
   }
-  darkSheet.media = dark ? 'all' : 'not all';
+  const media = dark ? 'all' : 'not all';
+  if (darkSheet.media === media) return;
+  darkSheet.media = media;
   document.body.dataset.jpThemeLight = !dark;
   document.body.dataset.jpThemeName = `JupyterLab ${dark ? 'Dark' : 'Light'}`;
   document.body.style.colorScheme = dark ? 'dark' : 'light';
@@ -96,7 +98,8 @@ class Guide:
             page.evaluate(AXE.read_text())
             page.add_style_tag(content=STEADY)
         self.seen.append(name)
-        for theme in ("dark", "light"):
+        # Each look starts in the theme that the last one left, since a switch restyles the page.
+        for theme in ("dark", "light") if len(self.seen) % 2 == 0 else ("light", "dark"):
             if page is self.page:
                 page.evaluate(SWITCH_THEME, theme == "dark")
             else:
