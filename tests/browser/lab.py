@@ -195,6 +195,7 @@ class Lab:
     def _wait_for_page(self):
         expect(self.page.locator("#jp-main-dock-panel .lm-TabBar-tab").first).to_be_visible()
         expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
+        self.page.evaluate("window.jupyterapp?.allPluginsActivated")
 
     def workspace(self, key="layout-restorer:data"):
         answer = json.loads(self.server.request("GET", "lab/api/workspaces/default")[1])

@@ -31,7 +31,7 @@ def jupyter(shared, tmp_path, repo, monkeypatch):
         monkeypatch.setenv("PYTHONPATH", str(COLLABORATION))
         monkeypatch.setenv("JUPYTER_PATH", str(COLLABORATION / "share/jupyter"))
         monkeypatch.setenv("JUPYTER_CONFIG_PATH", str(COLLABORATION / "etc/jupyter"))
-    with Jupyter(repo, tmp_path / "jupyter.log", "--LabApp.expose_app_in_browser=True") as server:
+    with Jupyter(repo, tmp_path / "jupyter.log") as server:
         yield server
 
 

@@ -1,7 +1,10 @@
 """The page outlives a reload and a killed server, and so do the agents."""
 
+from pathlib import Path
+
 from playwright.sync_api import expect
 
+import jupyter_orca as orca
 from tests.browser.lab import ASKING_AGENT, badge, press
 from tests.support import shell_agents
 
@@ -94,3 +97,15 @@ def test_the_panel_says_why_there_is_no_engine_until_there_is_one(lab, jupyter, 
     (home / "state.sqlite").unlink()
     expect(lab.panel).to_contain_text("No races yet")
     expect(lab.panel.get_by_role("alert")).to_be_hidden()
+
+
+def test_commands_that_cannot_be_fetched_are_missed_aloud(lab):
+    static = Path(orca.__file__).with_name("labextension") / "static"
+    (chunk,) = (file.name for file in static.glob("*.js") if b"Add SSH Host" in file.read_bytes())
+    lab.page.route(f"**/{chunk}*", lambda route: route.abort(), times=1)
+    new_race = lab.page.locator(".jp-LauncherCard", has_text="New Race")
+    lab.open()
+    expect(lab.toast("Reload the page")).to_be_visible()
+    expect(new_race).to_have_count(0)
+    lab.reload()
+    expect(new_race).to_be_visible()

@@ -27,7 +27,7 @@ FAILURE = {"ok": False, "error": {"code": "internal", "message": "The disk is fu
 
 @pytest.fixture
 def jupyter(tmp_path, repo, forges):
-    with Jupyter(repo, tmp_path / "jupyter.log", "--LabApp.expose_app_in_browser=True") as server:
+    with Jupyter(repo, tmp_path / "jupyter.log") as server:
         yield server
 
 

@@ -47,6 +47,7 @@ class Jupyter:
             "--LabApp.news_url=",
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
             "--LabApp.extension_manager=readonly",
+            "--LabApp.expose_app_in_browser=True",
             # It would run npm several times in search of language servers.
             "--LanguageServerManager.autodetect=False",
             # Each page would have it run Node, to learn that JupyterLab needs no rebuild.

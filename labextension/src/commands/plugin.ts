@@ -2,6 +2,7 @@ import type { JupyterFrontEndPlugin } from '@jupyterlab/application';
 import { ILauncher } from '@jupyterlab/launcher';
 
 import { IOrca } from '../tokens';
+import { announce } from '../ui/dialogs';
 import { loadStyles } from '../ui/styles';
 import { CommandIDs } from './ids';
 
@@ -13,8 +14,11 @@ export const commandsPlugin: JupyterFrontEndPlugin<void> = {
   requires: [IOrca],
   optional: [ILauncher],
   activate: async (_app, orca: IOrca, launcher: ILauncher | null) => {
-    void loadStyles();
-    (await import('./all')).addCommands(orca);
+    const [all] = await Promise.all([import('./all'), loadStyles()]).catch((error: unknown) => {
+      announce('Orca could not fetch its commands. Reload the page to get them.', 'warning');
+      throw error;
+    });
+    all.addCommands(orca);
     launcher?.add({ command: CommandIDs.newRace, category: 'Other', args: { isLauncher: true } });
   }
 };

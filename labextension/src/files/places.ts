@@ -6,6 +6,7 @@ import { type DockLayout, DockPanel, type Widget } from '@lumino/widgets';
 
 import type { IOrca } from '../tokens';
 import { announce } from '../ui/dialogs';
+import { loadStyles } from '../ui/styles';
 import { Tab } from '../ui/tabs';
 import { drivePath, worktreeOf } from './drive';
 import { stillOpen, widgetsIn } from './layouts';
@@ -49,6 +50,8 @@ export class Places {
       this.current = remembered?.current ?? MAIN;
       this.openers = remembered?.openers ?? {};
       this.changed.emit();
+      // With them, our tabs open at once, as `enter` needs.
+      await loadStyles();
       orca.engine.changed.connect(() => this.tidySoon());
       this.tidySoon();
     });

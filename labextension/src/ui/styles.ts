@@ -3,8 +3,12 @@
 let loading: Promise<void> | undefined;
 let loaded = false;
 
+/** It never fails: a view is of use without them, and the next one asks again. */
 export function loadStyles(): Promise<void> {
-  loading ??= import('../../style/index.css').catch(console.error).then(() => void (loaded = true));
+  loading ??= import('../../style/index.css').then(
+    () => void (loaded = true),
+    () => (loading = undefined)
+  );
   return loading;
 }
 
