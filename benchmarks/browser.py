@@ -14,6 +14,8 @@ LAB_OPTIONS = (
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
     "--LabApp.expose_app_in_browser=True",
+    # It runs Node during each page load, at a moment that varies.
+    "--ServerApp.tornado_settings={'page_config_data': {'buildCheck': False}}",
 )
 
 

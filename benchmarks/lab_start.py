@@ -31,8 +31,10 @@ START = "JupyterLab's start, until it answers"
 FRESH = "JupyterLab's page load, nothing cached"
 RELOAD = "JupyterLab's page load, cached"
 EARLY = "JupyterLab's page load, while the engine starts"
-NOTE_RESTORED = """Object.defineProperty(window, 'jupyterapp', { set(app) {
-  app.restored.then(() => (window.loaded = [performance.now(), app.hasPlugin('jupyter-orca:core')]))
+COMPLETE = "The same, until deferred plugins are active too"
+NOTE_TIMES = """Object.defineProperty(window, 'jupyterapp', { set(app) {
+  Promise.all([app.restored, app.allPluginsActivated].map(it => it.then(() => performance.now())))
+    .then(times => (window.loaded = [...times, app.hasPlugin('jupyter-orca:core')]))
 } })"""
 
 
@@ -48,24 +50,26 @@ def measure(rounds: int = ROUNDS) -> list[Row]:
                 times[START, extended].append((time.perf_counter() - started) * 1000)
                 if number < 2 * EARLY_ROUNDS:
                     with _page(browser) as page:
-                        times[EARLY, extended].append(_load_ms(page, server, extended))
+                        times[EARLY, extended].append(_load_ms(page, server, extended)[0])
         with _jupyterlab(repo, True) as ours, _jupyterlab(repo, False) as plain:
             settle(ours)
             for extended in turns:
+                server = ours if extended else plain
                 with _page(browser) as page:
-                    for work in (FRESH, RELOAD):
-                        ms = _load_ms(page, ours if extended else plain, extended)
-                        times[work, extended].append(ms)
+                    times[FRESH, extended].append(_load_ms(page, server, extended)[0])
+                    restored, complete = _load_ms(page, server, extended)
+                    times[RELOAD, extended].append(restored)
+                    times[COMPLETE, extended].append(complete)
     return [
         row
-        for work in (START, FRESH, RELOAD, EARLY)
+        for work in (START, FRESH, RELOAD, COMPLETE, EARLY)
         for row in _compared(work, times[work, True], times[work, False])
     ]
 
 
 def _compared(work: str, ours: list[float], plain: list[float]) -> Iterator[Row]:
     """Geometric means, since the machine's drift then cancels within each pair."""
-    target = None if work == EARLY else TARGET
+    target = None if work in (COMPLETE, EARLY) else TARGET
     baseline = geometric_mean(plain)
     yield Row(
         work, geometric_mean(ours), "ms", baseline, "without the extension", target, goal="within"
@@ -115,14 +119,14 @@ def _status(port: int, path: str) -> int | None:
 def _page(browser: Browser) -> Iterator[Page]:
     with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
         context.set_default_timeout(PATIENCE_MS)
-        context.add_init_script(NOTE_RESTORED)
+        context.add_init_script(NOTE_TIMES)
         yield context.new_page()
 
 
-def _load_ms(page: Page, server: Server, extended: bool) -> float:
-    """From the request for the page until its layout is restored."""
+def _load_ms(page: Page, server: Server, extended: bool) -> tuple[float, float]:
+    """From the request for the page until its layout is restored, and until all is active."""
     page.goto(f"{server.url}lab?token={server.token}")
-    ms, has_ours = page.wait_for_function("window.loaded", polling=200).json_value()
+    restored, complete, has_ours = page.wait_for_function("window.loaded", polling=200).json_value()
     assert has_ours == extended
     page.locator("#jupyterlab-splash").wait_for(state="detached")
-    return float(ms)
+    return restored, complete
