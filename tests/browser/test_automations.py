@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 import jupyter_orca as orca
 from tests.browser.lab import badge, press
+from tests.conversations import scripted_claude as claude
 from tests.support import shell_agents, write
 from tests.support.races import gate
 
@@ -84,3 +85,23 @@ def test_an_automation_is_made_waits_in_the_queue_and_has_a_history(lab, repo, h
     press(card, "Remove")
     press(form, "Remove")
     expect(card).to_have_count(0)
+
+
+def test_an_edit_in_the_form_changes_what_the_command_would(lab, home):
+    shell_agents(home, b="true")
+    claude.install(home)
+    orca.worktrees.create("desk")
+    precheck = "rm -f stale\npython check.py data.csv"
+    options = {"trigger": "daily", "disabled": True, "workspace": "desk", "data": []}
+    orca.automations.create("Notes", "Sum up", "claude", model="opus", precheck=precheck, **options)
+    lab.open()
+    lab.command("Show Automations")
+    card, form = lab.page.get_by_role("article", name="Notes"), lab.page.locator(".jp-Dialog")
+    press(card, "Edit")
+    form.locator("[name=provider]").select_option("b")
+    form.locator("[name=workspace]").select_option("")
+    lab.shot("lines")
+    press(form, "Save")
+    expect(form).to_have_count(0)
+    saved = orca.automations.show("Notes")
+    assert (saved.precheck, saved.provider, saved.model, saved.data) == (precheck, "b", "", None)

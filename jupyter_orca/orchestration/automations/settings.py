@@ -83,6 +83,9 @@ def _job(old: Job, op: Arguments) -> Job:
         raise invalid("With a `workspace`, the `workspace_mode` is existing.")
     if op.workspace_mode == "new-per-run" or op.workspace == "":
         given = {"workspace": "", "reuse_session": False} | given
+    if old.workspace:
+        # An empty list meant nothing there, and would leave out the configured data elsewhere.
+        given = {"data": None} | given
     if op.provider is not None and op.provider != old.provider:
         # They belong to the agent that it had.
         given = {"model": "", "effort": "", "account": ""} | given

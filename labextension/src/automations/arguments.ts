@@ -93,7 +93,8 @@ export function argumentsOf(values: Values, initial: Values): Args<'automations.
     ...(kind === 'prompt'
       ? {
           provider: text('provider'),
-          model: text('model'),
+          // One that is left as it is goes with its agent.
+          model: text('model') === initial.model ? undefined : text('model'),
           workspace,
           base_branch: workspace ? '' : text('base_branch'),
           [workspace && values.reuse_session ? 'reuse_session' : 'fresh_session']: true

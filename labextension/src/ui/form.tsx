@@ -122,7 +122,10 @@ export function TextField(props: {
   rows?: number;
   suggestions?: string[];
 }): React.ReactElement {
-  const { values, name, label, hint, placeholder, rows, suggestions } = props;
+  const { values, name, label, hint, placeholder, suggestions } = props;
+  // An input would join the lines, and so turn two commands into another one.
+  const [hasLines] = React.useState(values[name]?.includes('\n'));
+  const rows = props.rows ?? (hasLines ? 3 : 0);
   const list = suggestions && `jp-orca-${name}-suggestions`;
   const control = { name, placeholder, defaultValue: values[name], autoComplete: 'off' };
   return (
