@@ -80,6 +80,8 @@ export class Stream {
       this.copying = undefined;
       if (window.isSecureContext) {
         navigator.clipboard.writeText(text).catch(console.warn);
+        // That fires no event, and a terminal would paste the cells that were copied before.
+        window.dispatchEvent(new Event('copy'));
       } else {
         Clipboard.copyToSystem(text);
       }
