@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
+from math import inf
 
 from jupyter_orca.git.merge import has_markers
 from jupyter_orca.git.regions import Answer
@@ -88,10 +90,45 @@ class _Side:
         return self.place[self.kept[index]] != index
 
 
+def _twins(ours: _Side, theirs: _Side) -> dict[Cell, Cell]:
+    """For each new cell of theirs that we added too, ours."""
+    by_id = {cell.id: cell for cell in ours.added if cell.id}
+    twins = {cell: by_id[cell.id] for cell in theirs.added if cell.id in by_id}
+    paired = {*twins, *twins.values()}
+    runs: defaultdict[Place, tuple[list[Cell], list[Cell]]] = defaultdict(lambda: ([], []))
+    for number, side in enumerate((ours, theirs)):
+        for cell in side.added:
+            if cell not in paired:
+                runs[side.place[cell]][number].append(cell)
+    for our_run, their_run in runs.values():
+        twins |= _twins_in(our_run, their_run)
+    return twins
+
+
+def _twins_in(ours: list[Cell], theirs: list[Cell]) -> dict[Cell, Cell]:
+    """After different cells the same `model.fit()` does different work, and is no twin."""
+    if found := _found_in(ours, theirs):
+        return dict(zip(theirs, found, strict=True))
+    if found := _found_in(theirs, ours):
+        return dict(zip(found, ours, strict=True))
+    pairs = zip(theirs, ours, strict=False)
+    return dict(takewhile(lambda pair: pair[0].content == pair[1].content, pairs))
+
+
+def _found_in(run: list[Cell], wanted: list[Cell]) -> list[Cell]:
+    """The run's cells that say what the wanted ones do, if it has them all and in that order."""
+    found: list[Cell] = []
+    for cell in run:
+        if len(found) < len(wanted) and cell.content == wanted[len(found)].content:
+            found.append(cell)
+    return found if len(found) == len(wanted) else []
+
+
 class _Merge:
     def __init__(self, base: list[Cell], ours: list[Cell], theirs: list[Cell]) -> None:
         self.base = base
         self.ours, self.theirs = _Side(base, ours), _Side(base, theirs)
+        self.twins = _twins(self.ours, self.theirs)
         self.disputes: list[Dispute] = []
         self.disputed: set[Cell] = set()
 
@@ -99,9 +136,20 @@ class _Merge:
         merged: Placed = {key: [cell] for key, cell in (*self._base_cells(), *self._added_cells())}
         for dispute, settled in zip(self.disputes, settle(self.disputes), strict=True):
             merged |= {cell: [] for cell in dispute.ours + dispute.theirs} | settled
-        places = self.ours.place | self.theirs.place
-        placed = [cell for cell in self.ours.cells + self.theirs.cells if cell in merged]
-        return [cell for key in sorted(placed, key=places.__getitem__) for cell in merged[key]]
+        return [cell for key in self._in_order() for cell in merged.get(key, ())]
+
+    def _in_order(self) -> list[Cell]:
+        """In one place ours come first, but theirs stay ahead of a cell that both added."""
+        ranks: dict[Cell, tuple[Place, float]] = {
+            cell: (self.ours.place[cell], number) for number, cell in enumerate(self.ours.cells)
+        }
+        ahead_of: dict[Place, float] = {}
+        for cell in reversed(self.theirs.cells):
+            place, twin = self.theirs.place[cell], self.twins.get(cell)
+            if twin and self.ours.place[twin] == place:
+                ahead_of[place] = min(ranks[twin][1] - 0.5, ahead_of.get(place, inf))
+            ranks[cell] = place, ahead_of.get(place, inf)
+        return sorted(self.ours.cells + self.theirs.cells, key=ranks.__getitem__)
 
     def _base_cells(self) -> Iterator[tuple[Cell, Json]]:
         for index, base in enumerate(self.base):
@@ -139,16 +187,10 @@ class _Merge:
         yield from ((cell, cell.stored) for cell in self.ours.added)
         our_ids = {cell.id for cell in self.ours.cells}
         examples = {cell.type: cell.stored for cell in self.ours.cells}
-        added_by_id = {cell.id: cell for cell in self.ours.added if cell.id}
-        twins: defaultdict[tuple[Place, tuple[str, str]], list[Cell]] = defaultdict(list)
-        for cell in self.ours.added:
-            twins[self.ours.place[cell], cell.content].append(cell)
         for cell in self.theirs.added:
-            if cell.id in added_by_id:
-                if (ours := added_by_id[cell.id]).content != cell.content:
+            if ours := self.twins.get(cell):
+                if ours.content != cell.content:
                     self._add(Dispute(repr(cell.id), "added on both sides", [], [ours], [cell]))
-            elif same := twins[self.theirs.place[cell], cell.content]:
-                same.pop()
             else:
                 stored = in_key_order(cell.stored, like=examples.get(cell.type, {}))
                 yield cell, (stored | {"id": None} if cell.id in our_ids else stored)

@@ -12,6 +12,10 @@ from tests.notebooks.builders import cells_of, code, markdown, notebook, sources
 A, B, C, D = (code(name, name) for name in "abcd")
 
 
+def new(texts, side):
+    return [code(text, f"{text}{side}") for text in texts]
+
+
 def merge(base, ours, theirs):
     merged = merge_notebooks(notebook(*base), notebook(*ours), notebook(*theirs))
     assert not list(nbformat.validator.iter_validate(json.loads(merged)))
@@ -59,6 +63,11 @@ def test_other_disagreements_are_conflicts(ours, theirs, cause):
     [
         ([A, B, C, code("m", "m")], [A, B, C, code("l", "l")], "abcml"),
         ([A, code("n", "m"), B, C], [A, code("n", "l"), B], "anb"),
+        ([A, B, C, *new("mf", 1)], [A, B, C, *new("lf", 2)], "abcmflf"),
+        ([A, B, C, *new("fm", 1)], [A, B, C, *new("fl", 2)], "abcfml"),
+        ([A, B, C, *new("f", 1)], [A, B, C, *new("lf", 2)], "abclf"),
+        ([A, B, C, *new("mf", 1)], [A, B, C, *new("f", 2)], "abcmf"),
+        ([A, B, C, *new("mf", 1)], [A, B, C, *new("lfg", 1)], "abcmlfg"),
         ([A, B, code("m", "m"), C], [A, code("l", "l"), C], "almc"),
         ([A, code("m", "m"), C], [A, code("l", "l"), B, C], "almc"),
         ([A, B, code("C", "c")], [C, A, B], "Cab"),
