@@ -1,4 +1,5 @@
 import codecs
+import json
 from pathlib import Path
 
 import pytest
@@ -93,6 +94,49 @@ def test_dropping_takes_back_nothing_that_an_uncommitted_merge_landed(repo, task
     assert not orca.worktrees.merge("task", take=[part("two").id]).committed
     orca.worktrees.merge("task", drop=[part("two").id])
     assert (repo / "text.txt").read_bytes() == saved(EDITED.replace("line 9", "mine"))
+
+
+@pytest.mark.parametrize("ids", [True, False])
+def test_new_cells_that_land_in_steps_keep_their_order_and_land_once(repo, ids):
+    def cells(*texts):
+        return notebook(*(code(text, text.split()[0] if ids else None) for text in texts))
+
+    commit(repo, {"nb.ipynb": cells("a", "b")})
+    task = Path(orca.worktrees.create("task").path)
+    write(repo, {"nb.ipynb": cells("mine", "a", "b")})
+    write(task, {"nb.ipynb": cells("a", "b", "load", "plot it", "junk", "save")})
+    for cell in ("plot it", "load"):
+        assert not orca.worktrees.merge("task", take=[part(cell).id]).committed
+    assert sources((repo / "nb.ipynb").read_bytes()) == ["mine", "a", "b", "load", "plot it"]
+    write(task, {"nb.ipynb": cells("a", "b", "load", "plot again", "junk", "save")})
+    with refused("refused", "can't be told apart"):
+        orca.worktrees.merge("task", drop=[part("junk").id])
+
+
+@pytest.mark.parametrize("how", ["take", "drop"])
+def test_what_a_widget_shows_goes_with_its_cell(repo, task, how):
+    def showing(name):
+        data = {"application/vnd.jupyter.widget-view+json": {"model_id": name}}
+        output = {"output_type": "display_data", "metadata": {}, "data": data}
+        return code(f"show({name})", name) | {"outputs": [output]}
+
+    kind = "application/vnd.jupyter.widget-state+json"
+    wanted = {"chart": {"children": ["IPY_MODEL_axis"]}, "axis": {"label": "year"}}
+    widgets = {kind: {"version_major": 2, "state": wanted | {"rows": {"text": "private"}}}}
+    write(task, {"nb.ipynb": notebook(A, B, C, showing("chart"), showing("rows"), widgets=widgets)})
+    orca.worktrees.merge("task", **{how: [part("chart" if how == "take" else "rows").id]})
+    landed = json.loads((repo / "nb.ipynb").read_bytes())["metadata"]
+    assert landed["widgets"] == {kind: {"version_major": 2, "state": wanted}}
+
+
+def test_dropping_a_hunk_of_a_file_with_mixed_line_endings_changes_no_other_line(repo):
+    rows = LINES.replace("\n", "\r\n").encode()
+    commit(repo, {"rows.csv": rows + b"appended\n"})
+    task = Path(orca.worktrees.create("task").path)
+    edited = EDITED.replace("\n", "\r\n").encode() + b"appended\r\n"
+    write(task, {"rows.csv": edited})
+    orca.worktrees.merge("task", drop=[part("two").id])
+    assert (repo / "rows.csv").read_bytes() == edited.replace(b"two", b"line 2")
 
 
 def test_a_rename_is_one_change_and_a_file_cannot_share_a_folders_place(repo, task):

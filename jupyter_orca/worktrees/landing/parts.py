@@ -207,7 +207,8 @@ class Parts:
         """Says whether "some" or the "whole" of the file's change is left, if any."""
         self._read({path: named.old_path})
         before, after = self._file("old", named.old_path), self._file("new", path)
-        content = self._pieces[path, named.old_path].applied(named.pieces or [], take=take)
+        pieces, choice = self._pieces[path, named.old_path], named.pieces or []
+        content = pieces.applied(choice, take=take)
         if content is None:
             if take or not before or path == named.old_path:
                 return None
@@ -215,14 +216,17 @@ class Parts:
         if content == (after.read_bytes() if after else b""):
             return "whole"
         chosen, result = self._scratch / "chosen", self._scratch / "partial" / path
-        chosen.write_bytes(content)
-        shutil.copymode(after or before or chosen, chosen)
         landed = before
         if base != self._shown:
             present = self._snapshots.sizes(self._checkout, base, {path, named.old_path})
             self._snapshots.export(self._checkout, base, present, self._scratch / "landed")
             landed = self._file("landed", path) or self._file("landed", named.old_path)
         try:
+            if base != self._shown and landed:
+                wider = pieces.with_landed(choice, landed, take=take)
+                content = pieces.applied(wider, take=take) or content
+            chosen.write_bytes(content)
+            shutil.copymode(after or before or chosen, chosen)
             merge_into(path, Sides(before, landed, chosen), result)
         except Conflict as error:
             raise OrcaError(

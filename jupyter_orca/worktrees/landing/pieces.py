@@ -1,17 +1,18 @@
 """The hunks or cells of one changed file, and that file with only some of them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.wording import cut
-from jupyter_orca.git.files import is_notebook
+from jupyter_orca.git.files import is_notebook, read_file
 from jupyter_orca.notebooks.diff import diff_cells
 from jupyter_orca.notebooks.document import BrokenNotebook, parse
-from jupyter_orca.notebooks.partial import Indexes, partly_changed
+from jupyter_orca.notebooks.partial import Indexes, added_in_both, partly_changed
 from jupyter_orca.text.matching import common_items, gaps
-from jupyter_orca.worktrees.landing.file_merge import Form
+from jupyter_orca.worktrees.landing.file_merge import Conflict, Form
 
 TEXT_LIMIT, NOTEBOOK_LIMIT = 10 * 10**6, 200 * 10**6
 SUMMARY_WIDTH = 60
@@ -65,13 +66,27 @@ class Pieces:
             return self._after
         return None if text == b"".join(old) else self._form.mark + text
 
+    def with_landed(self, pieces: Sequence[Piece], landed: Path, *, take: bool) -> list[Piece]:
+        """The same choice with the new cells that have landed, which tell where the others go."""
+        chosen = set(pieces)
+        taken = chosen if take else self.summaries.keys() - chosen
+        if not self._is_notebook or all(piece[0] is not None for piece in taken):
+            return list(chosen)
+        with suppress(BrokenNotebook):
+            if (found := added_in_both(self._before, self._after, read_file(landed))) is not None:
+                return list(self.summaries.keys() & (chosen | found if take else chosen - found))
+        raise Conflict("a new cell may be another version of one that has landed")
+
     @property
     def _form(self) -> Form:
         return Form.of(self._before or self._after)
 
     def _lines(self) -> list[list[bytes]]:
-        plain = self._form._replace(mark=b"")
-        texts = (plain.given_to(text).split(b"\n") for text in (self._before, self._after))
+        sides = [text.removeprefix(Form.of(text).mark) for text in (self._before, self._after)]
+        # A file with mixed line endings has no one kind to give to the other version.
+        if self._form.newline == b"\r\n" or b"\r\n" not in self._before:
+            sides = [self._form._replace(mark=b"").given_to(text) for text in sides]
+        texts = (text.split(b"\n") for text in sides)
         return [[line + b"\n" for line in ended] + [last] * bool(last) for *ended, last in texts]
 
     def _replaced(self, kept: list[bytes], other: list[bytes], hunks: list[Lines]) -> bytes:
