@@ -57,3 +57,26 @@ def fill_submodules(git: GitFolder, source: Path, cancelled: Cancelled) -> list[
         own.run("read-tree", "--reset", *["-u"] * bare, version.digest, cancelled=cancelled)
         empty += [f"{path}/{inner}" for inner in fill_submodules(own, theirs.path, cancelled)]
     return empty
+
+
+def keep_submodule_commits(repo: Checkout, files: Path, admin: Path, name: str) -> None:
+    """Copy the commits that a put-away worktree's submodules are at into the checkout's own."""
+    if not (repo.path / ".gitmodules").exists():
+        return
+    for path, version in staged(repo).items():
+        if version.mode != SUBMODULE or not (repo.path / path / ".git").exists():
+            continue
+        own = Checkout.at(repo.path / path)
+        # Our clone has its git folder among its files. Git's own is in the worktree's git folder.
+        modules = repo.git_dir / "modules"
+        inner = own.git_dir.relative_to(modules) if own.git_dir.is_relative_to(modules) else path
+        clone = files / path / ".git"
+        clone = clone if clone.is_dir() else admin / "modules" / inner
+        # Its settings may name a folder of files that is gone.
+        git = GitFolder(clone, {"GIT_DIR": str(clone), "GIT_WORK_TREE": str(clone)})
+        commit = git.line_or_none("rev-parse", "--verify", "--quiet", "HEAD")
+        if commit and not own.line_or_none("for-each-ref", "--count=1", "--contains", commit):
+            options = ["--quiet", "--no-tags", "--no-recurse-submodules", "--update-shallow"]
+            options.append("--upload-pack=git --work-tree=. upload-pack")
+            own.run("fetch", *options, "--", str(clone), f"+HEAD:refs/orca/{name}")
+        keep_submodule_commits(own, files / path, clone, name)

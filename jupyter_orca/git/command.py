@@ -132,5 +132,10 @@ class GitFolder:
         """The NUL-terminated fields that a command prints with -z."""
         return os.fsdecode(self.run(*args, stdin=stdin)).split("\0")[:-1]
 
+    def flat_tree(self, blobs: Iterable[str]) -> str:
+        """A tree that holds these blobs, each named by its id."""
+        listing = "".join(f"100644 blob {blob}\t{blob}\n" for blob in set(blobs))
+        return self.line("mktree", stdin=listing.encode())
+
     def with_env(self, env: Mapping[str, str]) -> "GitFolder":
         return GitFolder(self.path, {**self.env, **env})

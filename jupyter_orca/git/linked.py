@@ -86,11 +86,22 @@ def pin_worktree(repo: Checkout, admin: Path, name: str) -> tuple[str | None, st
     ref = (admin / "HEAD").read_text(errors="surrogateescape").strip()
     reflog = admin / "logs/HEAD"
     visited = re.findall(rb"^\w+ (\w+) ", reflog.read_bytes(), re.M) if reflog.exists() else []
+    merging = admin / "MERGE_HEAD"
+    visited += merging.read_bytes().split() if merging.exists() else []
     commits = {commit.decode() for commit in visited if commit.strip(b"0")} | {head}
-    # An index with conflicts has no tree, but then its versions come from commits.
-    tree = git.line_or_none("write-tree") or repo.line("mktree")
+    # An index with conflicts has no tree.
+    tree = git.line_or_none("write-tree") or git.flat_tree(_staged_blobs(git))
     repo.pin(name, tree, sorted(filter(None, commits)))
     return head, ref.removeprefix("ref: refs/heads/") if ref.startswith("ref: ") else None
+
+
+def _staged_blobs(git: GitFolder) -> list[str]:
+    """Those that HEAD may not have."""
+    staged = git.line_or_none("diff-index", "--cached", "HEAD", "--") or ""
+    return [
+        *re.findall(r"^:\d+ 1[02]0\d+ \w+ (\w+)", staged, re.M),
+        *re.findall(r"^1[02]0\d+ (\w+)", git.line_or_none("ls-files", "--unmerged") or "", re.M),
+    ]
 
 
 def reattach(repo: Checkout, saved_admin: Path, path: Path, was: tuple[Path, Path]) -> None:

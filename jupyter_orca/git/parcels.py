@@ -75,8 +75,7 @@ class Depot(GitFolder):
         return sorted({line.split()[0] for line in answers.splitlines() if "missing" in line})
 
     def pack_blobs(self, blobs: Iterable[str], bundle: Path) -> None:
-        listing = "".join(f"100644 blob {blob}\t{blob}\n" for blob in set(blobs))
-        self.pack_tree(self.line("mktree", stdin=listing.encode()), None, bundle)
+        self.pack_tree(self.flat_tree(blobs), None, bundle)
 
     def pack_tree(self, tree: str, since: str | None, bundle: Path) -> None:
         """Without history, and without what is in the tree `since`, which the receiver has."""

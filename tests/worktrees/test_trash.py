@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -104,14 +105,18 @@ def test_a_hand_made_worktree_in_our_folder_is_left_alone(repo):
     assert state_of(path) == before
 
 
-@pytest.mark.parametrize("place", ["free", "taken"])
-def test_a_submodules_own_commits_survive(repo, tmp_path, place):
+@pytest.mark.parametrize(
+    ("place", "clone"), [("free", "ours"), ("taken", "ours"), ("taken", "git's")]
+)
+def test_a_submodules_own_commits_survive(repo, tmp_path, place, clone):
     shutil.copytree(repo, tmp_path / "library")
     git(repo, "config", "--global", "protocol.file.allow", "always")
     git(repo, "submodule", "add", "-q", str(tmp_path / "library"), "vendor/lib")
     git(repo, "commit", "-qm", "Add a library")
     task = Path(orca.worktrees.create("task").path)
     git(task, "submodule", "update", "-q", "--init")
+    if clone == "git's":
+        git(task, "submodule", "--quiet", "absorbgitdirs")
     tip = commit(task / "vendor/lib", {"fix.py": "only here\n"})
     orca.worktrees.remove("task")
     git(repo, "worktree", "prune")
@@ -120,6 +125,49 @@ def test_a_submodules_own_commits_survive(repo, tmp_path, place):
     library = Path(orca.worktrees.restore("task").path, "vendor/lib")
     assert git(library, "rev-parse", "HEAD", "--show-toplevel").split("\n") == [tip, str(library)]
     assert git(library, "status", "--porcelain") == ""
+
+    git(library.parents[1], "commit", "-qam", "Use the fix")
+    git(repo, "merge", "-q", git(library.parents[1], "rev-parse", "HEAD"))
+    orca.worktrees.remove("task")
+    orca.trash.empty()
+    git(repo, "submodule", "update", "-q")
+    assert (repo / "vendor/lib/fix.py").read_text() == "only here\n"
+
+
+def test_what_was_staged_during_a_conflict_survives_gc(repo):
+    task = Path(orca.worktrees.create("task").path)
+    commit(task, {"model.py": "theirs\n"})
+    commit(repo, {"model.py": "mine\n"})
+    assert subprocess.run(["git", "merge", "main"], cwd=task, capture_output=True).returncode
+    write(task, {"notes.txt": "only staged\n"})
+    git(task, "add", "notes.txt")
+    write(task, {"notes.txt": "edited since\n"})
+    orca.worktrees.archive("task")
+    git(repo, "gc", "-q", "--prune=now")
+    orca.worktrees.restore("task")
+    assert git(task, "show", ":notes.txt") == "only staged"
+
+
+def test_the_last_branch_with_the_commits_that_it_started_from_is_kept(repo):
+    git(repo, "switch", "-qc", "trial")
+    tip = commit(repo, {"trial.py": "1"})
+    git(repo, "switch", "-q", "main")
+    made = [orca.worktrees.create(name, base="trial") for name in "ab"]
+    git(repo, "branch", "-qD", "trial")
+    assert [orca.worktrees.remove(name).branch_kept for name in "ab"] == [False, True]
+    assert git(repo, "rev-parse", made[1].branch) == tip
+
+
+def test_deleting_a_loser_does_not_cut_off_the_winners_files(repo, home):
+    commit(repo, {".gitignore": "*.pkl\n"})
+    race = run_race(home, {"a": "echo 1 | tee new.py > m.pkl", "b": "touch other.py"})
+    loser = race["b"].worktree
+    race.pick("a")
+    with refused("refused", "did not land: m.pkl"):
+        orca.trash.empty(worktree=loser)
+    race.collect()
+    assert len(orca.trash.empty(worktree=loser).names) == 1
+    assert (repo / "m.pkl").read_text() == "1\n"
 
 
 def test_the_archive_script_runs_first_unless_declined(repo, home, tmp_path):

@@ -8,6 +8,8 @@ from jupyter_orca.api.results.worktrees import Removal, TrashEmptied, Worktree
 from jupyter_orca.api.wording import listed
 from jupyter_orca.engine.core import Engine
 from jupyter_orca.engine.dispatch import handler
+from jupyter_orca.races.lookup import find_lane
+from jupyter_orca.store.races import RaceRecord
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.worktrees.calls import Call
 from jupyter_orca.worktrees.lifecycle.trash import PUT_AWAY
@@ -60,6 +62,19 @@ def list_trash(engine: Engine, call: Call, op: ops.ListTrash) -> list[Worktree]:
     return list(map(worktree_view, engine.worktrees.select(scope, "removed")))
 
 
+def _require_collected(race: RaceRecord, lane: WorktreeRecord) -> None:
+    """Deleting any lane ends the race's `collect`, which nobody expects of deleting a loser."""
+    if race.final or not (race.picked and race.artefacts):
+        return
+    if find_lane(race, race.picked).worktree != lane.id:
+        raise OrcaError(
+            "refused",
+            f"The winner of {race.name} has files that did not land: "
+            f"{listed(sorted(race.artefacts))}. Deleting any lane ends the chance to collect them. "
+            "Run `race collect` first, or delete the winner first.",
+        )
+
+
 @handler
 def empty_trash(engine: Engine, call: Call, op: ops.EmptyTrash) -> TrashEmptied:
     call.refuse_agents("empty the trash")
@@ -72,6 +87,8 @@ def empty_trash(engine: Engine, call: Call, op: ops.EmptyTrash) -> TrashEmptied:
     names = []
     for record in records:
         race = engine.store.races.get(record.race or "")
+        if race and op.worktree:
+            _require_collected(race, record)
         if race is None or race.final or engine.races.delete_if_removed(race):
             call.progress(f"Deleting {record.name}")
             engine.trash.delete(record)

@@ -21,7 +21,9 @@ def settle_branch(
     """Delete the branch that we made if nothing needs it. Returns whether it stays."""
     if not record.branch or not (tip := repo.tip(record.branch)):
         return False
-    merged = tip == record.base_commit or repo.is_ancestor(tip, f"refs/heads/{record.target}")
+    merged = repo.is_ancestor(tip, f"refs/heads/{record.target}") or (
+        tip == record.base_commit and _is_held_elsewhere(repo, tip)
+    )
     if not (merged or any(knows(repo, record, tip) for knows in merged_elsewhere)):
         return True
     with store.transaction():
@@ -34,6 +36,14 @@ def settle_branch(
         orphans = record.removal.orphans + [child.id for child in waiting]
         store.worktrees.amend(record.id, "removal", orphans=orphans)
     return repo.attempt("branch", "-D", record.branch).code != 0
+
+
+def _is_held_elsewhere(repo: Checkout, tip: str) -> bool:
+    """The branch that a worktree started from may be gone, and then its own is the last."""
+    if repo.is_ancestor(tip, "HEAD"):
+        return True
+    kinds = "refs/heads", "refs/remotes", "refs/tags"
+    return len(repo.line("for-each-ref", "--count=2", "--contains", tip, *kinds).splitlines()) > 1
 
 
 def restore_branch(

@@ -12,6 +12,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.worktrees import Removal
 from jupyter_orca.api.wording import listed
 from jupyter_orca.git import linked
+from jupyter_orca.git.borrowing import keep_submodule_commits
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.files import delete_tree
 from jupyter_orca.store.history import Removed
@@ -269,8 +270,10 @@ class Trash:
             # Plain git may have removed it from under them.
             self._shells.stop_all(self._shells.of(record.id))
             if repo := _repository(record):
-                # First, so that what a crash leaves of the files is never restored as whole.
                 saved = _saved_admin(repo, record)
+                # A branch that outlives the worktree may point at them.
+                keep_submodule_commits(repo, self.files_of(record), saved, record.id)
+                # First, so that what a crash leaves of the files is never restored as whole.
                 if saved.exists():
                     saved.rename(saved.with_suffix(".deleted"))
                 delete_tree(saved.with_suffix(".deleted"))
