@@ -13,7 +13,10 @@ import sys
 import tempfile
 import time
 from base64 import b64encode
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +25,14 @@ Json = dict[str, Any]
 # The file for the plots, as JSON.
 PLOTS_VARIABLE = "ORCA_PLOTS_FILE"
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/svg+xml")
-# On one line, or going on in indented ones, as from `json.dumps(indent=2)` or `pprint`.
-PRINTED_DICT = re.compile(r"^[ \t]*\{.*\}[ \t]*\r?$|^\{.*(?:\n[ \t].*)+(?:\n\})?", re.MULTILINE)
+DICT_START = r"(?:\{|(?:defaultdict|OrderedDict)\()"
+PRINTED_DICT = re.compile(rf"^[ \t]*{DICT_START}", re.MULTILINE)
+# A string, a bracket, or the end of the lines that `json.dumps(indent=2)` or `pprint` indents.
+TOKEN = re.compile(r"""'(?:\\.|[^'\\\n])*'?|"(?:\\.|[^"\\\n])*"?|[][(){}]|(\n(?![ \t}])|\Z)""")
+LINE_END = re.compile(r"[ \t\r]*$", re.MULTILINE)
+SHOWN_OBJECT = re.compile(r"<[^<>\n]*>")
+FIRST_KEY = re.compile(r"""\{\s*(['"]).*?\1:""")
+OVERWRITTEN = re.compile(r"^.*\r(?=[^\n])", re.MULTILINE)
 PLOT_LIMIT = 20 * 10**6
 TIMED = "--timed"
 # With `-m ipykernel_launcher`, a file of that name beside the notebook would be run instead.
@@ -48,34 +57,81 @@ def _number(node: ast.expr) -> Any:
     return value if isinstance(value, int | float) else None
 
 
+class UnreadableDict(Exception):
+    """An earlier dict must not count in its place."""
+
+
+def _expression(text: str) -> ast.expr | None:
+    for version in (text, SHOWN_OBJECT.sub("None", text)):
+        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            return ast.parse(version, mode="eval").body
+    if FIRST_KEY.match(text):
+        raise UnreadableDict
+    return None
+
+
+def _pairs(node: ast.expr | None) -> Iterator[tuple[ast.expr | None, ast.expr]]:
+    match node:
+        case ast.Dict(keys=keys, values=values):
+            yield from zip(keys, values, strict=True)
+        case ast.Call(args=[*_, inner]):
+            yield from _pairs(inner)
+        case ast.List(elts=items):
+            tuples = (item.elts for item in items if isinstance(item, ast.Tuple))
+            yield from ((pair[0], pair[1]) for pair in tuples if len(pair) == 2)
+
+
 def _mapping(text: str) -> Json | None:
     """From JSON, or from the way in which Python shows a dict."""
-    if not (text := text.strip()).startswith("{"):
+    if not re.match(DICT_START, text := text.strip()):
         return None
-    try:
+    with suppress(ValueError, RecursionError):
         found: Json = json.loads(text)
         return found
-    except (ValueError, RecursionError):
-        pass
-    try:
-        node = ast.parse(text, mode="eval").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-    if not isinstance(node, ast.Dict):
-        return None
-    pairs = zip(node.keys, node.values, strict=True)
-    return {str(key.value): _number(item) for key, item in pairs if isinstance(key, ast.Constant)}
+    pairs = _pairs(_expression(text))
+    return {str(k.value): _number(item) for k, item in pairs if isinstance(k, ast.Constant)} or None
+
+
+def _printed_dicts(text: str) -> Iterator[str]:
+    """Each from the start of a line to its closing bracket, if that ends a line."""
+    end = 0
+    while start := PRINTED_DICT.search(text, end):
+        depth = 0
+        for token in TOKEN.finditer(text, start.start()):
+            depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
+            end = token.end()
+            if depth == 0 or token[1] is not None:
+                break
+        if depth or LINE_END.match(text, end):
+            yield text[start.start() : end]
 
 
 def reported(output: Json) -> Json | None:
     """The metrics that an output shows, if it is of that form."""
     if output["output_type"] == "stream":
-        printed = PRINTED_DICT.findall(output["text"]) if output["name"] == "stdout" else []
+        printed = list(_printed_dicts(output["text"])) if output["name"] == "stdout" else []
         return next(filter(None, map(_mapping, reversed(printed))), None)
     data = output.get("data", {})
     if isinstance(shown := data.get("application/json"), dict):
         return shown
     return _mapping(data.get("text/plain", ""))
+
+
+def _outputs(cell: Json) -> Iterator[Json]:
+    """With streams joined, but not across what is shown, as nbclient would: the last counts."""
+    for is_stream, run in groupby(cell.get("outputs", []), lambda output: "name" in output):
+        if not is_stream:
+            yield from run
+            continue
+        pieces = defaultdict(list)
+        for output in run:
+            pieces[output["name"]].append(output["text"])
+        for name, texts in pieces.items():
+            yield {
+                "output_type": "stream",
+                "name": name,
+                "text": OVERWRITTEN.sub("", "".join(texts)),
+            }
 
 
 def _plots(cells: list[Json]) -> Iterator[Json]:
@@ -89,7 +145,7 @@ def _plots(cells: list[Json]) -> Iterator[Json]:
 
 
 def _show(cell: Json) -> None:
-    for output in cell.get("outputs", []):
+    for output in _outputs(cell):
         if output["output_type"] == "error":
             print(*output["traceback"], sep="\n", file=sys.stderr, flush=True)
         elif text := output.get("text") or output.get("data", {}).get("text/plain"):
@@ -114,7 +170,7 @@ def _execute(notebook: Any, folder: Path, sockets: str) -> tuple[int, float]:
         specs = KernelSpecManager(kernel_dirs=[sockets])
         options = {"kernel_name": "lane", "kernel_spec_manager": specs}
     manager: Any = AsyncKernelManager(transport="ipc", ip=f"{sockets}/k", **options)
-    client = NotebookClient(notebook, manager, startup_timeout=600, coalesce_streams=True)
+    client = NotebookClient(notebook, manager, startup_timeout=600)
     with client.setup_kernel(cwd=str(folder), stdout=sys.stderr, cleanup_kc=True):
         process, began = manager.provisioner.process, time.perf_counter()
         for index, cell in enumerate(notebook.cells):
@@ -155,11 +211,15 @@ def main(path: Path, timed: bool) -> int:
     if plots:
         Path(plots).write_text(json.dumps(list(_plots(notebook.cells))))
     if not code:
-        found = [reported(output) for cell in notebook.cells for output in cell.get("outputs", [])]
-        metrics = next(filter(None, reversed(found)), None)
+        outputs = [output for cell in notebook.cells for output in _outputs(cell)]
+        metrics, lack = None, "No cell showed a dict or a line of JSON."
+        try:
+            metrics = next(filter(None, map(reported, reversed(outputs))), None)
+        except UnreadableDict:
+            lack = "The last dict can't be read. Show one that has only the numbers."
         if timed:
             metrics = {**(metrics or {}), "seconds": seconds}
-        print(json.dumps(metrics) if metrics else "No cell showed a dict or a line of JSON.")
+        print(json.dumps(metrics) if metrics else lack)
     return code
 
 

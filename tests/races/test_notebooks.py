@@ -2,6 +2,8 @@
 
 import base64
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import nbformat
@@ -83,6 +85,9 @@ def test_a_timed_notebook_that_does_less_is_flagged(repo, home, tmp_path):
         ("{'a': np.float64(0.5),\n 'b': -2, 'c': 'x'}", {"a": 0.5, "b": -2, "c": None}),
         ("{'a': np.float64(-inf)}", {"a": float("-inf")}),
         ('{"a": 1}', {"a": 1}),
+        ("{'a': 1, 'model': <Net object at 0x7f>}", {"a": 1, "model": None}),
+        ("defaultdict(<class 'float'>, {'a': 1})", {"a": 1}),
+        ("OrderedDict([('a', 1)])", {"a": 1}),
         ("{1, 2}", None),
         ("{<Axes>}", None),
     ],
@@ -95,6 +100,22 @@ def test_the_last_metrics_that_a_cell_prints_count_whatever_follows():
     text = '{"a": 1}\n{\n  "a": 2,\n  "b": {"c": 3}\n}\nSaved {the} model.\n'
     found = reported({"output_type": "stream", "name": "stdout", "text": text})
     assert found == {"a": 2, "b": {"c": 3}}
+
+
+@pytest.mark.parametrize(
+    ("source", "last_line"),
+    [
+        ("pprint({'a': 2, 'b': 3}, width=9); print('   precision')", '{"a": 2, "b": 3}'),
+        ("print('go'); display({'rate': 1}); print(1, end='\\r'); print({'a': 2})", '{"a": 2}'),
+        ("print(\"{'a': 2, 'rows':    x\\n0  1}\")", "The last dict can't be read."),
+    ],
+)
+def test_an_earlier_dict_never_counts_for_the_last(tmp_path, source, last_line):
+    first = "from pprint import pprint; print({'a': 1})"
+    write(tmp_path, {"n.ipynb": notebook(new_code_cell(first), new_code_cell(source))})
+    command = [sys.executable, "-m", "jupyter_orca.notebooks.run", tmp_path / "n.ipynb"]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert printed.splitlines()[-1].startswith(last_line)
 
 
 def test_outputs_survive_a_rename_and_repaired_cell_ids(repo, home):
