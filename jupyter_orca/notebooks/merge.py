@@ -12,6 +12,7 @@ from jupyter_orca.notebooks.alignment import align
 from jupyter_orca.notebooks.cell_merge import merge_cell, merge_keys
 from jupyter_orca.notebooks.disputes import Dispute, NotebookConflict, Placed
 from jupyter_orca.notebooks.document import Cell, Json, Notebook, parse
+from jupyter_orca.notebooks.widgets import models_of, with_models
 from jupyter_orca.notebooks.writing import fit_cells, in_key_order, serialize
 from jupyter_orca.text.matching import gaps
 
@@ -53,11 +54,18 @@ def _merged(base: bytes, ours: bytes, theirs: bytes, settle: Settle) -> bytes:
     cells = _Merge(base_notebook.cells, our_notebook.cells, their_notebook.cells).cells(settle)
     merged = our_notebook.stored | {
         "cells": fit_cells(cells, our_notebook),
-        "metadata": merge_keys(
-            base_notebook.metadata, our_notebook.metadata, their_notebook.metadata
-        ),
+        "metadata": _metadata(base_notebook, our_notebook, their_notebook),
     }
     return ours if merged == our_notebook.stored else serialize(merged, like=ours)
+
+
+def _metadata(*sides: Notebook) -> Json:
+    """Cells of both sides stay, and so must their widgets."""
+    merged = merge_keys(*(side.metadata for side in sides))
+    base, ours, theirs = (models_of(side.metadata) for side in sides)
+    if ours and theirs:
+        return with_models(merged, merge_keys(base, ours, theirs), like=sides[1].metadata)
+    return merged
 
 
 def _is_another_cell(base: Cell, kept: Cell) -> bool:

@@ -1,56 +1,60 @@
 """A notebook with only some of its changed cells."""
 
-import json
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from jupyter_orca.notebooks.alignment import align
 from jupyter_orca.notebooks.document import Cell, Json, Notebook, parse
+from jupyter_orca.notebooks.widgets import models_of, shown_by, with_models
 from jupyter_orca.notebooks.writing import fit_cells, serialize
 from jupyter_orca.text.matching import gaps
 
 # A cell's old and new index, as a diff gives them.
 Indexes = tuple[int | None, int | None]
-WIDGET_STATE = "application/vnd.jupyter.widget-state+json"
-MODEL_NAMED = re.compile(r'(?:"model_id": "|IPY_MODEL_)([\w-]+)')
 
 
 def partly_changed(
-    before: bytes, after: bytes, is_taken: Callable[[Indexes], bool], *, with_metadata: bool
+    before: bytes,
+    after: bytes,
+    is_taken: Callable[[Indexes], bool],
+    *,
+    with_metadata: bool,
+    instead: Mapping[int, Cell] = {},
 ) -> bytes:
-    """`before` with the changes that are taken. Either version may be empty."""
+    """`before` with the changes that are taken. Either version may be empty.
+
+    `instead` has, by its index, what stands in for a new cell that is not taken.
+    """
     old, new = _parsed(before), _parsed(after)
     frame = old if before else new
-    cells = list(_cells(old.cells, new.cells, is_taken))
+    cells = list(_cells(old.cells, new.cells, is_taken, instead))
     stored: Json = frame.stored | {"cells": fit_cells([cell.stored for cell in cells], frame)}
     if with_metadata and after:
         stored["metadata"] = new.metadata
-    if models := _widget_models(new):
-        shown = _widget_models(old) | _shown_by(set(cells).intersection(new.cells), models)
-        widgets = {WIDGET_STATE: new.metadata["widgets"][WIDGET_STATE] | {"state": shown}}
-        stored["metadata"] = stored.get("metadata", {}) | {"widgets": widgets}
+    if models := models_of(new.metadata):
+        shown = models_of(old.metadata) | shown_by(set(cells).intersection(new.cells), models)
+        stored["metadata"] = with_models(stored.get("metadata", {}), shown, like=new.metadata)
     return serialize(stored, like=before or after)
 
 
-def added_in_both(before: bytes, after: bytes, other: bytes) -> set[Indexes] | None:
-    """The new cells of `after` that `other` has too. None if it has any that can't be matched."""
+def added_in_both(before: bytes, after: bytes, other: bytes) -> dict[int, Cell] | None:
+    """The new cells of `other`, by their index in `after`. None if one can't be found there."""
     old = _parsed(before).cells
 
-    def added(version: bytes) -> list[tuple[int, Cell]]:
+    def added(version: bytes) -> dict[Cell, int]:
         cells = _parsed(version).cells
         kept = align(old, cells).old_index
-        return [(index, cell) for index, cell in enumerate(cells) if index not in kept]
+        return {cell: index for index, cell in enumerate(cells) if index not in kept}
 
-    alike = defaultdict(list)
-    for index, cell in added(after):
-        alike[cell.content].append((index, cell.id))
-    found: set[Indexes] = set()
-    for _, cell in added(other):
-        same = [index for index, id in alike[cell.content] if id == cell.id or not (id and cell.id)]
-        if len(same) != 1:
+    indexes: defaultdict[object, list[int]] = defaultdict(list)
+    for cell, index in added(after).items():
+        for key in filter(None, (cell.id, cell.content)):
+            indexes[key].append(index)
+    found = {}
+    for cell in added(other):
+        if len(same := indexes[cell.id] or indexes[cell.content]) != 1:
             return None
-        found.add((None, same[0]))
+        found[same[0]] = cell
     return found
 
 
@@ -58,25 +62,12 @@ def _parsed(version: bytes) -> Notebook:
     return parse(version) if version else Notebook({}, [])
 
 
-def _widget_models(notebook: Notebook) -> Json:
-    found = notebook.metadata
-    for key in ("widgets", WIDGET_STATE, "state"):
-        found = inner if isinstance(inner := found.get(key), dict) else {}
-    return found
-
-
-def _shown_by(cells: set[Cell], models: Json) -> Json:
-    """What a widget shows is stored with the notebook, but belongs to its cell."""
-    reached: set[str] = set()
-    sources = [cell.stored.get("outputs") for cell in cells]
-    while sources:
-        named = models.keys() & MODEL_NAMED.findall(json.dumps(sources.pop()))
-        sources += [models[name] for name in named - reached]
-        reached |= named
-    return {name: model for name, model in models.items() if name in reached}
-
-
-def _cells(old: list[Cell], new: list[Cell], is_taken: Callable[[Indexes], bool]) -> Iterator[Cell]:
+def _cells(
+    old: list[Cell],
+    new: list[Cell],
+    is_taken: Callable[[Indexes], bool],
+    instead: Mapping[int, Cell],
+) -> Iterator[Cell]:
     alignment = align(old, new)
     # A diff shows a cell whose type changed as removed and added.
     new_index = {i: j for i, j in alignment.new_index.items() if old[i].type == new[j].type}
@@ -86,6 +77,8 @@ def _cells(old: list[Cell], new: list[Cell], is_taken: Callable[[Indexes], bool]
     for i, j in (*in_place, (len(old), len(new))):
         gone, come = between.get(i, ((), ()))
         yield from (old[n] for n in gone if not is_taken((n, new_index.get(n))))
-        yield from (new[n] for n in come if is_taken((old_index.get(n), n)))
+        for n in come:
+            if cell := new[n] if is_taken((old_index.get(n), n)) else instead.get(n):
+                yield cell
         if i < len(old):
             yield new[j] if is_taken((i, j)) else old[i]

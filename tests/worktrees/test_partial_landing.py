@@ -111,6 +111,9 @@ def test_new_cells_that_land_in_steps_keep_their_order_and_land_once(repo, ids):
     write(task, {"nb.ipynb": cells("a", "b", "load", "plot again", "junk", "save")})
     with refused("refused", "can't be told apart"):
         orca.worktrees.merge("task", drop=[part("junk").id])
+    if ids:
+        orca.worktrees.merge("task", take=[part("save").id])
+        assert sources((repo / "nb.ipynb").read_bytes())[3:] == ["load", "plot it", "save"]
 
 
 @pytest.mark.parametrize("how", ["take", "drop"])
@@ -123,10 +126,15 @@ def test_what_a_widget_shows_goes_with_its_cell(repo, task, how):
     kind = "application/vnd.jupyter.widget-state+json"
     wanted = {"chart": {"children": ["IPY_MODEL_axis"]}, "axis": {"label": "year"}}
     widgets = {kind: {"version_major": 2, "state": wanted | {"rows": {"text": "private"}}}}
-    write(task, {"nb.ipynb": notebook(A, B, C, showing("chart"), showing("rows"), widgets=widgets)})
+    cells = A, B, C, showing("chart"), showing("rows")
+    write(task, {"nb.ipynb": notebook(*cells, widgets=widgets, title="theirs")})
+    write(repo, {"nb.ipynb": notebook(code("mine", "a"), B, C)})
     orca.worktrees.merge("task", **{how: [part("chart" if how == "take" else "rows").id]})
     landed = json.loads((repo / "nb.ipynb").read_bytes())["metadata"]
     assert landed["widgets"] == {kind: {"version_major": 2, "state": wanted}}
+    orca.worktrees.merge("task", take=[part("rows").id])
+    landed = json.loads((repo / "nb.ipynb").read_bytes())["metadata"]
+    assert (landed["widgets"], "title" in landed) == (widgets, how == "drop")
 
 
 def test_dropping_a_hunk_of_a_file_with_mixed_line_endings_changes_no_other_line(repo):

@@ -223,8 +223,7 @@ class Parts:
             landed = self._file("landed", path) or self._file("landed", named.old_path)
         try:
             if base != self._shown and landed:
-                wider = pieces.with_landed(choice, landed, take=take)
-                content = pieces.applied(wider, take=take) or content
+                content = pieces.among_landed(choice, landed, take=take) or content
             chosen.write_bytes(content)
             shutil.copymode(after or before or chosen, chosen)
             merge_into(path, Sides(before, landed, chosen), result)

@@ -1,6 +1,6 @@
 """The hunks or cells of one changed file, and that file with only some of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.wording import cut
 from jupyter_orca.git.files import is_notebook, read_file
 from jupyter_orca.notebooks.diff import diff_cells
-from jupyter_orca.notebooks.document import BrokenNotebook, parse
+from jupyter_orca.notebooks.document import BrokenNotebook, Cell, parse
 from jupyter_orca.notebooks.partial import Indexes, added_in_both, partly_changed
 from jupyter_orca.text.matching import common_items, gaps
 from jupyter_orca.worktrees.landing.file_merge import Conflict, Form
@@ -52,9 +52,7 @@ class Pieces:
         if self._is_notebook and not hunks and chosen <= self.summaries.keys():
             if chosen == self.summaries.keys():
                 return self._after if take else None
-            return partly_changed(
-                self._before, self._after, lambda c: (c in chosen) == take, with_metadata=not take
-            )
+            return self._with_cells(chosen, take, {})
         if self._is_notebook or not self.summaries or len(hunks) < len(chosen):
             raise self._unknown()
         old, new = self._lines()
@@ -66,16 +64,22 @@ class Pieces:
             return self._after
         return None if text == b"".join(old) else self._form.mark + text
 
-    def with_landed(self, pieces: Sequence[Piece], landed: Path, *, take: bool) -> list[Piece]:
-        """The same choice with the new cells that have landed, which tell where the others go."""
+    def among_landed(self, pieces: Sequence[Piece], landed: Path, *, take: bool) -> bytes | None:
+        """The same with the new cells that have landed, which tell where other new ones go."""
         chosen = set(pieces)
         taken = chosen if take else self.summaries.keys() - chosen
         if not self._is_notebook or all(piece[0] is not None for piece in taken):
-            return list(chosen)
+            return None
         with suppress(BrokenNotebook):
             if (found := added_in_both(self._before, self._after, read_file(landed))) is not None:
-                return list(self.summaries.keys() & (chosen | found if take else chosen - found))
+                return self._with_cells(chosen, take, found)
         raise Conflict("a new cell may be another version of one that has landed")
+
+    def _with_cells(self, chosen: set[Piece], take: bool, instead: Mapping[int, Cell]) -> bytes:
+        sides = self._before, self._after
+        return partly_changed(
+            *sides, lambda cell: (cell in chosen) == take, with_metadata=not take, instead=instead
+        )
 
     @property
     def _form(self) -> Form:
