@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import Cancelled, GitFolder
 from jupyter_orca.git.index import staged
@@ -74,9 +75,16 @@ def keep_submodule_commits(repo: Checkout, files: Path, admin: Path, name: str) 
         clone = clone if clone.is_dir() else admin / "modules" / inner
         # Its settings may name a folder of files that is gone.
         git = GitFolder(clone, {"GIT_DIR": str(clone), "GIT_WORK_TREE": str(clone)})
-        commit = git.line_or_none("rev-parse", "--verify", "--quiet", "HEAD")
+        commit = git.line_or_none("rev-list", "--max-count=1", "HEAD", "--not", "--remotes")
         if commit and not own.line_or_none("for-each-ref", "--count=1", "--contains", commit):
-            options = ["--quiet", "--no-tags", "--no-recurse-submodules", "--update-shallow"]
+            options = ["--quiet", "--no-tags", "--no-recurse-submodules"]
             options.append("--upload-pack=git --work-tree=. upload-pack")
-            own.run("fetch", *options, "--", str(clone), f"+HEAD:refs/orca/{name}")
+            fetched = own.attempt("fetch", *options, "--", str(clone), f"+HEAD:refs/orca/{name}")
+            # Git only warns of a shallow clone's commit that it can't take.
+            if own.resolve(f"refs/orca/{name}") != commit:
+                raise OrcaError(
+                    "refused",
+                    f"Its submodule {path} has a commit that exists nowhere else and can't be "
+                    f"copied ({fetched.message}). Restore it, and push or discard that commit.",
+                )
         keep_submodule_commits(own, files / path, clone, name)

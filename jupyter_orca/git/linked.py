@@ -86,9 +86,9 @@ def pin_worktree(repo: Checkout, admin: Path, name: str) -> tuple[str | None, st
     ref = (admin / "HEAD").read_text(errors="surrogateescape").strip()
     reflog = admin / "logs/HEAD"
     visited = re.findall(rb"^\w+ (\w+) ", reflog.read_bytes(), re.M) if reflog.exists() else []
-    merging = admin / "MERGE_HEAD"
-    visited += merging.read_bytes().split() if merging.exists() else []
     commits = {commit.decode() for commit in visited if commit.strip(b"0")} | {head}
+    if (merging := admin / "MERGE_HEAD").exists():
+        commits |= set(map(repo.resolve, merging.read_text().split()))
     # An index with conflicts has no tree.
     tree = git.line_or_none("write-tree") or git.flat_tree(_staged_blobs(git))
     repo.pin(name, tree, sorted(filter(None, commits)))

@@ -134,11 +134,32 @@ def test_a_submodules_own_commits_survive(repo, tmp_path, place, clone):
     assert (repo / "vendor/lib/fix.py").read_text() == "only here\n"
 
 
+def test_a_shallow_submodule_stays_in_the_trash_only_with_commits_of_its_own(repo, tmp_path):
+    shutil.copytree(repo, library := tmp_path / "library")
+    git(repo, "config", "--global", "protocol.file.allow", "always")
+    git(repo, "submodule", "add", "-q", library.as_uri(), "lib")
+    git(repo, "commit", "-qm", "Add a library")
+    for text in "12":
+        commit(library, {"newer.py": text})
+    for name in ("edited", "plain"):
+        task = Path(orca.worktrees.create(name).path)
+        shutil.rmtree(task / "lib")
+        git(task, "clone", "-q", "--depth=1", library.as_uri(), "lib")
+        if name == "edited":
+            commit(task / "lib", {"fix.py": "only here"})
+        orca.worktrees.remove(name)
+    with refused("refused", "edited stays in the trash. Its submodule lib has a commit"):
+        orca.trash.empty()
+    assert [entry.name for entry in orca.trash.list()] == ["edited"]
+    assert git(repo / "lib", "rev-parse", "--is-shallow-repository") == "false"
+
+
 def test_what_was_staged_during_a_conflict_survives_gc(repo):
     task = Path(orca.worktrees.create("task").path)
     commit(task, {"model.py": "theirs\n"})
     commit(repo, {"model.py": "mine\n"})
-    assert subprocess.run(["git", "merge", "main"], cwd=task, capture_output=True).returncode
+    git(repo, "tag", "-am", "A release", "v1")
+    assert subprocess.run(["git", "merge", "v1"], cwd=task, capture_output=True).returncode
     write(task, {"notes.txt": "only staged\n"})
     git(task, "add", "notes.txt")
     write(task, {"notes.txt": "edited since\n"})

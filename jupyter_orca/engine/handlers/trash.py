@@ -84,15 +84,18 @@ def empty_trash(engine: Engine, call: Call, op: ops.EmptyTrash) -> TrashEmptied:
     else:
         records = [engine.worktrees.find(call, op.worktree, op.repo, "removed")]
     engine.conversations.follower.catch_up_all()
-    names = []
+    names, failures = [], []
     for record in records:
         race = engine.store.races.get(record.race or "")
         if race and op.worktree:
             _require_collected(race, record)
         if race is None or race.final or engine.races.delete_if_removed(race):
             call.progress(f"Deleting {record.name}")
-            engine.trash.delete(record)
-            names.append(record.name)
+            try:
+                engine.trash.delete(record)
+                names.append(record.name)
+            except OrcaError as error:
+                failures.append((error.code, f"{record.name} stays in the trash. {error}"))
         elif op.worktree:
             lanes = engine.store.worktrees.select(lane.worktree for lane in race.lanes)
             others = listed(lane.name for lane in lanes if lane.state != "removed")
@@ -101,4 +104,7 @@ def empty_trash(engine: Engine, call: Call, op: ops.EmptyTrash) -> TrashEmptied:
                 f"The race {race.name} still has other lanes. Remove those first: {others}.",
             )
     engine.trash.sweep()
+    if failures:
+        deleted = [f"Deleted: {listed(names)}."] if names else []
+        raise OrcaError(failures[0][0], " ".join([*(text for _, text in failures), *deleted]))
     return TrashEmptied(names=names)
