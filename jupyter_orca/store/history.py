@@ -7,6 +7,16 @@ from msgspec import Struct
 from jupyter_orca.git.snapshot import Snapshot
 
 
+class HandedOver(Struct, frozen=True, kw_only=True):
+    """The worktree has taken in the branch's `files` at `paths`, which are its base from now on."""
+
+    branch: str
+    files: Snapshot
+    paths: list[str]
+    conflicts: list[str]
+    renamed: dict[str, str] = {}
+
+
 class Merged(Struct, frozen=True, kw_only=True):
     """The change from `base` to `files` was written to a branch, with the worktree at `tip`."""
 
@@ -20,16 +30,9 @@ class Merged(Struct, frozen=True, kw_only=True):
     landing: str
     commit: str | None = None
     is_undo: bool = False
-
-
-class HandedOver(Struct, frozen=True, kw_only=True):
-    """The worktree has taken in the branch's `files` at `paths`, which are its base from now on."""
-
-    branch: str
-    files: Snapshot
-    paths: list[str]
-    conflicts: list[str]
-    renamed: dict[str, str] = {}
+    time: float = 0
+    # If it ended hand-overs: the base without them, for files that go back to before those.
+    way_back: HandedOver | None = None
 
 
 class Pending(Struct, frozen=True, kw_only=True):
@@ -55,10 +58,14 @@ class Merges(Struct, frozen=True, kw_only=True):
     def can_undo(self) -> bool:
         return bool(self.done) and not self.done[-1].is_undo
 
+    def ways_back(self, to: float) -> list[HandedOver]:
+        """For files of that time, which lack what the target has handed over since."""
+        return [each.way_back for each in self.done[::-1] if each.way_back and each.time > to]
+
     def snapshots(self) -> Iterator[Snapshot]:
         for merged in self.done:
             yield from (merged.base, merged.files)
-        yield from (handed.files for handed in self.handed)
+        yield from (handed.files for handed in self.handed + self.ways_back(0))
 
 
 class Removed(Struct, frozen=True, kw_only=True):

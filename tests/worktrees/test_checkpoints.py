@@ -126,6 +126,16 @@ def test_a_restore_keeps_what_was_taken_in_from_the_target(repo, task):
     assert git(repo, "show", "HEAD:mine.txt", "HEAD:b.txt") == "one\nb"
 
 
+def test_a_large_file_conflicts_with_the_targets_as_a_small_one_does(repo, task):
+    write(task, {"rows.csv": "1\n" * 6_000_000})
+    checkpoint = orca.checkpoints.create("task")
+    (task / "rows.csv").unlink()
+    commit(repo, {"rows.csv": "2\n"})
+    git(task, "merge", "-q", "main")
+    with refused("conflict", "conflict with it in rows.csv"):
+        orca.checkpoints.restore("task", checkpoint.id)
+
+
 def test_a_restore_rolls_back_the_worktrees_own_merged_commits(task):
     start, files = orca.checkpoints.create("task"), files_of(task)
     commit(task, {"mine.txt": "one\n"})

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import nbformat
@@ -76,6 +77,35 @@ def test_rolling_back_the_hand_over_brings_the_conflict_back(repo, task):
     assert (task / "model.py").read_text() == "theirs\n"
     with refused("conflict", "both sides changed"):
         orca.worktrees.merge("task")
+
+
+@pytest.mark.parametrize("undone", [False, True])
+def test_a_checkpoint_from_before_a_merged_hand_over_erases_none_of_the_users_edits(
+    repo, task, undone
+):
+    def version(disputed, other="mine"):
+        return {"text.txt": LINES.replace("line 2", disputed).replace("line 18", other)}
+
+    write(task, version("x = 2", "line 18"))
+    write(repo, version("x = 1"))
+    (repo / "text.txt").chmod(0o755)
+    orca.worktrees.merge("task", on_conflict="user")
+    start = orca.checkpoints.list("task")[-1]
+    write(task, version("x = 3"))
+    orca.worktrees.merge("task")
+    assert os.access(repo / "text.txt", os.X_OK)
+    if undone:
+        orca.worktrees.undo("task")
+    before = state_of(repo)
+    resolved = orca.checkpoints.restore("task", start.id)
+    git(repo, "gc", "-q", "--prune=now")
+    with refused("conflict", "both sides"):
+        orca.worktrees.merge("task")
+    assert state_of(repo) == before
+    orca.checkpoints.restore("task", resolved.id)
+    write(task, version("x = 4"))
+    orca.worktrees.merge("task")
+    assert (repo / "text.txt").read_text() == version("x = 4")["text.txt"]
 
 
 @pytest.mark.parametrize("renamer", ["target", "worktree"])

@@ -16,7 +16,7 @@ from jupyter_orca.git.files import copy_file, file_stat
 from jupyter_orca.git.merge import carry
 from jupyter_orca.git.objects import ignored_under
 from jupyter_orca.git.raw import SUBMODULE
-from jupyter_orca.git.snapshot import Snapshot
+from jupyter_orca.git.snapshot import Snapshot, tree_files
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.history import HandedOver, Merges, Pending
 from jupyter_orca.store.records import CheckpointRecord, Record, WorktreeRecord, new_id
@@ -55,6 +55,11 @@ def _up_to_date(
     if not then or not now or checkout.is_ancestor(now, then):
         return checkpoint.files
     files, conflicts = carry(checkout, checkpoint.files, then, now)
+    # Git's merge doesn't see a file that only we hold, such as a large one.
+    if replaced := checkpoint.files.raw.keys() - files.raw.keys():
+        old, new = (tree_files(checkout, side.tree) for side in (checkpoint.files, files))
+        unseen = replaced - old.keys() - set(conflicts)
+        conflicts += sorted(path for path in unseen if new.get(path) != checkpoint.files.raw[path])
     if conflicts:
         raise OrcaError(
             "conflict",
@@ -136,7 +141,8 @@ class Checkpoints:
             return sorted(paths - ignored_under(checkout, folder, paths - wanted.keys()))
 
         label = f"Before restoring {target.id}"
-        return self.overwrite(record, export, target.merges.handed, label=label, cause="restore")
+        handed = record.merges.ways_back(target.created_at) + target.merges.handed
+        return self.overwrite(record, export, handed, label=label, cause="restore")
 
     def overwrite(
         self,

@@ -18,7 +18,13 @@ from jupyter_orca.git.snapshot import Snapshot, Snapshots
 from jupyter_orca.store.history import HandedOver
 from jupyter_orca.store.records import WorktreeRecord, new_id
 from jupyter_orca.worktrees.landing.checkpoints import Checkpoints
-from jupyter_orca.worktrees.landing.file_merge import MERGE_LIMIT, Clash, Obstacle
+from jupyter_orca.worktrees.landing.file_merge import (
+    MERGE_LIMIT,
+    Clash,
+    Obstacle,
+    Sides,
+    write_merged,
+)
 from jupyter_orca.worktrees.landing.plan import marked_content
 
 # The target's version of a file that can't hold markers is put beside it, with this ending.
@@ -67,8 +73,10 @@ def write_versions(clashes: list[Clash], folder: Path) -> list[str]:
         file.parent.mkdir(parents=True, exist_ok=True)
         written.append(clash.path)
         if (content := marked_content(clash)) is not None:
-            file.write_bytes(content)
-            shutil.copymode(theirs or ours or file, file)
+            # The sides are swapped, since here it is the worktree's file that is written to.
+            write_merged(content, Sides(clash.sides.base, theirs, ours), file)
+            if not (ours and theirs):
+                shutil.copymode(theirs or ours or file, file)
             continue
         if theirs:
             copy_file(theirs, file)

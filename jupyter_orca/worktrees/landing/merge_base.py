@@ -27,6 +27,7 @@ class MergeBase(NamedTuple):
     files: Snapshot
     fork: str
     loose: Loose
+    way_back: HandedOver | None
 
 
 def _outside_history(earlier: list[Merged], target: Checkout) -> Loose:
@@ -68,7 +69,9 @@ class MergeBases:
         base = self._without_discarded(known or Snapshot(source.tree(fork)), loose, target)
         base = self._without_discarded(base, _set_aside(earlier, source), source)
         handed = [entry for entry in record.merges.handed if entry.branch == branch]
-        return MergeBase(self._with_taken_in(base, handed, source), fork, loose)
+        paths = sorted({path for entry in handed for path in entry.paths})
+        back = HandedOver(branch=branch, files=base, paths=paths, conflicts=[]) if paths else None
+        return MergeBase(self._with_taken_in(base, handed, source), fork, loose, back)
 
     def _without_discarded(self, landed: Snapshot, loose: Loose, side: Checkout) -> Snapshot:
         """What was landed, less what this side has thrown away since."""

@@ -1,6 +1,7 @@
 """Merge an ordinary worktree into a branch, and take that back."""
 
 import logging
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -136,7 +137,7 @@ class Merges:
     ) -> Landing:
         source, left_out = self._worktrees.checkout(record), record.provisions.left_out
         onto, tip, id = target.head(), source.head(), new_id("landing")
-        base, fork, loose = self.bases.of(record, source, target, branch)
+        base, fork, loose, way_back = self.bases.of(record, source, target, branch)
         whole = self._worktrees.files(record, base, keep=True)
         files = self._selected(record, (base, whole), request)
         dropped = list(self._worktrees.snapshots.changes(source, files, whole, left_out))
@@ -145,11 +146,14 @@ class Merges:
         withheld = [] if squash else self._withheld(record, target, (fork, tip), loose)
         source.pin(f"{record.id}/{id}/base", base.tree, [])
         source.pin(f"{record.id}/{id}/files", files.tree, [tip])
+        if way_back:
+            source.pin(f"{record.id}/{id}/way-back", way_back.files.tree, [])
+        merged = Merged(
+            base=base, files=files, paths=paths, tip=tip, fork=fork, branch=branch, landing=id
+        )
         pending = Pending(
             landing=id,
-            merged=Merged(
-                base=base, files=files, paths=paths, tip=tip, fork=fork, branch=branch, landing=id
-            ),
+            merged=replace(merged, time=time.time(), way_back=way_back),
             handed=[handed for handed in record.merges.handed if handed.branch != branch],
             settles=bool(request.resolve or request.edit),
         )
