@@ -11,7 +11,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 import jupyter_orca as orca
-from jupyter_orca.notebooks.run import reported
+from jupyter_orca.notebooks.metrics import reported
 from tests.races.views import shown
 from tests.support import commit, git, write
 from tests.support.races import files_of, run_race, set_error
@@ -88,6 +88,7 @@ def test_a_timed_notebook_that_does_less_is_flagged(repo, home, tmp_path):
         ("{'a': 1, 'model': <Net object at 0x7f>}", {"a": 1, "model": None}),
         ("defaultdict(<class 'float'>, {'a': 1})", {"a": 1}),
         ("OrderedDict([('a', 1)])", {"a": 1}),
+        ("OrderedDict([('bias', tensor([1., 2.]))])", None),
         ("{1, 2}", None),
         ("{<Axes>}", None),
     ],
