@@ -12,7 +12,7 @@ from jupyter_orca.notebooks.alignment import align
 from jupyter_orca.notebooks.cell_merge import merge_cell, merge_keys
 from jupyter_orca.notebooks.disputes import Dispute, NotebookConflict, Placed
 from jupyter_orca.notebooks.document import Cell, Json, Notebook, parse
-from jupyter_orca.notebooks.widgets import models_of, with_models
+from jupyter_orca.notebooks.widgets import models_of, shown_by, with_models
 from jupyter_orca.notebooks.writing import fit_cells, in_key_order, serialize
 from jupyter_orca.text.matching import gaps
 
@@ -54,17 +54,18 @@ def _merged(base: bytes, ours: bytes, theirs: bytes, settle: Settle) -> bytes:
     cells = _Merge(base_notebook.cells, our_notebook.cells, their_notebook.cells).cells(settle)
     merged = our_notebook.stored | {
         "cells": fit_cells(cells, our_notebook),
-        "metadata": _metadata(base_notebook, our_notebook, their_notebook),
+        "metadata": _metadata(cells, base_notebook, our_notebook, their_notebook),
     }
     return ours if merged == our_notebook.stored else serialize(merged, like=ours)
 
 
-def _metadata(*sides: Notebook) -> Json:
+def _metadata(cells: list[Json], *sides: Notebook) -> Json:
     """Cells of both sides stay, and so must their widgets."""
     merged = merge_keys(*(side.metadata for side in sides))
     base, ours, theirs = (models_of(side.metadata) for side in sides)
     if ours and theirs:
-        return with_models(merged, merge_keys(base, ours, theirs), like=sides[1].metadata)
+        models = shown_by(cells, theirs | ours) | merge_keys(base, ours, theirs)
+        return with_models(merged, models, like=sides[1].metadata)
     return merged
 
 

@@ -32,7 +32,8 @@ def partly_changed(
     if with_metadata and after:
         stored["metadata"] = new.metadata
     if models := models_of(new.metadata):
-        shown = models_of(old.metadata) | shown_by(set(cells).intersection(new.cells), models)
+        taken = (cell.stored for cell in set(cells).intersection(new.cells))
+        shown = models_of(old.metadata) | shown_by(taken, models)
         stored["metadata"] = with_models(stored.get("metadata", {}), shown, like=new.metadata)
     return serialize(stored, like=before or after)
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 
-from jupyter_orca.notebooks.document import Cell, Json
+from jupyter_orca.notebooks.document import Json
 
 STATE = "application/vnd.jupyter.widget-state+json"
 MODEL_NAMED = re.compile(r'(?:"model_id": "|IPY_MODEL_)([\w-]+)')
@@ -24,9 +24,9 @@ def with_models(metadata: Json, models: Json, like: Json) -> Json:
     return metadata | {"widgets": {STATE: like["widgets"][STATE] | {"state": models}}}
 
 
-def shown_by(cells: Iterable[Cell], models: Json) -> Json:
+def shown_by(cells: Iterable[Json], models: Json) -> Json:
     reached: set[str] = set()
-    sources = [cell.stored.get("outputs") for cell in cells]
+    sources = [cell.get("outputs") for cell in cells]
     while sources:
         named = models.keys() & MODEL_NAMED.findall(json.dumps(sources.pop()))
         sources += [models[name] for name in named - reached]

@@ -107,6 +107,24 @@ def test_notebook_metadata_never_conflicts():
     assert json.loads(merged)["metadata"] == {"title": "mine", "new": 2}
 
 
+def test_the_widgets_of_both_sides_cells_are_kept():
+    kind = "application/vnd.jupyter.widget-state+json"
+
+    def showing(source, model):
+        data = {"application/vnd.jupyter.widget-view+json": {"model_id": model}}
+        return code(source, source[0]) | {
+            "outputs": [{"output_type": "display_data", "data": data}]
+        }
+
+    def side(*shown):
+        state = {model: {} for _, model in shown}
+        return notebook(*(showing(*each) for each in shown), widgets={kind: {"state": state}})
+
+    sides = side(("a", "old")), side(("a # why", "old"), ("b", "mine")), side(("a", "rerun"))
+    state = json.loads(merge_notebooks(*sides))["metadata"]["widgets"][kind]["state"]
+    assert state.keys() >= {"old", "mine"}
+
+
 def test_tags_from_both_sides_are_kept():
     sides = ([code("x", "a", tags=tags)] for tags in (["old"], ["old", "mine"], ["lane"]))
     assert cells_of(merge(*sides))[0]["metadata"] == {"tags": ["mine", "lane"]}
