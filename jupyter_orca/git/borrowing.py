@@ -76,7 +76,10 @@ def keep_submodule_commits(repo: Checkout, files: Path, admin: Path, name: str) 
         # Its settings may name a folder of files that is gone.
         git = GitFolder(clone, {"GIT_DIR": str(clone), "GIT_WORK_TREE": str(clone)})
         commit = git.line_or_none("rev-list", "--max-count=1", "HEAD", "--not", "--remotes")
-        if commit and not own.line_or_none("for-each-ref", "--count=1", "--contains", commit):
+        # Where a shallow clone's history ends, the commit was fetched.
+        shallow = clone / "shallow"
+        is_local = commit and not (shallow.exists() and commit in shallow.read_text())
+        if is_local and not own.line_or_none("for-each-ref", "--count=1", f"--contains={commit}"):
             options = ["--quiet", "--no-tags", "--no-recurse-submodules"]
             options.append("--upload-pack=git --work-tree=. upload-pack")
             fetched = own.attempt("fetch", *options, "--", str(clone), f"+HEAD:refs/orca/{name}")

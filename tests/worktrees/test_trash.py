@@ -147,6 +147,8 @@ def test_a_shallow_submodule_stays_in_the_trash_only_with_commits_of_its_own(rep
         git(task, "clone", "-q", "--depth=1", library.as_uri(), "lib")
         if name == "edited":
             commit(task / "lib", {"fix.py": "only here"})
+        else:
+            git(task / "lib", "remote", "remove", "origin")
         orca.worktrees.remove(name)
     with refused("refused", "edited stays in the trash. Its submodule lib has a commit"):
         orca.trash.empty()
