@@ -58,14 +58,12 @@ class Merges(Struct, frozen=True, kw_only=True):
     def can_undo(self) -> bool:
         return bool(self.done) and not self.done[-1].is_undo
 
-    def ways_back(self, to: float) -> list[HandedOver]:
-        """For files of that time, which lack what the target has handed over since."""
-        return [each.way_back for each in self.done[::-1] if each.way_back and each.time > to]
-
     def snapshots(self) -> Iterator[Snapshot]:
         for merged in self.done:
             yield from (merged.base, merged.files)
-        yield from (handed.files for handed in self.handed + self.ways_back(0))
+            if merged.way_back:
+                yield merged.way_back.files
+        yield from (handed.files for handed in self.handed)
 
 
 class Removed(Struct, frozen=True, kw_only=True):

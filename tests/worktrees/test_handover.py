@@ -108,6 +108,18 @@ def test_a_checkpoint_from_before_a_merged_hand_over_erases_none_of_the_users_ed
     assert (repo / "text.txt").read_text() == version("x = 4")["text.txt"]
 
 
+def test_a_restore_brings_back_no_conflict_whose_merge_was_taken_in(repo, task):
+    start = orca.checkpoints.create("task")
+    write(task, {"model.py": "theirs\n"})
+    commit(repo, {"model.py": "ours\n"})
+    orca.worktrees.merge("task", on_conflict="user")
+    write(task, {"model.py": "both\n"})
+    assert orca.worktrees.merge("task").committed
+    git(task, "reset", "-q", "--hard", "main")
+    orca.checkpoints.restore("task", start.id)
+    assert orca.diff("task").files == []
+
+
 @pytest.mark.parametrize("renamer", ["target", "worktree"])
 def test_a_conflict_in_a_renamed_file(repo, task, renamer):
     for side, folder in (("target", repo), ("worktree", task)):

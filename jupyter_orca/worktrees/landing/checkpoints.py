@@ -70,6 +70,20 @@ def _up_to_date(
     return files
 
 
+def _ways_back(
+    checkpoint: CheckpointRecord, record: WorktreeRecord, checkout: Checkout
+) -> list[HandedOver]:
+    """Its files lack what the target has handed over since, unless `_up_to_date` brings that."""
+    fork = checkpoint.fork and _fork(record, checkout)
+    return [
+        merged.way_back
+        for merged in reversed(record.merges.done)
+        if merged.way_back
+        and merged.time > checkpoint.created_at
+        and not (fork and merged.commit and checkout.is_ancestor(merged.commit, fork))
+    ]
+
+
 class Checkpoints:
     def __init__(self, store: Store, worktrees: Worktrees, editors: Editors) -> None:
         self._store = store
@@ -141,7 +155,7 @@ class Checkpoints:
             return sorted(paths - ignored_under(checkout, folder, paths - wanted.keys()))
 
         label = f"Before restoring {target.id}"
-        handed = record.merges.ways_back(target.created_at) + target.merges.handed
+        handed = _ways_back(target, record, checkout) + target.merges.handed
         return self.overwrite(record, export, handed, label=label, cause="restore")
 
     def overwrite(
