@@ -120,6 +120,23 @@ def test_a_restore_brings_back_no_conflict_whose_merge_was_taken_in(repo, task):
     assert orca.diff("task").files == []
 
 
+def test_a_restore_spares_an_uncommitted_edit_that_a_merge_taken_in_lacks(repo, task):
+    write(task, {"model.py": "theirs\n", "new.txt": "1"})
+    write(repo, {"model.py": "ours\n"})
+    orca.worktrees.merge("task", on_conflict="user")
+    start = orca.checkpoints.list("task")[-1]
+    write(task, {"model.py": "ours\n"})
+    assert orca.worktrees.merge("task").committed
+    commit(task, {"new.txt": "1", "model.py": "ours\n"})
+    git(task, "merge", "-q", "--no-edit", "main")
+    write(task, {"more.txt": "2"})
+    orca.worktrees.merge("task")
+    orca.checkpoints.restore("task", start.id)
+    with refused("conflict", "both sides"):
+        orca.worktrees.merge("task")
+    assert (repo / "model.py").read_text() == "ours\n"
+
+
 @pytest.mark.parametrize("renamer", ["target", "worktree"])
 def test_a_conflict_in_a_renamed_file(repo, task, renamer):
     for side, folder in (("target", repo), ("worktree", task)):

@@ -2,10 +2,12 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.results.worktrees import Checkpoint
@@ -16,7 +18,7 @@ from jupyter_orca.git.files import copy_file, file_stat
 from jupyter_orca.git.merge import carry
 from jupyter_orca.git.objects import ignored_under
 from jupyter_orca.git.raw import SUBMODULE
-from jupyter_orca.git.snapshot import Snapshot, tree_files
+from jupyter_orca.git.snapshot import Snapshot, Snapshots, tree_files
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.history import HandedOver, Merges, Pending
 from jupyter_orca.store.records import CheckpointRecord, Record, WorktreeRecord, new_id
@@ -71,17 +73,21 @@ def _up_to_date(
 
 
 def _ways_back(
-    checkpoint: CheckpointRecord, record: WorktreeRecord, checkout: Checkout
-) -> list[HandedOver]:
+    checkpoint: CheckpointRecord, record: WorktreeRecord, checkout: Checkout, snapshots: Snapshots
+) -> Iterator[HandedOver]:
     """Its files lack what the target has handed over since, unless `_up_to_date` brings that."""
     fork = checkpoint.fork and _fork(record, checkout)
-    return [
-        merged.way_back
-        for merged in reversed(record.merges.done)
-        if merged.way_back
-        and merged.time > checkpoint.created_at
-        and not (fork and merged.commit and checkout.is_ancestor(merged.commit, fork))
-    ]
+    for merged in reversed(record.merges.done):
+        if not (back := merged.way_back) or merged.time <= checkpoint.created_at:
+            continue
+        if fork and merged.commit and checkout.is_ancestor(merged.commit, fork):
+            # The commit lacks the user's uncommitted edits, which were handed over too.
+            lacking = snapshots.changes(
+                checkout, Snapshot(checkout.tree(merged.commit)), merged.files
+            )
+            back = replace(back, paths=[path for path in back.paths if path in lacking])
+        if back.paths:
+            yield back
 
 
 class Checkpoints:
@@ -155,7 +161,7 @@ class Checkpoints:
             return sorted(paths - ignored_under(checkout, folder, paths - wanted.keys()))
 
         label = f"Before restoring {target.id}"
-        handed = _ways_back(target, record, checkout) + target.merges.handed
+        handed = [*_ways_back(target, record, checkout, snapshots), *target.merges.handed]
         return self.overwrite(record, export, handed, label=label, cause="restore")
 
     def overwrite(
