@@ -20,8 +20,10 @@ def give_history(folder: Path, repo: Checkout, commit: str) -> None:
     (own / "HEAD").write_text(f"{commit}\n")
     tags = repo.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
     (own / "packed-refs").write_bytes(tags)
-    if (repo.common_dir / "shallow").exists():
-        shutil.copy(repo.common_dir / "shallow", own)
+    for name in ("shallow", "info/exclude"):
+        if (repo.common_dir / name).exists():
+            (own / name).parent.mkdir(exist_ok=True)
+            shutil.copy(repo.common_dir / name, own / name)
     git.run("read-tree", commit)
 
 

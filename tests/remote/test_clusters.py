@@ -205,16 +205,20 @@ def test_what_cannot_work_there_is_refused_before_anything_is_made(cluster, home
 
 def test_a_plan_is_checked_where_its_workers_run(cluster, home, repo):
     tasks = [task("one", "echo $WORKER > where")]
-    plan = run_tasks(home, tasks, check='echo "on ${WORKER:-this machine}"', host=cluster.address)
+    write(repo, {"data/rows": "7"})
+    check = 'echo "$(cat data/rows) on ${WORKER:-this machine}"'
+    plan = run_tasks(home, tasks, check=check, data=["data"], host=cluster.address)
     assert plan.wait(90)["one"].passed
-    assert plan.log().text in ("on plain\n", "on gpu\n")
+    assert plan.log().text in ("7 on plain\n", "7 on gpu\n")
 
 
 def test_a_cluster_that_only_checks_gets_no_secrets(cluster, home, repo):
-    commit(repo, {".gitignore": ".env\n*.pem\nmodel.bin\n"})
-    check = "test -e model.bin && test ! -e .env"
-    work = f"{set_error(1)}; touch model.bin key.pem; echo KEY=mine > .env"
-    race = run_race(home, work, check=check, cluster=cluster.client, cluster_for="checks")
-    assert race["a"].passed
+    setup = "scripts: {setup: 'touch model.bin key.pem; echo KEY=mine > .env'}"
+    commit(repo, {".gitignore": ".env\nmodel.bin\n", "orca.yaml": setup})
+    write(repo, {".git/info/exclude": "*.pem\n"})
+    orca.approve(yes=True)
+    check = "test -e model.bin && test ! -e .env && test ! -e key.pem"
+    race = run_race(home, set_error(1), check=check, cluster=cluster.client, cluster_for="checks")
+    assert race["a"].passed and race.baseline.passed
     (lane,) = (one for one in orca.worktrees.list() if one.id == race["a"].worktree)
     assert "may hold secrets: .env, key.pem" in " ".join(lane.notes)

@@ -31,6 +31,7 @@ from jupyter_orca.worktrees.environment.environments import Layer, Overrides
 from jupyter_orca.worktrees.environment.switchboard import transcript_copy
 from jupyter_orca.worktrees.environment.venv_files import write_file
 from jupyter_orca.worktrees.environment.venvs import probe
+from jupyter_orca.worktrees.provisions.ignored import ignored_secrets
 from jupyter_orca.worktrees.sites import AgentStart, Check, Program, Site
 
 if TYPE_CHECKING:
@@ -115,7 +116,7 @@ class Cluster(Site):
             self._parts.environments.venv(worktree),
             self._store.races.get(worktree.race or ""),
         )
-        retries = race.request.cluster_retries if race else None
+        root, retries = Path(worktree.path), race.request.cluster_retries if race else None
         job = Job(
             id=terminal.id,
             kind="agent" if agent else "script",
@@ -123,7 +124,7 @@ class Cluster(Site):
             resources=worktree.resources,
             retries=DEFAULT_RETRIES if retries is None else retries,
             program=remote,
-            files=self._files(worktree, Path(worktree.path), Layer(venv, Path(worktree.path))),
+            files=self._files(worktree, worktree.race, root, Layer(venv, root)),
             stored={},
             copies={},
             preset=agent.launch.preset if agent else None,
@@ -175,9 +176,13 @@ class Cluster(Site):
         own = trial.variables._replace(env={}).for_lane(trial.name)
         env: Overrides = {**dict.fromkeys(trial.variables.overrides), **own}
         env |= thread_variables(race.request.threads) | {PLOTS_VARIABLE: f"{PLACE}/plots"}
-        files = self._files(like, bench.root, bench.installs)
-        if trial.lane and trial.lane.host != self._address:
-            files["unsent"] += kept_from_check(self._parts.sites, trial.lane)
+        files = self._files(like, race.id, bench.root, bench.installs)
+        if like.host != self._address:
+            files["unsent"] += (
+                kept_from_check(self._parts.sites, like)
+                if trial.lane
+                else ignored_secrets(Checkout.at(bench.root), like.provisions.left_out)
+            )
         copies = {"stdout": str(bench.stdout), "stderr": str(bench.stderr)}
         if bench.plots:
             copies["plots"] = str(bench.plots)
@@ -258,7 +263,10 @@ class Cluster(Site):
         earlier = [text for text in sent if text not in (start.prompt, *agent.queue)]
         return headless.follow_up(earlier or [agent.prompt], agent.last_message, start.prompt)
 
-    def _files(self, like: WorktreeRecord, root: Path, installs: Layer | None) -> Files:
+    def _files(
+        self, like: WorktreeRecord, owner: str | None, root: Path, installs: Layer | None
+    ) -> Files:
+        """`owner` is the race or plan that keeps the data as it was given."""
         provisions, repo, python = like.provisions, Checkout.at(like.repo), like.python
         assert python
         _require_copies(provisions)
@@ -273,7 +281,7 @@ class Cluster(Site):
             sources=str(sources),
             checkout=checkout,
             import_folders=self._parts.environments.import_folders(like),
-            frozen=str(self._parts.checks.folder(like.race).data) if like.race else "",
+            frozen=str(self._parts.checks.folder(owner).data) if owner else "",
             data=[path for path in provisions.copies if path not in unsent],
             lacks_data=False,
             kept=list(like.base_files.raw) if like.base_files else [],
