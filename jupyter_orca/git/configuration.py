@@ -42,6 +42,11 @@ def attribute_files(checkout: Checkout) -> list[Path]:
     return [file for file in files if file.is_file()]
 
 
+def is_on(checkout: Checkout, key: str) -> bool:
+    values = [setting.value for setting in configuration(checkout) if setting.key == key]
+    return bool(values) and values[-1].lower() not in ("false", "no", "off", "0")
+
+
 def may_convert(checkout: Checkout, paths: Iterable[str]) -> bool:
     """Whether git might write one of a tree's files with other bytes than its blob has."""
     return (

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from jupyter_orca.git.files import read_file, signature
+from jupyter_orca.git.files import read_file, signature, write_whole
 
 LINK, EXECUTABLE, REGULAR, SUBMODULE = "120000", "100755", "100644", "160000"
 # File times are coarse, so a file this young could change again without its status changing.
@@ -33,10 +33,13 @@ def pair_version(old: Version | None, new: Version | None) -> str:
     return hashlib.sha1(":".join(sides).encode()).hexdigest()[:20]
 
 
+def _content_id(content: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()
+
+
 def blob_id(path: Path) -> str:
     if path.is_symlink():
-        target = read_file(path)
-        return hashlib.sha1(b"blob %d\0%b" % (len(target), target)).hexdigest()
+        return _content_id(read_file(path))
     with path.open("rb") as file:
         header = b"blob %d\0" % os.fstat(file.fileno()).st_size
         return hashlib.file_digest(file, lambda: hashlib.sha1(header)).hexdigest()
@@ -73,6 +76,12 @@ class RawStore:
             digest = blob_id(copy)
             copy.replace(self.folder / digest)
         return Version(version.mode, digest)
+
+    def keep_link(self, target: str) -> Version:
+        digest = _content_id(content := os.fsencode(target))
+        if not (self.folder / digest).exists():
+            write_whole(self.folder / digest, content)
+        return Version(LINK, digest)
 
     def size(self, version: Version) -> int:
         return (self.folder / version.digest).stat().st_size

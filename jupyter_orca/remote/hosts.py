@@ -200,6 +200,8 @@ class Hosts:
             raise OrcaError(
                 "refused", f"{worktree.name} still runs {listed(running)}. Stop it first."
             )
+        # Elsewhere its conflict markers would pass for edits.
+        sites.require_finished(worktree)
         call.progress(f"Fetching {worktree.name}")
         sites.release(worktree)
         return self.assign(worktree, target)

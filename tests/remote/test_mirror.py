@@ -11,6 +11,7 @@ from jupyter_orca.remote import blobs, listings
 from jupyter_orca.remote.mirror.accord import Accord
 from jupyter_orca.remote.mirror.far import Far
 from jupyter_orca.remote.mirror.folder import Mirror
+from jupyter_orca.remote.outpost.folders import Position
 from jupyter_orca.store.provisions import Provisions
 from tests.support import write
 
@@ -37,7 +38,7 @@ def test_a_cut_makes_no_conflict_of_files_that_one_side_edits(tmp_path, seed):
     def survey(*_):
         files = listings.list_folder(there, raw, whole=True).files
         same = {"token": "", "life": "", "continued": False, "unseen": [], "unreadable": []}
-        return Stub(changes=listings.differences({}, files), head=None, **same)
+        return Stub(changes=listings.differences({}, files), position=Position(), **same)
 
     far = Far("box", None, tmp_path / "host")
     apply = cuttable(lambda _, changes: listings.apply(there, changes, raw))

@@ -109,10 +109,7 @@ def work_of(
         named = next((each.branch for each in store.links.all() if each.work == race.id), None)
         return replayed(git, race, race.head, named or record.name)
     git = worktrees.checkout(record)
-    if unfinished := git.unfinished_operation():
-        raise OrcaError(
-            "refused", f"{record.name} is in the middle of a {unfinished}. Finish that first."
-        )
+    worktrees.sites.require_finished(record, git)
     if not (current := git.branch()):
         if record.detached:
             return replayed(git, None, record.base_commit, record.name)

@@ -25,6 +25,8 @@ class Accord(msgspec.Struct, frozen=True, kw_only=True):
     # An exchange that has begun, of which any part may have been carried out.
     pulling: Changes = {}
     pushing: Changes = {}
+    # The merge, rebase or the like that git there was in the middle of.
+    unfinished: str | None = None
 
     @classmethod
     def read(cls, file: Path) -> "Accord | None":
@@ -42,13 +44,17 @@ def apart(record: WorktreeRecord) -> list[str]:
     return [ASIDE, *shared, *given.repointed, *given.withheld]
 
 
-def shared_data(record: WorktreeRecord, digests: RawStore) -> Files:
-    """The data that the folder here has only as a mount or link. A host needs a copy."""
+def shared_data(record: WorktreeRecord, digests: RawStore) -> tuple[Files, dict[str, Path]]:
+    """The data that the folder here has only as a mount or link, and where to read each file."""
     provisions, source = record.provisions, Path(record.provisions.source)
     paths = provisions.mounts + [path for path in provisions.links if path in provisions.data]
-    return {
-        str(entry.path.relative_to(source)): digests.identify(entry.path.resolve(), entry.status)
-        for path in paths
-        for entry in walk(source / path)
-        if entry.is_file
-    }
+    files, sources = Files(), {}
+    for entry in (entry for path in paths for entry in walk(source / path)):
+        name = str(entry.path.relative_to(source))
+        if entry.target:
+            files[name] = digests.keep_link(entry.target)
+            sources[name] = digests.folder / files[name].digest
+        elif entry.is_file:
+            sources[name] = entry.path.resolve()
+            files[name] = digests.identify(sources[name], entry.status)
+    return files, sources

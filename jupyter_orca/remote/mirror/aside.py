@@ -7,14 +7,20 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from jupyter_orca.git.command import GitFolder
+from jupyter_orca.git.index import ignored_among
+
 # In a worktree, and never exchanged.
 ASIDE = ".orca-host"
 
 
-def own_name(path: str, mark: str) -> str:
-    """For our version of a path that the host has changed too."""
+def own_name(root: Path, path: str, mark: str) -> str:
+    """For our version of a path that the host has changed too. What is ignored stays so."""
     stem, ending = os.path.splitext(path)
-    return f"{stem}.here-{mark[:6]}{ending}"
+    beside, slash = f"{stem}.here-{mark[:6]}{ending}", "/" * (root / path).is_dir()
+    if ignored_among(GitFolder(root), [path, beside + slash]) == {path}:
+        return f"{new_shelf(root).relative_to(root)}/{Path(path).name}"
+    return beside
 
 
 def new_shelf(root: Path) -> Path:

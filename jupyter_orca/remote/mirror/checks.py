@@ -83,14 +83,12 @@ class Examination:
         frozen = list_folder(folder.data, far.digests, whole=True).files
         apart = check.race.rules.provisions.included
         sent = {path: frozen[path] for path in frozen if not is_within(path, apart)}
-        far.furnish(data, sent, folder.data)
-        source = Path(mirror.record.provisions.source)
-        far.furnish(data, shared_data(mirror.record, far.digests), source)
+        far.furnish(data, sent, folder.data.joinpath)
+        shared, sources = shared_data(mirror.record, far.digests)
+        far.furnish(data, shared, sources.__getitem__)
         if check.holdout and folder.holdout_files.exists():
-            files = list_folder(folder.holdout_files, far.digests, whole=True).files
-            far.furnish(
-                str(folder.holdout_files.relative_to(self._home)), files, folder.holdout_files
-            )
+            files = list_folder(held := folder.holdout_files, far.digests, whole=True).files
+            far.furnish(str(held.relative_to(self._home)), files, held.joinpath)
         base = self._send(race.base)
         return Paper(
             id=self._id,

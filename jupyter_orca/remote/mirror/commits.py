@@ -7,6 +7,8 @@ from jupyter_orca.git import packs
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.remote.mirror.far import Far
 
+COMMIT = "[0-9a-f]{40,64}"
+
 
 def level_commits(
     far: Far,
@@ -21,7 +23,7 @@ def level_commits(
 ) -> str:
     """Gives what both now agree on. `keep` gets a commit of ours that HEAD is about to leave."""
     ours = checkout.resolve("HEAD")
-    if not (ours and re.fullmatch("[0-9a-f]{40,64}", theirs)):
+    if not (ours and re.fullmatch(COMMIT, theirs)):
         return agreed
     if ours == theirs:
         return ours

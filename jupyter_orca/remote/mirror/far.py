@@ -4,7 +4,7 @@ import hashlib
 import os
 import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from jupyter_orca.api.errors import OrcaError
@@ -56,12 +56,12 @@ class Far:
         wanted = {digest: sources[digest] for digest in blobs.lacking(into, sources)}
         blobs.carry(wanted, self.depot.read, lambda parts: blobs.keep_parts(into, parts))
 
-    def furnish(self, folder: str, files: Files, source: Path) -> None:
+    def furnish(self, folder: str, files: Files, source: Callable[[str], Path]) -> None:
         """Copy files to a folder in the host's home, as far as they aren't there."""
         if files and (missing := self.depot.furnish(folder, files)):
-            self.send({files[path].digest: source / path for path in missing})
+            self.send({files[path].digest: source(path) for path in missing})
             if missing := self.depot.furnish(folder, files):
-                raise OrcaError("stale", f"{source / missing[0]} changed while it was being sent.")
+                raise OrcaError("stale", f"{source(missing[0])} changed while it was being sent.")
 
     def send_objects(self, repo: Checkout, key: str, tip: str) -> None:
         """A commit with its history, or a tree."""

@@ -12,23 +12,25 @@ from msgspec.structs import replace
 from jupyter_orca.api.errors import OrcaError
 from jupyter_orca.api.wording import listed
 from jupyter_orca.git.checkout import Checkout
-from jupyter_orca.git.files import copy_file, delete_tree
+from jupyter_orca.git.configuration import is_on
+from jupyter_orca.git.files import copy_file, delete_tree, is_within
 from jupyter_orca.git.raw import RawStore
 from jupyter_orca.git.veils import VEIL_VARIABLES
 from jupyter_orca.remote import listings
 from jupyter_orca.remote.listings import Changes, Listing, after, arrived, beneath
 from jupyter_orca.remote.mirror.accord import Accord, apart, shared_data
-from jupyter_orca.remote.mirror.aside import new_shelf, own_name, shelve
+from jupyter_orca.remote.mirror.aside import ASIDE, new_shelf, own_name, shelve
+from jupyter_orca.remote.mirror.branches import Branches
 from jupyter_orca.remote.mirror.commits import fetch_keepsake, level_commits
 from jupyter_orca.remote.mirror.far import Far, repository_key
-from jupyter_orca.remote.outpost.folders import Order
+from jupyter_orca.remote.mirror.unfinished import hand_over_conflicts
+from jupyter_orca.remote.outpost.folders import Order, Position
 from jupyter_orca.remote.secrets import kept_from_check
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.calls import Editors
 from jupyter_orca.worktrees.environment.environments import Environments
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
-from jupyter_orca.worktrees.names import free_branch
 
 
 class Mirror:
@@ -51,6 +53,7 @@ class Mirror:
         self._file = far.folder / f"{id}.json"
         self._staging = RawStore(far.folder / f"{id}.staging")
         self._token, self._life, self._there = "", "", Listing()
+        self._position, self._branches = Position(), Branches(far, self._note)
         self.accord = Accord.read(self._file)
 
     @property
@@ -81,13 +84,19 @@ class Mirror:
                 head, whole = self._survey(whole=True), True
             if not head:
                 raise OrcaError("stale", f"Its folder on {self._far.name} has just been deleted.")
-            if agreed := self.accord.head:
-                keep, key = partial(self._keep_commits, checkout), self.accord.repository
+            # It is noted before its conflict markers come, and forgotten after they have gone.
+            if unfinished := self._position.unfinished:
+                self._agree(replace(self.accord, unfinished=unfinished))
+            elif agreed := self.accord.head:
+                keep, key = partial(self._branches.keep_ours, self.record), self.accord.repository
                 now = level_commits(
                     self._far, self.id, checkout, key, agreed, head, keep, wary=wary
                 )
                 self._agree(replace(self.accord, head=now))
-            return self._level_files(whole, wary=wary)
+                self._branches.keep_left(self.record, key, self._position)
+            unequal = self._level_files(whole, wary=wary)
+            self._agree(replace(self.accord, unfinished=unfinished))
+            return unequal
 
     def release(self) -> None:
         """End its programs, fetch what exists only there, and delete it there."""
@@ -100,8 +109,12 @@ class Mirror:
                 else:
                     if is_intact(record):
                         self.level(whole=True)
+                    self._branches.keep_left(record, self.accord.repository, self._position)
                     self._fetch_rest(self._remains())
                     fetch_keepsake(far, self.id, Checkout.at(record.repo), self.accord.repository)
+                    if (unfinished := self._position.unfinished) and is_intact(record):
+                        self._note(f"Its unfinished {unfinished} on {far.name} was given up.")
+                        hand_over_conflicts(self._store, self.record, far.folders.unmerged(self.id))
             self.drop()
 
     def drop(self) -> None:
@@ -117,6 +130,12 @@ class Mirror:
 
     def _make(self, checkout: Checkout) -> None:
         far, record = self._far, self.record
+        if record.host == far.name and is_on(checkout, "core.sparsecheckout"):
+            raise OrcaError(
+                "refused",
+                f"A sparse checkout can't run on {far.name}: the files that it lacks would count "
+                f"as deleted. Run `git sparse-checkout disable` in {record.path}.",
+            )
         self._file.unlink(missing_ok=True)
         self.accord = None
         head: str | None = checkout.head()
@@ -139,8 +158,8 @@ class Mirror:
         )
         path = far.folders.make(order)
         self._survey(whole=True)
-        data, source = shared_data(record, far.digests), Path(record.provisions.source)
-        far.send({version.digest: (source / name).resolve() for name, version in data.items()})
+        data, sources = shared_data(record, far.digests)
+        far.send({version.digest: sources[name] for name, version in data.items()})
         changes = listings.differences(beneath(self._there.files, data), data)
         if missed := changes.keys() - (far.folders.apply(self.id, changes) if changes else []):
             raise OrcaError("stale", f"The data {listed(missed)} changed while it was being sent.")
@@ -166,15 +185,8 @@ class Mirror:
             return None
         files = after(self._there.files if survey.continued else {}, survey.changes)
         self._token, self._there = survey.token, Listing(files, survey.unseen, survey.unreadable)
-        self._life = survey.life
-        return survey.head or "unborn"
-
-    def _keep_commits(self, checkout: Checkout, commit: str) -> None:
-        if self.record.race or self.record.detached:
-            return  # its commits must be on no branch, and its reflog has them
-        branch = free_branch(checkout, f"{self.record.name}-here")
-        checkout.run("branch", "--no-track", branch, commit)
-        self._note(f"{self._far.name} has other commits than were here. Those are on {branch}.")
+        self._life, self._position = survey.life, survey.position
+        return survey.position.head or "unborn"
 
     def _level_files(self, whole: bool, *, wary: bool = False, send: bool = True) -> list[str]:
         assert self.accord
@@ -196,7 +208,8 @@ class Mirror:
             )
         for path in plan.disputed:
             copy = self._give_way(path, here.files[path].digest, copy_file)
-            plan.push[copy] = None, here.files[path]
+            if not is_within(copy, [ASIDE]):
+                plan.push[copy] = None, here.files[path]
         push, agreed = plan.push if send else {}, after(agreed, plan.same)
         self._agree(replace(accord, files=agreed, life=self._life, pulling=plan.pull, pushing=push))
         if pulled := self._pull(accord.path, root, plan.pull):
@@ -210,7 +223,7 @@ class Mirror:
         return sorted((plan.pull | push).keys() - {*pulled, *pushed})
 
     def _give_way(self, path: str, mark: str, how: Callable[[Path, Path], None]) -> str:
-        root, copy = Path(self.record.path), own_name(path, mark)
+        copy = own_name(root := Path(self.record.path), path, mark)
         how(root / path, root / copy)
         self._note(f"{path} was changed here and on {self._far.name}. The one from here is {copy}.")
         return copy

@@ -160,7 +160,7 @@ class Tender:
                 if stat.S_ISREG(status.st_mode) and self._leaflets.get(file) != status.st_mtime_ns:
                     version = self._far.digests.identify(file, status)
                     folder = str(file.parent.relative_to(self._home))
-                    self._far.furnish(folder, {file.name: version}, file.parent)
+                    self._far.furnish(folder, {file.name: version}, file.parent.joinpath)
                     self._leaflets[file] = status.st_mtime_ns
 
     def _copy_transcripts(self, console: Console) -> None:

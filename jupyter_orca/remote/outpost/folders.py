@@ -46,6 +46,14 @@ class Order(Struct, frozen=True, kw_only=True):
     parent: str | None
 
 
+class Position(Struct, frozen=True, kw_only=True):
+    """Where git stands. `left` is the tip of the worktree's own branch, if HEAD is not on that."""
+
+    head: str | None = None
+    left: str | None = None
+    unfinished: str | None = None
+
+
 class Survey(Struct, frozen=True, kw_only=True):
     """The changes since the survey with the token that was asked for, or else since nothing."""
 
@@ -56,7 +64,7 @@ class Survey(Struct, frozen=True, kw_only=True):
     changes: Changes
     unseen: list[str]
     unreadable: list[str]
-    head: str | None
+    position: Position
 
 
 class Folders:
@@ -117,8 +125,12 @@ class Folders:
 
     def survey(self, id: str, token: str, whole: bool) -> Survey:
         checkout = self._checkout(id)
-        head = checkout.resolve("HEAD")
+        unfinished, head = checkout.unfinished_operation(), checkout.resolve("HEAD")
+        branch = self._store.worktrees[id].branch
+        left = checkout.tip(branch) if branch and checkout.branch() != branch else None
         listing = listings.list_folder(checkout.path, self._raw, whole=whole)
+        # One that began or ended meanwhile may have left its markers in the listing.
+        unfinished = unfinished or checkout.unfinished_operation()
         self._checkout(id)  # it may have been deleted while we looked
         last, files = self._surveyed.get(id) or (None, Files())
         self._surveyed[id] = (fresh := secrets.token_hex(8)), listing.files
@@ -129,7 +141,7 @@ class Folders:
             changes=listings.differences(files if last == token else {}, listing.files),
             unseen=listing.unseen,
             unreadable=listing.unreadable,
-            head=head,
+            position=Position(head=head, left=left, unfinished=unfinished),
         )
 
     def apply(self, id: str, changes: Changes) -> list[str]:
@@ -141,6 +153,9 @@ class Folders:
             return False
         packs.follow(checkout, commit)
         return True
+
+    def unmerged(self, id: str) -> list[str]:
+        return self._checkout(id).fields("diff", "-z", "--name-only", "--diff-filter=U")
 
     def ports(self, id: str, agent: str | None) -> list[ListeningPort]:
         return ports_open_to(agent, id) if agent else listening_ports(id, self._checkout(id).path)

@@ -70,10 +70,7 @@ class Merges:
             raise OrcaError("refused", f"{record.name} is a lane. Land it with `race pick`.")
         repo, source = Checkout.at(record.repo), self._worktrees.checkout(record)
         require_trusted_commit(self._store, repo, record)
-        if unfinished := source.unfinished_operation():
-            raise OrcaError(
-                "refused", f"{record.name} is in the middle of a {unfinished}. Finish that first."
-            )
+        self._worktrees.sites.require_finished(record, source)
         if not record.base_files and (edited := edited_submodules(source)):
             raise OrcaError(
                 "refused",

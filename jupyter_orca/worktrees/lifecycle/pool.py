@@ -18,7 +18,7 @@ from jupyter_orca.git import linked
 from jupyter_orca.git.authoring import DISARMED
 from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.command import Cancelled, GitFolder, with_settings
-from jupyter_orca.git.configuration import attribute_files, configuration
+from jupyter_orca.git.configuration import attribute_files, configuration, is_on
 from jupyter_orca.git.files import GIGABYTE, delete_tree
 from jupyter_orca.store.records import new_id
 
@@ -70,9 +70,7 @@ def _conversions(checkout: Checkout) -> str | None:
     """A digest of the settings that shape checked-out files. None where a spare can't match."""
     settings, common_dir = configuration(checkout), checkout.common_dir
     config = {key: value for key, value, _ in settings if key.startswith(("core.", "filter."))}
-    if any(
-        config.get(f"core.{key}", "false") != "false" for key in ("sparsecheckout", "splitindex")
-    ):
+    if is_on(checkout, "core.sparsecheckout") or is_on(checkout, "core.splitindex"):
         return None
     # LFS files are far larger than git says, and may have to be downloaded.
     if any((common_dir / "lfs/objects").glob("*")):
