@@ -87,8 +87,14 @@ def pin_worktree(repo: Checkout, admin: Path, name: str) -> tuple[str | None, st
     reflog = admin / "logs/HEAD"
     visited = re.findall(rb"^\w+ (\w+) ", reflog.read_bytes(), re.M) if reflog.exists() else []
     commits = {commit.decode() for commit in visited if commit.strip(b"0")} | {head}
-    if (merging := admin / "MERGE_HEAD").exists():
-        commits |= set(map(repo.resolve, merging.read_text().split()))
+    for held in (
+        "MERGE_HEAD",
+        "MERGE_AUTOSTASH",
+        "rebase-merge/autostash",
+        "rebase-apply/autostash",
+    ):
+        if (admin / held).exists():
+            commits |= set(map(repo.resolve, (admin / held).read_text().split()))
     # An index with conflicts has no tree.
     tree = git.line_or_none("write-tree") or git.flat_tree(_staged_blobs(git))
     repo.pin(name, tree, sorted(filter(None, commits)))

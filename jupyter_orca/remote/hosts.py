@@ -28,6 +28,7 @@ from jupyter_orca.worktrees.environment.environments import Environments
 from jupyter_orca.worktrees.environment.shells import Shells
 from jupyter_orca.worktrees.manager import Worktrees
 from jupyter_orca.worktrees.sites import LOCAL
+from jupyter_orca.worktrees.unfinished import require_finished_on_host
 
 USUAL_FOLDER = ".jupyter-orca"
 
@@ -200,8 +201,7 @@ class Hosts:
             raise OrcaError(
                 "refused", f"{worktree.name} still runs {listed(running)}. Stop it first."
             )
-        # Elsewhere its conflict markers would pass for edits.
-        sites.require_finished(worktree)
+        require_finished_on_host(worktree)
         call.progress(f"Fetching {worktree.name}")
         sites.release(worktree)
         return self.assign(worktree, target)

@@ -153,10 +153,6 @@ class SshSite(Site):
         if (tender := self._tenders[worktree.id]).mirror.accord:
             self.connection.persist(partial(tender.level, whole=True), cancelled)
 
-    def unfinished_operation(self, worktree: WorktreeRecord) -> str | None:
-        accord = self._tenders[worktree.id].mirror.accord
-        return accord.unfinished if accord else None
-
     def release(self, worktree: WorktreeRecord) -> None:
         terminals = [id for id, one in self._consoles.copy().items() if one.worktree == worktree.id]
         self._parts.shells.stop_all(terminals)

@@ -13,7 +13,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from jupyter_orca.api.errors import OrcaError
-from jupyter_orca.git.checkout import Checkout
 from jupyter_orca.git.snapshot import Snapshot
 from jupyter_orca.store.agents import Launch
 from jupyter_orca.store.provisions import Provisions, Script
@@ -131,10 +130,6 @@ class Site(ABC):
     def tear_down_baseline(self, check: Check, script: Script) -> None:  # noqa: B027
         """Run the approved archive script in a copy of the base, with the baseline's variables."""
 
-    def unfinished_operation(self, worktree: WorktreeRecord) -> str | None:
-        """The merge, rebase or the like that git there is in the middle of."""
-        return None
-
     def is_out_of_reach(self, worktree: WorktreeRecord) -> bool:
         """Whether to stop its agent now would give up the work of a turn."""
         return False
@@ -218,16 +213,6 @@ class Sites:
 
     def is_out_of_reach(self, worktree: WorktreeRecord) -> bool:
         return bool((site := self.of(worktree)) and site.is_out_of_reach(worktree))
-
-    def require_finished(self, worktree: WorktreeRecord, here: Checkout | None = None) -> None:
-        """Refuse while git is in the middle of something on its host, or in the folder `here`."""
-        unfinished = here and here.unfinished_operation()
-        if (site := self.of(worktree)) and (there := site.unfinished_operation(worktree)):
-            unfinished = f"{there} on {worktree.host}"
-        if unfinished:
-            raise OrcaError(
-                "refused", f"{worktree.name} is in the middle of a {unfinished}. Finish that first."
-            )
 
     def for_check(self, race: RaceRecord, lane: WorktreeRecord | None) -> Site | None:
         """The baseline is scored where the first lane is."""

@@ -24,7 +24,8 @@ def far_worktree(sshd):
 def test_a_rebase_that_is_stuck_there_does_not_land(sshd, repo):
     tree = far_worktree(sshd)
     tip = git(repo, "rev-parse", tree.branch)
-    output_of(tree, f"{OTHER_BRANCH}; git rebase other")
+    output_of(tree, OTHER_BRANCH)
+    output_of(tree, "git rebase other")
     assert git(repo, "rev-parse", tree.branch) == tip
     for attempt in (orca.worktrees.merge, lambda id: orca.worktrees.move(id, "local")):
         with refused("refused", "middle of a rebase on box"):
@@ -34,17 +35,28 @@ def test_a_rebase_that_is_stuck_there_does_not_land(sshd, repo):
     assert (repo / "model.py").read_text() == "ERROR = 1\n"
 
 
-def test_conflict_markers_from_there_do_not_land_after_a_restore(sshd, repo):
+def test_a_merge_that_is_given_up_there_loses_nothing_and_does_not_land(sshd, repo):
     tree = far_worktree(sshd)
-    output_of(tree, f"{OTHER_BRANCH}; git merge other")
+    output_of(tree, OTHER_BRANCH)
+    work = "echo 1 > new; git add new; git commit -qm Last; echo stashed > new"
+    output_of(tree, f"{work}; git merge --autostash other")
     orca.worktrees.remove(tree.id)
     orca.worktrees.restore(tree.id)
-    with refused("conflict", "unresolved conflicts in model.py"):
+    assert git(repo, "log", "-1", "--format=%s", tree.branch) == "Last"
+    assert "stashed" in git(repo, "log", "-p", "-m", f"refs/orca/{tree.id}/host", "--", "new")
+    assert output_of(tree, "head -c 7 model.py") == "<<<<<<<"
+    with refused("refused", "middle of a merge on box"):
         orca.worktrees.merge(tree.id)
     write(Path(tree.path), {"model.py": "ERROR = 3\n"})
-    Path(tree.path, "model.py.orca-conflict").unlink()
+    next(Path(tree.path).glob(".orca-host/unfinished-*")).unlink()
     orca.worktrees.merge(tree.id)
     assert (repo / "model.py").read_text() == "ERROR = 3\n"
+
+    output_of(tree, "git bisect start")
+    sshd.power_off()
+    orca.hosts.remove("box", force=True)
+    with refused("refused", "middle of a bisect"):
+        orca.worktrees.merge(tree.id)
 
 
 def test_commits_of_a_branch_that_was_left_there_stay_on_a_branch(sshd, repo):

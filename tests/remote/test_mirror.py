@@ -48,7 +48,7 @@ def test_a_cut_makes_no_conflict_of_files_that_one_side_edits(tmp_path, seed):
         keep=cuttable(lambda parts: blobs.keep_parts(raw, parts)),
         read=cuttable(blobs.read_parts),
     )
-    record = Stub(path=str(here), host="box", provisions=Provisions())
+    record = Stub(path=str(here), host="box", race=None, provisions=Provisions())
     store = Stub(worktrees={"w": record}, transaction=nullcontext)
     parts = store, Stub(checkout=lambda _: None), None, Stub(reload=cuttable(lambda _: None))
     Accord(path=str(there), repository="", head=None, files={}, life="").write(

@@ -20,6 +20,7 @@ from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.manager import Worktrees
 from jupyter_orca.worktrees.names import free_branch
+from jupyter_orca.worktrees.unfinished import require_finished
 
 
 def link_of(store: Store, worktree: str) -> PullRecord:
@@ -109,7 +110,7 @@ def work_of(
         named = next((each.branch for each in store.links.all() if each.work == race.id), None)
         return replayed(git, race, race.head, named or record.name)
     git = worktrees.checkout(record)
-    worktrees.sites.require_finished(record, git)
+    require_finished(record, git)
     if not (current := git.branch()):
         if record.detached:
             return replayed(git, None, record.base_commit, record.name)

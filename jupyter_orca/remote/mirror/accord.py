@@ -8,9 +8,9 @@ import msgspec
 from jupyter_orca.git.files import write_whole
 from jupyter_orca.git.raw import RawStore
 from jupyter_orca.remote.listings import Changes, Files
-from jupyter_orca.remote.mirror.aside import ASIDE
 from jupyter_orca.store.records import WorktreeRecord
 from jupyter_orca.worktrees.copies import walk
+from jupyter_orca.worktrees.unfinished import ASIDE
 
 
 class Accord(msgspec.Struct, frozen=True, kw_only=True):
@@ -25,8 +25,8 @@ class Accord(msgspec.Struct, frozen=True, kw_only=True):
     # An exchange that has begun, of which any part may have been carried out.
     pulling: Changes = {}
     pushing: Changes = {}
-    # The merge, rebase or the like that git there was in the middle of.
-    unfinished: str | None = None
+    # The flag that is up while git there is in the middle of a merge, a rebase or the like.
+    flag: str | None = None
 
     @classmethod
     def read(cls, file: Path) -> "Accord | None":

@@ -9,9 +9,7 @@ from pathlib import Path
 
 from jupyter_orca.git.command import GitFolder
 from jupyter_orca.git.index import ignored_among
-
-# In a worktree, and never exchanged.
-ASIDE = ".orca-host"
+from jupyter_orca.worktrees.unfinished import ASIDE
 
 
 def own_name(root: Path, path: str, mark: str) -> str:
@@ -23,14 +21,18 @@ def own_name(root: Path, path: str, mark: str) -> str:
     return beside
 
 
-def new_shelf(root: Path) -> Path:
-    """An empty folder that git ignores. No link leads there, whoever made one."""
+def aside_folder(root: Path) -> Path:
+    """A folder that git ignores. No link leads there, whoever made one."""
     if (folder := root / ASIDE).is_symlink():
         folder.unlink()
     folder.mkdir(parents=True, exist_ok=True)
     (folder / ".gitignore").unlink(missing_ok=True)
     (folder / ".gitignore").write_text("*\n")
-    return Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=folder))
+    return folder
+
+
+def new_shelf(root: Path) -> Path:
+    return Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=aside_folder(root)))
 
 
 def shelve(root: Path, paths: Iterable[str]) -> Path:

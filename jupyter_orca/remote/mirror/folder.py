@@ -19,11 +19,10 @@ from jupyter_orca.git.veils import VEIL_VARIABLES
 from jupyter_orca.remote import listings
 from jupyter_orca.remote.listings import Changes, Listing, after, arrived, beneath
 from jupyter_orca.remote.mirror.accord import Accord, apart, shared_data
-from jupyter_orca.remote.mirror.aside import ASIDE, new_shelf, own_name, shelve
+from jupyter_orca.remote.mirror.aside import aside_folder, new_shelf, own_name, shelve
 from jupyter_orca.remote.mirror.branches import Branches
 from jupyter_orca.remote.mirror.commits import fetch_keepsake, level_commits
 from jupyter_orca.remote.mirror.far import Far, repository_key
-from jupyter_orca.remote.mirror.unfinished import hand_over_conflicts
 from jupyter_orca.remote.outpost.folders import Order, Position
 from jupyter_orca.remote.secrets import kept_from_check
 from jupyter_orca.store.records import WorktreeRecord
@@ -31,6 +30,7 @@ from jupyter_orca.store.tables import Store
 from jupyter_orca.worktrees.calls import Editors
 from jupyter_orca.worktrees.environment.environments import Environments
 from jupyter_orca.worktrees.manager import Worktrees, is_intact
+from jupyter_orca.worktrees.unfinished import ASIDE, flag_name
 
 
 class Mirror:
@@ -84,10 +84,11 @@ class Mirror:
                 head, whole = self._survey(whole=True), True
             if not head:
                 raise OrcaError("stale", f"Its folder on {self._far.name} has just been deleted.")
-            # It is noted before its conflict markers come, and forgotten after they have gone.
+            # The flag is up before the conflict markers come, and until they have gone.
             if unfinished := self._position.unfinished:
-                self._agree(replace(self.accord, unfinished=unfinished))
-            elif agreed := self.accord.head:
+                self._flag(flag_name(unfinished, self.accord.flag))
+            # These two move HEAD to where the branch is not meant to stay.
+            if (agreed := self.accord.head) and unfinished not in ("rebase", "bisect"):
                 keep, key = partial(self._branches.keep_ours, self.record), self.accord.repository
                 now = level_commits(
                     self._far, self.id, checkout, key, agreed, head, keep, wary=wary
@@ -95,8 +96,21 @@ class Mirror:
                 self._agree(replace(self.accord, head=now))
                 self._branches.keep_left(self.record, key, self._position)
             unequal = self._level_files(whole, wary=wary)
-            self._agree(replace(self.accord, unfinished=unfinished))
+            if not unfinished:
+                self._flag(None)
             return unequal
+
+    def _flag(self, name: str | None) -> None:
+        assert self.accord
+        root, old = Path(self.record.path), self.accord.flag
+        # A lane's work is its files as they were scored.
+        if self.record.race:
+            return
+        if name and not (root / ASIDE / name).exists():
+            (aside_folder(root) / name).touch()
+        if old and old != name:
+            (root / ASIDE / old).unlink(missing_ok=True)
+        self._agree(replace(self.accord, flag=name))
 
     def release(self) -> None:
         """End its programs, fetch what exists only there, and delete it there."""
@@ -112,9 +126,11 @@ class Mirror:
                     self._branches.keep_left(record, self.accord.repository, self._position)
                     self._fetch_rest(self._remains())
                     fetch_keepsake(far, self.id, Checkout.at(record.repo), self.accord.repository)
-                    if (unfinished := self._position.unfinished) and is_intact(record):
-                        self._note(f"Its unfinished {unfinished} on {far.name} was given up.")
-                        hand_over_conflicts(self._store, self.record, far.folders.unmerged(self.id))
+                    if unfinished := self._position.unfinished:
+                        self._note(
+                            f"Its unfinished {unfinished} on {far.name} was given up. What that "
+                            f"had committed or stashed is under refs/orca/{self.id}/host."
+                        )
             self.drop()
 
     def drop(self) -> None:

@@ -154,9 +154,6 @@ class Folders:
         packs.follow(checkout, commit)
         return True
 
-    def unmerged(self, id: str) -> list[str]:
-        return self._checkout(id).fields("diff", "-z", "--name-only", "--diff-filter=U")
-
     def ports(self, id: str, agent: str | None) -> list[ListeningPort]:
         return ports_open_to(agent, id) if agent else listening_ports(id, self._checkout(id).path)
 

@@ -36,6 +36,7 @@ from jupyter_orca.worktrees.landing.leftovers import leftovers_note
 from jupyter_orca.worktrees.landing.merge_base import Loose, MergeBases
 from jupyter_orca.worktrees.landing.plan import Conflicts
 from jupyter_orca.worktrees.manager import Worktrees
+from jupyter_orca.worktrees.unfinished import require_finished
 from jupyter_orca.worktrees.untrusted import require_trusted_commit
 
 log = logging.getLogger(__name__)
@@ -70,7 +71,7 @@ class Merges:
             raise OrcaError("refused", f"{record.name} is a lane. Land it with `race pick`.")
         repo, source = Checkout.at(record.repo), self._worktrees.checkout(record)
         require_trusted_commit(self._store, repo, record)
-        self._worktrees.sites.require_finished(record, source)
+        require_finished(record, source)
         if not record.base_files and (edited := edited_submodules(source)):
             raise OrcaError(
                 "refused",
