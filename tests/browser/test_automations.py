@@ -102,6 +102,6 @@ def test_an_edit_in_the_form_changes_what_the_command_would(lab, home):
     form.locator("[name=workspace]").select_option("")
     lab.shot("lines")
     press(form, "Save")
-    expect(form).to_have_count(0)
+    expect(card).to_contain_text("Prompt for b")
     saved = orca.automations.show("Notes")
     assert (saved.precheck, saved.provider, saved.model, saved.data) == (precheck, "b", "", None)
