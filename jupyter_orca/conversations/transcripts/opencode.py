@@ -35,20 +35,28 @@ def _sources(agent: AgentRecord, folder: Path, _: Cursors) -> list[Source]:
 
 
 def _read(source: Source, cursor: Cursor) -> tuple[list[Item], Cursor]:
+    # The first to open the database rebuilds its index under a lock, and an OpenCode that starts
+    # just then exits. So leave the index alone, unless there is none that can be read.
+    for options in ("mode=ro&readonly_shm=1", "mode=ro"):
+        address = f"{source.path.absolute().as_uri()}?{options}"
+        with (
+            suppress(sqlite3.Error),
+            closing(sqlite3.connect(address, uri=True, timeout=1)) as database,
+        ):
+            return _changes(database, source.session, cursor.offset)
+    return [], cursor
+
+
+def _changes(database: sqlite3.Connection, session: str, latest: int) -> tuple[list[Item], Cursor]:
     found: list[Item] = []
-    latest, address = cursor.offset, f"{source.path.absolute().as_uri()}?mode=ro"
-    wanted = {"session": source.session, "since": latest - OVERLAP_MS}
-    try:
-        with closing(sqlite3.connect(address, uri=True, timeout=1)) as database:
-            for key, created, updated, own, message, part in database.execute(CHANGED, wanted):
-                with suppress(*reader.UNKNOWN_ROW):
-                    latest, time = max(latest, updated), items.amount(created / 1000)
-                    if part:
-                        found.extend(_part(key, time, json.loads(part), json.loads(message)))
-                    else:
-                        found.extend(_message(key, time, json.loads(message), own))
-    except sqlite3.Error:
-        return [], cursor
+    wanted = {"session": session, "since": latest - OVERLAP_MS}
+    for key, created, updated, own, message, part in database.execute(CHANGED, wanted):
+        with suppress(*reader.UNKNOWN_ROW):
+            latest, time = max(latest, updated), items.amount(created / 1000)
+            if part:
+                found.extend(_part(key, time, json.loads(part), json.loads(message)))
+            else:
+                found.extend(_message(key, time, json.loads(message), own))
     return found, Cursor(offset=latest)
 
 
