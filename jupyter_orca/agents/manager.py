@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from jupyter_orca.agents import machine, prompts, status
 from jupyter_orca.agents.delivery import deliver, submit
 from jupyter_orca.agents.explanations import explain
+from jupyter_orca.agents.first_start import FirstStarts
 from jupyter_orca.agents.keyboard import Keyboard
 from jupyter_orca.agents.launcher import Launcher, with_task
 from jupyter_orca.agents.ledger import Ledger
@@ -39,6 +40,7 @@ class Agents:
         self._ledger = ledger = Ledger(store, shells)
         self._locks = ledger.locks
         self._launcher = Launcher(worktrees.home, ledger, shells, environments)
+        self._first_starts = FirstStarts(store)
         self._watcher = Watcher(ledger)
         self._workers = Workers(self._attend)
         self._awaiting_setup: set[str] = set()
@@ -89,7 +91,8 @@ class Agents:
             if agent.process == "live" or agent.stopping or agent.held:
                 return agent
             try:
-                self._launcher.spawn(agent, prompt, queued)
+                with self._first_starts.turn_of(agent):
+                    self._launcher.spawn(agent, prompt, queued)
             except (OrcaError, OSError) as error:
                 self.fail(id, str(error))
                 raise

@@ -75,6 +75,8 @@ class Preset(Data, frozen=True):
     command_marks: str = "!/$#&?"
     # At a usage limit it takes no prompt, so a new process has to.
     sticks_at_limit: bool = False
+    # Two that start together, while none runs, can crash on the database that they share.
+    first_starts_alone: bool = False
     screens: Screens = Screens()
     approve: list[Step] = []
     deny: list[Step] = []

@@ -119,6 +119,7 @@ opencode:
   reports: signals
   silence_seconds: 30
   sticks_at_limit: true
+  first_starts_alone: true
   screens:
     ready: '^╹'
   approve:
