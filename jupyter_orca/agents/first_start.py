@@ -1,45 +1,52 @@
 """Let one process of a CLI set up the database that they all share, before the others start."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import NamedTuple
 
 from jupyter_orca.agents.presets import preset_of
 from jupyter_orca.store.agents import AgentRecord
 from jupyter_orca.store.tables import Store
-from jupyter_orca.store.workers import Locks
+
+
+class HeadStart(NamedTuple):
+    agent: str
+    # It may never report, as when it asks for a login.
+    until: float
 
 
 class FirstStarts:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._locks = Locks()
-        self._deadlines: dict[str, float] = {}
+        self._heads: dict[str, HeadStart] = {}
 
-    @contextmanager
-    def turn_of(self, agent: AgentRecord) -> Iterator[None]:
-        """Within it, the agent's process may be started."""
-        preset = preset_of(agent.launch)
-        if not (preset and preset.first_starts_alone):
-            yield
-            return
-        database = self._database_of(agent)
+    def delay_of(self, id: str) -> float:
+        """The longest that it still has to wait, in seconds."""
+        database = self._database_of(id)
+        if not (head := self._heads.get(database)) or not (first := self._first_on(database)):
+            return 0
+        if first.id == id or first.signal or first.headless:
+            return 0
+        return max(head.until - time.monotonic(), 0)
 
-        def running() -> list[AgentRecord]:
-            live = (other for other in self._store.agents.all() if other.process == "live")
-            return [other for other in live if self._database_of(other) == database]
+    def await_turn(self, id: str) -> None:
+        """Call it without the agent's lock, so that a stop can end the wait."""
+        with self._store.changed:
+            self._store.wait_for(lambda: not self.delay_of(id), self.delay_of(id))
+            if (database := self._database_of(id)) and not self._first_on(database):
+                preset = preset_of(self._store.agents[id].launch)
+                assert preset
+                self._heads[database] = HeadStart(id, time.monotonic() + preset.silence_seconds)
 
-        def is_free() -> bool:
-            others = running()
-            return not others or any(other.signal or other.headless for other in others)
+    def _first_on(self, database: str) -> AgentRecord | None:
+        head = self._heads.get(database)
+        first = self._store.agents.get(head.agent) if head else None
+        return first if first and first.process != "exited" else None
 
-        with self._locks[database]:
-            self._store.wait_for(is_free, self._deadlines.get(database, 0) - time.monotonic())
-            if not running():
-                # It may never report, as when it asks for a login.
-                self._deadlines[database] = time.monotonic() + preset.silence_seconds
-            yield
-
-    def _database_of(self, agent: AgentRecord) -> str:
-        worktree = self._store.worktrees.get(agent.worktree)
-        return f"{agent.launch.preset} {worktree and worktree.host} {agent.launch.account_folder}"
+    def _database_of(self, id: str) -> str:
+        """Empty unless the agent is new, and its CLI has such a database."""
+        agent = self._store.agents.get(id)
+        preset = preset_of(agent.launch) if agent and agent.process == "unborn" else None
+        if not (agent and preset and preset.first_starts_alone):
+            return ""
+        host = self._store.worktrees[agent.worktree].host
+        return f"{agent.launch.preset} {host} {agent.launch.account_folder}"

@@ -40,7 +40,7 @@ class Agents:
         self._ledger = ledger = Ledger(store, shells)
         self._locks = ledger.locks
         self._launcher = Launcher(worktrees.home, ledger, shells, environments)
-        self._first_starts = FirstStarts(store)
+        self.first_starts = FirstStarts(store)
         self._watcher = Watcher(ledger)
         self._workers = Workers(self._attend)
         self._awaiting_setup: set[str] = set()
@@ -86,13 +86,13 @@ class Agents:
 
     def launch(self, id: str, prompt: str | None, *, queued: bool = False) -> AgentRecord:
         """Start the process of an agent that has none, resuming its conversation if it had one."""
+        self.first_starts.await_turn(id)
         with self._locks[id]:
             agent = self._store.agents[id]
             if agent.process == "live" or agent.stopping or agent.held:
                 return agent
             try:
-                with self._first_starts.turn_of(agent):
-                    self._launcher.spawn(agent, prompt, queued)
+                self._launcher.spawn(agent, prompt, queued)
             except (OrcaError, OSError) as error:
                 self.fail(id, str(error))
                 raise
@@ -214,6 +214,7 @@ class Agents:
         self._watcher.follow(agent or record)
 
     def _launch_queued(self, id: str) -> None:
+        self.first_starts.await_turn(id)
         with self._locks[id], suppress(OrcaError, OSError):
             agent = self._store.agents[id]
             if agent.process != "live" and (agent.queue or status.awaits_setup(agent)):

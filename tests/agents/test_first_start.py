@@ -1,4 +1,4 @@
-"""While no OpenCode runs, the first starts alone."""
+"""The first OpenCode starts alone."""
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -27,27 +27,58 @@ sys.stdin.read()
 """
 
 
-@pytest.mark.parametrize(("order", "set_up"), [("report", "True"), ("crash", "False")])
-def test_the_second_waits_until_the_first_is_up_or_gone(repo, home, tmp_path, order, set_up):
+@pytest.fixture(autouse=True)
+def agents(repo, home, tmp_path):
     (tmp_path / "cli.py").write_text(STAND_IN)
     command = [sys.executable, str(tmp_path / "cli.py"), str(tmp_path)]
-    entry = {"name": "a", "preset": "opencode", "command": command}
-    other = {"name": "b", "command": ["true", "{prompt}"]}
-    (home / "config.yaml").write_text(yaml.safe_dump({"agents": [entry, other]}))
-    first, second = (orca.worktrees.create(name) for name in ("first", "second"))
+    entries = [
+        {"name": "a", "preset": "opencode", "command": command},
+        {"name": "other", "command": ["sh", "-c", "echo ran > found", "{prompt}"]},
+    ]
+    (home / "config.yaml").write_text(yaml.safe_dump({"agents": entries}))
 
-    def found(worktree):
-        note = Path(worktree.path, "found")
-        return wait_for(lambda: note.exists() and note.read_text())
 
+def found(worktree):
+    note = Path(worktree.path, "found")
+    return note.exists() and note.read_text()
+
+
+@pytest.fixture
+def second():
+    """Its worktree and the call that starts it, while the first is not yet up."""
+    first, second, third = map(orca.worktrees.create, ("first", "second", "third"))
     orca.agents.run(first, "a")
-    assert found(first) == "False"
+    assert wait_for(lambda: found(first)) == "False"
     with ThreadPoolExecutor() as pool:
         started = pool.submit(orca.agents.run, second, "a")
         wait_for(lambda: len(orca.agents.list()) == 2)
-        # Another CLI doesn't wait, and has come and gone while the second still does.
-        assert orca.agents.wait(orca.agents.run(first, "b", "Go")).status == "done"
+        assert orca.agents.wait(orca.agents.run(third, "other", "Go")).status == "done"
         assert not started.done()
-        (tmp_path / f"order-{order}").touch()
-        assert started.result(20).running
-    assert found(second) == set_up
+        yield second, started
+
+
+@pytest.mark.parametrize(("order", "set_up"), [("report", "True"), ("crash", "False")])
+def test_the_second_waits_until_the_first_is_up_or_gone(second, tmp_path, order, set_up):
+    worktree, started = second
+    (tmp_path / f"order-{order}").touch()
+    assert started.result(20).running
+    assert wait_for(lambda: found(worktree)) == set_up
+
+
+def test_one_that_is_stopped_while_it_waits_never_starts(second):
+    worktree, started = second
+    orca.agents.stop(next(agent for agent in orca.agents.list() if agent.worktree == worktree.id))
+    stopped = started.result(20)
+    assert (stopped.status, stopped.terminal) == ("stopped", None)
+
+
+def test_a_lane_of_another_cli_does_not_wait_behind_it(tmp_path):
+    with ThreadPoolExecutor() as pool:
+        pool.submit(orca.race, "Go", agents=["a", "a", "other"])
+
+        def notes():
+            return sorted(filter(None, map(found, orca.worktrees.list())))
+
+        wait_for(lambda: notes() == ["False", "ran\n"], 20)
+        (tmp_path / "order-report").touch()
+        wait_for(lambda: notes() == ["False", "True", "ran\n"])

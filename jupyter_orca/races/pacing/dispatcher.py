@@ -200,8 +200,10 @@ class Dispatcher:
         self._workers.kick(race)
 
     def _next(self, id: str) -> LaneRecord | None:
-        lanes = self._store.races[id].lanes
-        return next((lane for lane in lanes if lane.agent in self._admitted), None)
+        lanes = [lane for lane in self._store.races[id].lanes if lane.agent in self._admitted]
+        # One that has to wait for another's start would hold up those behind it.
+        delay_of = self._agents.first_starts.delay_of
+        return min(lanes, key=lambda lane: delay_of(lane.agent) > 0, default=None)
 
     def _dispatch(self, id: str) -> None:
         if not self._next(id):
